@@ -14,11 +14,11 @@ from pathlib import Path
 
 import numpy as np
 
-from padcheck.adapters.call import Unsupported
-from padcheck.adapters.registry import backend_from
-from padcheck.sweep.ranges import read_ranges
-from padcheck.sweep.space import Chunk, Space
-from padcheck.workers.session import Session
+from padcheck.backends.call import Unsupported
+from padcheck.backends.registry import backend_from
+from padcheck.drivers.sweep.space import Chunk, Space
+from padcheck.engine.workers.session import Session
+from padcheck.formats.ranges import read_ranges
 
 NODE_LOOP = """
 (async () => {

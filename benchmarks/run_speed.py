@@ -9,10 +9,10 @@ from pathlib import Path
 
 from timing import PADCHECK, ROOT, command, compare
 
-from padcheck.adapters.registry import backend_from
-from padcheck.casefile.load import load_cases
+from padcheck.backends.registry import backend_from
+from padcheck.engine.workers.session import Session
+from padcheck.formats.cases.load import load_cases
 from padcheck.ops import build_case
-from padcheck.workers.session import Session
 
 PYTHON_BACKENDS = ["torch", "tensorflow", "jax", "onnxruntime"]
 

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from padcheck.adapters.backend import NO_TELEMETRY
+from padcheck.backends.backend import NO_TELEMETRY
 
 os.environ.update(NO_TELEMETRY)
 

@@ -13,18 +13,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from padcheck.adapters.kernel import FunctionKernel
-from padcheck.adapters.registry import Selection, select
-from padcheck.casefile.load import case_from_keys, load_cases
-from padcheck.casefile.write import shipped_cases_folder
-from padcheck.errors import BadInput
-from padcheck.ops import Case
-from padcheck.reference.layer import Array
-from padcheck.results import Run
-from padcheck.runner import run_cases
-from padcheck.sweep.ranges import read_ranges
-from padcheck.sweep.sweep import Sweep, run_sweep
-from padcheck.workers.session import DEFAULT_TIMEOUT
+from padcheck.backends.kernel.adapter import FunctionKernel
+from padcheck.backends.registry import Selection, select
+from padcheck.core.case import Case
+from padcheck.core.errors import BadInput
+from padcheck.core.layer import Array
+from padcheck.core.results import Run
+from padcheck.drivers.run import run_cases
+from padcheck.drivers.sweep.sweep import Sweep, run_sweep
+from padcheck.engine.workers.session import DEFAULT_TIMEOUT
+from padcheck.formats.cases.load import case_from_keys, load_cases
+from padcheck.formats.cases.write import shipped_cases_folder
+from padcheck.formats.ranges import read_ranges
 
 __all__ = ["BadInput", "Case", "case", "load", "reference", "run", "sweep"]
 

@@ -12,17 +12,17 @@ import cloudpickle
 import pytest
 
 from padcheck import api
-from padcheck.adapters.kernel import FunctionKernel
-from padcheck.adapters.registry import select
-from padcheck.casefile.write import case_yaml
-from padcheck.ops import Case
-from padcheck.report.summary import particulars
-from padcheck.report.text import describe_case
-from padcheck.results import NOTHING_COMPARED, CaseResult
-from padcheck.runner import Prepared, result_of
-from padcheck.sweep.ranges import read_ranges
-from padcheck.sweep.space import NO_CASE
-from padcheck.workers.session import DEFAULT_TIMEOUT, CannotStart, Session
+from padcheck.backends.kernel.adapter import FunctionKernel
+from padcheck.backends.registry import select
+from padcheck.core.case import Case
+from padcheck.core.results import NOTHING_COMPARED, CaseResult
+from padcheck.drivers.run import Prepared, result_of
+from padcheck.drivers.sweep.space import NO_CASE
+from padcheck.engine.workers.session import DEFAULT_TIMEOUT, CannotStart, Session
+from padcheck.formats.cases.write import case_yaml
+from padcheck.formats.ranges import read_ranges
+from padcheck.present.summary import particulars
+from padcheck.present.text import describe_case
 
 __all__ = ["check_cases", "check_sweep"]
 

@@ -15,14 +15,14 @@ from pathlib import Path
 
 import yaml
 
-from padcheck.adapters.registry import backend_from, select
-from padcheck.casefile.load import case_from_keys
-from padcheck.report.markdown_text import escaped
-from padcheck.report.summary import version_text
-from padcheck.repro.reproduce import reproduce
-from padcheck.results import BackendInfo
-from padcheck.runner import default_jobs
-from padcheck.workers.session import Session
+from padcheck.backends.registry import backend_from, select
+from padcheck.core.results import BackendInfo
+from padcheck.drivers.repro.reproduce import reproduce
+from padcheck.drivers.run import default_jobs
+from padcheck.engine.workers.session import Session
+from padcheck.formats.cases.load import case_from_keys
+from padcheck.present.markdown_text import escaped
+from padcheck.present.summary import version_text
 
 ROOT = Path(__file__).parent.parent
 KEPT = ROOT / "build/sweeps"

@@ -10,17 +10,18 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from padcheck.adapters.call import Unsupported
-from padcheck.adapters.registry import backend_from, backend_names
-from padcheck.compare.verdict import judge
-from padcheck.diagnose.catalogue import readings
-from padcheck.diagnose.refusals import refusals
+from padcheck.backends.call import Unsupported
+from padcheck.backends.registry import backend_from, backend_names
+from padcheck.core.outcome import Outcome
+from padcheck.core.results import Output
+from padcheck.core.text import shape_text
+from padcheck.core.verdict import judge
+from padcheck.drivers.sweep.space import Chunk, Space
+from padcheck.engine.diagnosis.readings import readings
+from padcheck.formats.ranges import Ranges
 from padcheck.ops import OPS, build_case
-from padcheck.report.text import numbers, shape_text
-from padcheck.results import Output
-from padcheck.sweep.ranges import Ranges
-from padcheck.sweep.space import Chunk, Space
-from padcheck.workers.outcome import Outcome
+from padcheck.ops.window.refusals import refusals
+from padcheck.present.text import numbers
 
 ROOT = Path(__file__).parent.parent
 

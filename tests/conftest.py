@@ -4,10 +4,10 @@ import pytest
 from helpers import CASES, needs
 from hypothesis import settings
 
-from padcheck.adapters.backend import NO_TELEMETRY
-from padcheck.adapters.registry import select
-from padcheck.casefile.load import load_cases
-from padcheck.runner import run_cases
+from padcheck.backends.backend import NO_TELEMETRY
+from padcheck.backends.registry import select
+from padcheck.drivers.run import run_cases
+from padcheck.formats.cases.load import load_cases
 
 os.environ.update(NO_TELEMETRY)
 

@@ -7,11 +7,11 @@ from textwrap import dedent
 
 import pytest
 
-from padcheck.adapters.registry import backend_from, select
-from padcheck.diagnose.diagnosis import Mismatch
+from padcheck.backends.registry import backend_from, select
+from padcheck.drivers.repro.script import script_for, try_script
+from padcheck.drivers.run import Prepared, result_of, run_cases
+from padcheck.engine.diagnosis.inquiry import Mismatch
 from padcheck.ops import build_case
-from padcheck.repro.script import script_for, try_script
-from padcheck.runner import Prepared, result_of, run_cases
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "cases"

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from padcheck.diagnose.catalogue import readings
-from padcheck.diagnose.refusals import refusals
+from padcheck.core.layer import Tensors
+from padcheck.engine.diagnosis.readings import readings
 from padcheck.ops import OPS, build_case
-from padcheck.reference.layer import Tensors
+from padcheck.ops.window.refusals import refusals
 
 
 def __getattr__(name):

@@ -6,13 +6,13 @@ import sys
 import pytest
 from helpers import ROOT, needs, padcheck, read_json, write
 
-from padcheck.adapters.registry import select
-from padcheck.audit.audit import read_audit, run_audit
-from padcheck.audit.inputs import parse_sizes
-from padcheck.audit.reduce import reduced
-from padcheck.casefile.load import load_cases
-from padcheck.errors import BadInput
-from padcheck.models.model import case_of
+from padcheck.backends.model import case_of
+from padcheck.backends.registry import select
+from padcheck.core.errors import BadInput
+from padcheck.drivers.audit.audit import read_audit, run_audit
+from padcheck.drivers.audit.inputs import parse_sizes
+from padcheck.drivers.audit.reduce import reduced
+from padcheck.formats.cases.load import load_cases
 
 UNPOOL = ROOT / "examples/unpool.prototxt"
 STRIDED = """
@@ -172,7 +172,7 @@ def test_every_problem_is_reported_at_once_with_status_2(tmp_path):
 
 def test_reading_imports_no_framework():
     script = (
-        "import sys, padcheck.audit.audit, padcheck.models.tflite, padcheck.models.onnx_file, padcheck.models.caffe;"
+        "import sys, padcheck.drivers.audit.audit, padcheck.backends.litert.model.file, padcheck.backends.onnx.model.file, padcheck.backends.caffe.model;"
         "print({'tensorflow', 'ai_edge_litert', 'flatbuffers', 'torch', 'onnxruntime'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from helpers import case, kernel, padcheck, read_json, write
 
-from padcheck.baseline.file import baseline_text, read_baseline
-from padcheck.compare.fingerprint import fingerprint_of
-from padcheck.errors import BadInput
-from padcheck.workers.outcome import Outcome
+from padcheck.core.errors import BadInput
+from padcheck.core.fingerprint import fingerprint_of
+from padcheck.core.outcome import Outcome
+from padcheck.formats.baseline import baseline_text, read_baseline
 
 FORMATS = Path(__file__).with_name("formats")
 CASES = """

@@ -9,10 +9,10 @@ import time
 import pytest
 from helpers import CASES, case, needs, padcheck, results_on, script_agrees_with_verdict
 
-from padcheck.adapters.registry import backend_from
-from padcheck.casefile.load import load_cases
-from padcheck.runner import Prepared, result_of
-from padcheck.workers.session import Session
+from padcheck.backends.registry import backend_from
+from padcheck.drivers.run import Prepared, result_of
+from padcheck.engine.workers.session import Session
+from padcheck.formats.cases.load import load_cases
 
 BROWSERS = ["tfjs-webgl", "tfjs-webgpu"]
 SHIPPED = {each.name: each for each in load_cases([CASES])}

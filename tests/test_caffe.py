@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from helpers import CASES, case, needs, padcheck, results_on, script_agrees_with_verdict
 
-from padcheck.adapters.registry import backend_from
-from padcheck.casefile.load import load_cases
-from padcheck.workers.session import Session
+from padcheck.backends.registry import backend_from
+from padcheck.engine.workers.session import Session
+from padcheck.formats.cases.load import load_cases
 
 LOWEST = float(np.finfo(np.float32).min)
 WIDE_PADDING = case("max_pool", [4], filter=1, stride=1, pad=1)

@@ -5,9 +5,9 @@ import pytest
 import yaml
 from helpers import CASES, padcheck, write
 
-from padcheck.casefile.load import load_cases
-from padcheck.casefile.write import case_yaml
-from padcheck.errors import BadInput
+from padcheck.core.errors import BadInput
+from padcheck.formats.cases.load import load_cases
+from padcheck.formats.cases.write import case_yaml
 
 CLEAN = "op: max_pool\nshape: [4]\nfilter: 2\nstride: 2\npad: same\ninput: [0.001, 2, 3, 4]\n"
 POOL = "op: max_pool\nshape: [4]\nfilter: 2\n"

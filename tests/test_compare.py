@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from helpers import case
 
-from padcheck.compare.stated import stated_outcome
-from padcheck.compare.verdict import judge
-from padcheck.workers.outcome import Outcome
+from padcheck.core.outcome import Outcome
+from padcheck.core.verdict import judge
+from padcheck.engine.stated import stated_outcome
 
 POOL = {"filter": 2, "stride": 2}
 

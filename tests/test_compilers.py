@@ -6,11 +6,11 @@ import sys
 import pytest
 from helpers import CASES, case, needs, padcheck, script_agrees_with_verdict
 
-from padcheck.adapters.registry import backend_from, select
-from padcheck.casefile.load import load_cases
-from padcheck.compare.verdict import judge
-from padcheck.runner import Prepared, result_of
-from padcheck.workers.session import CannotStart, Session
+from padcheck.backends.registry import backend_from, select
+from padcheck.core.verdict import judge
+from padcheck.drivers.run import Prepared, result_of
+from padcheck.engine.workers.session import CannotStart, Session
+from padcheck.formats.cases.load import load_cases
 
 SHIPPED = {each.name: each for each in load_cases([CASES])}
 CUDA = ["torch-cuda", "jax-cuda"]
@@ -98,7 +98,7 @@ def test_a_cuda_backend_says_what_it_lacks(backend):
 
 def test_looking_for_cuda_imports_no_framework():
     source = (
-        "import sys\nfrom padcheck.adapters.registry import backend_from\n"
+        "import sys\nfrom padcheck.backends.registry import backend_from\n"
         f"for name in {CUDA}: backend_from(name).missing(), backend_from(name).has_cuda_build()\n"
         "sys.exit(bool({'torch', 'jax'} & set(sys.modules)))"
     )

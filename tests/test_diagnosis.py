@@ -1,8 +1,8 @@
 import pytest
 from helpers import CASES, case, kernel, needs, results_on, write
 
-from padcheck.casefile.load import load_cases
-from padcheck.runner import Prepared, stated_results
+from padcheck.drivers.run import Prepared, stated_results
+from padcheck.formats.cases.load import load_cases
 
 STRIDE_OVER_FILTER = {"filter": 1, "stride": 4, "pad": "same"}
 PADDED = {"filter": 3, "stride": 2, "pad": 1}

@@ -10,8 +10,8 @@ import pytest
 import yaml
 from helpers import ROOT, needs, padcheck, write
 
-from padcheck.diagnose.cause import CAUSES
-from padcheck.diagnose.refusals import REFUSAL_CAUSES
+from padcheck.core.cause import CAUSES
+from padcheck.ops.window.refusals import REFUSAL_CAUSES
 
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
 # What each page's commands must print, among other things.

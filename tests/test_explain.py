@@ -4,10 +4,10 @@ import pytest
 from helpers import CASES, case, kernel, padcheck
 from rich.console import Console
 
-from padcheck.adapters.registry import select
-from padcheck.casefile.load import load_cases
-from padcheck.explain.terminal import print_explanation
-from padcheck.runner import run_cases
+from padcheck.backends.registry import select
+from padcheck.drivers.run import run_cases
+from padcheck.formats.cases.load import load_cases
+from padcheck.present.terminal.explain import print_explanation
 
 
 def explained(cases, function="right"):

@@ -3,11 +3,11 @@
 import pytest
 from helpers import CASES, case, needs, script_agrees_with_verdict
 
-from padcheck.adapters.registry import backend_from
-from padcheck.casefile.load import load_cases
-from padcheck.compare.verdict import judge
-from padcheck.runner import Prepared, result_of
-from padcheck.workers.session import Session
+from padcheck.backends.registry import backend_from
+from padcheck.core.verdict import judge
+from padcheck.drivers.run import Prepared, result_of
+from padcheck.engine.workers.session import Session
+from padcheck.formats.cases.load import load_cases
 
 SHIPPED = {each.name: each for each in load_cases([CASES])}
 WEIGHTS_GRADIENT = case("conv", [1, 5, 2], layout="NWC", filter=2, groups=2, grad="weights")

@@ -3,9 +3,9 @@
 import pytest
 from helpers import CASES, case, needs, results_on, script_agrees_with_verdict
 
-from padcheck.adapters.registry import backend_from
-from padcheck.casefile.load import load_cases
-from padcheck.workers.session import Session
+from padcheck.backends.registry import backend_from
+from padcheck.engine.workers.session import Session
+from padcheck.formats.cases.load import load_cases
 
 # No two axes are alike, so that a weight or an option in the wrong place shows.
 IMAGE = {"shape": [2, 4, 7, 9], "layout": "NCHW"}

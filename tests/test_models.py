@@ -8,11 +8,11 @@ import onnx
 import pytest
 from helpers import ROOT, needs, write
 
-from padcheck.audit.audit import read_audit
-from padcheck.errors import BadInput
-from padcheck.models import load
-from padcheck.models.model import case_of, output_shape
-from padcheck.models.tflite_codes import BROADCAST, KEEP_SHAPE, NAMES, REDUCE
+from padcheck.backends import model_files as load
+from padcheck.backends.litert.model.codes import BROADCAST, KEEP_SHAPE, NAMES, REDUCE
+from padcheck.backends.model import case_of, output_shape
+from padcheck.core.errors import BadInput
+from padcheck.drivers.audit.audit import read_audit
 
 LIGHT = Path(onnx.__file__).parent / "backend/test/data/light"
 HEADER = '<ir_version: 10, opset_import: ["" : 19, "my" : 1]>\n'

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from helpers import CASES, case, needs, results_on, script_agrees_with_verdict
 
-from padcheck.adapters.registry import backend_from
-from padcheck.casefile.load import load_cases
-from padcheck.workers.session import Session
+from padcheck.backends.registry import backend_from
+from padcheck.engine.workers.session import Session
+from padcheck.formats.cases.load import load_cases
 
 SHIPPED = {each.name: each for each in load_cases([CASES])}
 BACKENDS = ["onnx-reference", "onnx-shape", "openvino", "opencv-dnn"]

@@ -8,8 +8,9 @@ import onnx
 import pytest
 from onnx.backend.test.case import node as generated
 
-from padcheck.casefile.load import case_from_keys
-from padcheck.models.onnx_nodes import READERS, Node, Unreadable
+from padcheck.backends.model import Unreadable
+from padcheck.backends.onnx.model.nodes import READERS, Node
+from padcheck.formats.cases.load import case_from_keys
 
 MODULES = """conv convtranspose maxpool averagepool lppool globalaveragepool globalmaxpool
 maxunpool resize upsample pad"""

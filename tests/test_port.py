@@ -8,13 +8,13 @@ import onnx.parser
 import pytest
 from helpers import CASES, case, kernel, needs, padcheck, write
 
-from padcheck.adapters.registry import backend_from
-from padcheck.casefile.load import load_cases
-from padcheck.compare.verdict import MISMATCHES, judge
-from padcheck.port.finding import Found, Missing
-from padcheck.port.terminal import port_text
-from padcheck.port.verify import find_port, port_for
-from padcheck.workers.session import Session
+from padcheck.backends.registry import backend_from
+from padcheck.core.verdict import MISMATCHES, judge
+from padcheck.drivers.port.finding import Found, Missing
+from padcheck.drivers.port.search import find_port, port_for
+from padcheck.engine.workers.session import Session
+from padcheck.formats.cases.load import load_cases
+from padcheck.present.terminal.port import port_text
 
 FOUNDING = CASES / "founding"
 QUICK = ["torch", "tensorflow", "jax", "onnxruntime", "onnx-reference", "onnx-shape", "tfjs-cpu", "tfjs-wasm", "caffe", "openvino", "litert", "opencv-dnn"]  # fmt: skip

@@ -9,9 +9,9 @@ from helpers import ROOT, case, reference
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from padcheck.ops.data import fill
-from padcheck.reference.layer import Tensors
-from padcheck.reference.windows import window_axis
+from padcheck.core.data import fill
+from padcheck.core.layer import Tensors
+from padcheck.core.windows import window_axis
 
 INF, NAN = float("inf"), float("nan")
 ROW = {"input": "ramp"}
@@ -184,8 +184,11 @@ def test_default_data_is_distinct(count):
 
 
 def test_the_reference_imports_only_numpy():
-    allowed = {"numpy", "padcheck.reference"}
-    for path in (ROOT / "padcheck/reference").glob("*.py"):
+    ground = [ROOT / f"padcheck/core/{name}.py" for name in ("layer", "windows", "sampling")]
+    paths = [*ground, *ROOT.glob("padcheck/ops/*/reference.py")]
+    modules = [".".join(path.relative_to(ROOT).with_suffix("").parts) for path in paths]
+    allowed = {"numpy", *modules}
+    for path in paths:
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 name = getattr(node, "module", None) or node.names[0].name

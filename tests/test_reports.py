@@ -11,8 +11,8 @@ from helpers import CASES, case, kernel, needs, padcheck, write
 from markdown_it import MarkdownIt
 
 from padcheck import api
-from padcheck.adapters.tfjs_browser import find_browser
-from padcheck.report.html import html_text
+from padcheck.backends.tfjs.browser import find_browser
+from padcheck.present.html.page import html_text
 
 HOSTILE = "</script><img src=x onerror=alert(1)> | *a* `b` [c](d) & ]]> _e_ \x1b"
 SHOWN = HOSTILE.replace("\x1b", "\\x1b")

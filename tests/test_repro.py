@@ -4,9 +4,9 @@ import sys
 import pytest
 from helpers import CASES, KERNELS, case, kernel, needs, padcheck, script_agrees_with_verdict, write
 
-from padcheck.adapters.registry import backend_from
-from padcheck.casefile.load import load_cases
-from padcheck.workers.session import Session
+from padcheck.backends.registry import backend_from
+from padcheck.engine.workers.session import Session
+from padcheck.formats.cases.load import load_cases
 
 SHIPPED = {each.name: each for each in load_cases([CASES])}
 LARGE = case("conv", [2, 20, 24, 6], layout="NHWC", groups=6, filter=3, pad="same", name="large")

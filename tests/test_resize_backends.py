@@ -5,10 +5,10 @@ from itertools import product
 import pytest
 from helpers import case, needs, results_on, script_agrees_with_verdict
 
-from padcheck.adapters.registry import backend_from
-from padcheck.diagnose.catalogue import paired_readings, readings
-from padcheck.runner import Prepared, result_of
-from padcheck.workers.session import Session
+from padcheck.backends.registry import backend_from
+from padcheck.drivers.run import Prepared, result_of
+from padcheck.engine.diagnosis.readings import paired_readings, readings
+from padcheck.engine.workers.session import Session
 
 NEAREST, LINEAR, CUBIC, AREA = ({"method": m} for m in ("nearest", "linear", "cubic", "area"))
 CORNERS = {"coordinates": "align_corners"}

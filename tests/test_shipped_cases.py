@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from helpers import CASES, kernel
 
-from padcheck.adapters.registry import select
-from padcheck.casefile.load import load_cases
-from padcheck.runner import run_cases
+from padcheck.backends.registry import select
+from padcheck.drivers.run import run_cases
+from padcheck.formats.cases.load import load_cases
 
 TFJS = ["tfjs-cpu", "tfjs-wasm"]
 x86_rounding = pytest.mark.skipif(

@@ -8,17 +8,17 @@ import threading
 import pytest
 from helpers import KERNELS, PADCHECK, case, kernel, needs, padcheck, read_json, results_on, write
 
-from padcheck.adapters.registry import select
-from padcheck.casefile.load import load_cases
-from padcheck.errors import BadInput
-from padcheck.report.json_report import json_text
-from padcheck.report.sweep_report import sweep_document
-from padcheck.sweep.order import size_of, smaller_cases
-from padcheck.sweep.parts import pairwise
-from padcheck.sweep.ranges import Ranges, read_ranges
-from padcheck.sweep.space import Space
-from padcheck.sweep.sweep import run_sweep
-from padcheck.workers.session import Session
+from padcheck.backends.registry import select
+from padcheck.core.errors import BadInput
+from padcheck.core.space import pairwise
+from padcheck.drivers.sweep.order import size_of, smaller_cases
+from padcheck.drivers.sweep.space import Space
+from padcheck.drivers.sweep.sweep import run_sweep
+from padcheck.engine.workers.session import Session
+from padcheck.formats.cases.load import load_cases
+from padcheck.formats.json_report import json_text
+from padcheck.formats.ranges import Ranges, read_ranges
+from padcheck.present.terminal.sweep import sweep_document
 
 SMALL = "{op: [max_pool, avg_pool], rank: 1, size: 1..5, dilation: 1, pad: [valid, same, 1]}"
 

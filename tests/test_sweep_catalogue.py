@@ -11,15 +11,15 @@ import pytest
 import yaml
 from helpers import ROOT
 
-from padcheck.adapters.registry import select
-from padcheck.compare.verdict import judge
-from padcheck.diagnose.catalogue import Reading, causes_for
-from padcheck.diagnose.refusals import refusals
-from padcheck.ops import Windowed
-from padcheck.sweep.ranges import Ranges
-from padcheck.sweep.space import Chunk, Space
-from padcheck.sweep.sweep import run_sweep
-from padcheck.workers.outcome import Outcome
+from padcheck.backends.registry import select
+from padcheck.core.outcome import Outcome
+from padcheck.core.verdict import judge
+from padcheck.drivers.sweep.space import Chunk, Space
+from padcheck.drivers.sweep.sweep import run_sweep
+from padcheck.engine.diagnosis.readings import Reading, causes_for
+from padcheck.formats.ranges import Ranges
+from padcheck.ops.window.case import Windowed
+from padcheck.ops.window.refusals import refusals
 
 PLANTED = Path(__file__).with_name("planted.py")
 SECTIONS = yaml.safe_load((ROOT / "scripts/cause_examples.yaml").read_bytes())

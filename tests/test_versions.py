@@ -4,8 +4,8 @@ import sys
 import pytest
 from helpers import CASES, padcheck, read_json
 
-from padcheck.results import Result
-from padcheck.versions.bisect import Tried, bisect_releases
+from padcheck.core.results import Result
+from padcheck.drivers.bisect import Tried, bisect_releases
 
 
 @pytest.mark.parametrize(

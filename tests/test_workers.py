@@ -6,8 +6,8 @@ import time
 import pytest
 from helpers import PADCHECK, case, kernel, padcheck, results_on, write
 
-from padcheck.adapters.registry import backend_from
-from padcheck.repro.script import Script, try_script
+from padcheck.backends.registry import backend_from
+from padcheck.drivers.repro.script import Script, try_script
 
 
 def named(*names):

@@ -1,1 +1,1 @@
-"""Adapters: each spells a case as its framework's native call. None imports a framework."""
+"""The paths that plug-ins import from. The code lives in padcheck.backends."""

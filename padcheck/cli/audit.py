@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from padcheck.cli import options, outputs
-from padcheck.errors import BadInput
+from padcheck.core.errors import BadInput
 
 
 @click.command()
@@ -49,11 +49,11 @@ def audit(
     MODEL is ONNX (.onnx, .onnxtxt, .textproto), .tflite or Caffe's .prototxt. It is read as data,
     and needs no weights. Exits as run does; a layer that a backend can't spell is no mismatch.
     """
-    from padcheck.adapters.registry import select
-    from padcheck.audit.audit import read_audit, run_audit
-    from padcheck.audit.inputs import parse_sizes
-    from padcheck.audit.plan import cases_yaml
-    from padcheck.report.audit_report import print_audit
+    from padcheck.backends.registry import select
+    from padcheck.drivers.audit.audit import read_audit, run_audit
+    from padcheck.drivers.audit.inputs import parse_sizes
+    from padcheck.drivers.audit.plan import cases_yaml
+    from padcheck.present.terminal.audit import print_audit
 
     case_file = out / f"{model.stem.lstrip('.')}.yaml" if out else None
     problems: list[str] = []

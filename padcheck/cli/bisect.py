@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 import click
 
 from padcheck.cli import options
-from padcheck.errors import BadInput, counted, printable, quoted
+from padcheck.core.errors import BadInput
+from padcheck.core.text import counted, printable, quoted
 
 if TYPE_CHECKING:
-    from padcheck.versions.bisect import Tried
+    from padcheck.drivers.bisect import Tried
 
 
 @click.command()
@@ -38,14 +39,14 @@ def bisect(
     Installs releases into your cache folder, and runs them. Exits 1 if fewer than two of them can
     be run.
     """
-    from padcheck.adapters.backend import DEFAULT_OPSET
-    from padcheck.adapters.onnx_graph import check_opset
-    from padcheck.adapters.registry import backend_from
-    from padcheck.casefile.load import load_cases
-    from padcheck.report.terminal import Writer
-    from padcheck.report.text import cause_text
-    from padcheck.versions.bisect import bisect_releases, try_release
-    from padcheck.versions.releases import releases_of
+    from padcheck.backends.backend import DEFAULT_OPSET
+    from padcheck.backends.onnx.graph import check_opset
+    from padcheck.backends.registry import backend_from
+    from padcheck.backends.releases import releases_of
+    from padcheck.drivers.bisect import bisect_releases, try_release
+    from padcheck.formats.cases.load import load_cases
+    from padcheck.present.terminal.writer import Writer
+    from padcheck.present.text import cause_text
 
     cases = options.named_exactly(options.matching(load_cases([path]), keyword), keyword)
     if len(cases) > 1:
@@ -99,7 +100,7 @@ def _described(tried: Tried) -> str:
 
 
 def _check_versions(*versions: str | None) -> None:
-    from padcheck.versions.releases import is_final
+    from padcheck.backends.releases import is_final
 
     if wrong := [version for version in versions if version and not is_final(version.lstrip("v"))]:
         raise BadInput(
@@ -108,7 +109,7 @@ def _check_versions(*versions: str | None) -> None:
 
 
 def _between(versions: list[str], first: str | None, last: str | None) -> list[str]:
-    from padcheck.versions.releases import version_key
+    from padcheck.backends.releases import version_key
 
     low, high = (version_key(bound.lstrip("v")) if bound else None for bound in (first, last))
     chosen = [

@@ -9,7 +9,8 @@ from pathlib import Path
 import click
 
 from padcheck.cli import options
-from padcheck.errors import BadInput, printable
+from padcheck.core.errors import BadInput
+from padcheck.core.text import printable
 
 MOST_EXPLAINED = 12
 
@@ -24,9 +25,9 @@ def explain(
     path: str, specs: tuple[str, ...], keyword: str | None, timeout: float, opset: int | None
 ) -> None:
     """Show a case's arithmetic, its windows, and who reads it how."""
-    from padcheck.explain.terminal import print_explanation
-    from padcheck.results import run_problems
-    from padcheck.runner import run_cases
+    from padcheck.core.results import run_problems
+    from padcheck.drivers.run import run_cases
+    from padcheck.present.terminal.explain import print_explanation
 
     cases, selection = options.read_inputs([path], keyword, specs, opset)
     cases = options.named_exactly(cases, keyword)
@@ -68,12 +69,12 @@ def repro(
 
     Exits 1 if the backend has no mismatch to reproduce.
     """
-    from padcheck.adapters.registry import select
-    from padcheck.repro.bug_report import bug_report
-    from padcheck.repro.reproduce import reproduce
-    from padcheck.repro.script import file_stem
-    from padcheck.results import BackendInfo
-    from padcheck.runner import run_cases
+    from padcheck.backends.registry import select
+    from padcheck.core.results import BackendInfo
+    from padcheck.drivers.repro.reproduce import reproduce
+    from padcheck.drivers.repro.script import file_stem
+    from padcheck.drivers.run import run_cases
+    from padcheck.present.bug_report import bug_report
 
     cases, selection = options.read_inputs(
         [path], keyword, [spec], opset, lambda: options.check_writable(out)

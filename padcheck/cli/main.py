@@ -11,7 +11,8 @@ import click
 
 from padcheck import __version__
 from padcheck.cli import audit, bisect, explain, manage, port, run, sweep
-from padcheck.errors import BadInput, printable
+from padcheck.core.errors import BadInput
+from padcheck.core.text import printable
 
 INTERRUPTED = 130
 

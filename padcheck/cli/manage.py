@@ -9,14 +9,15 @@ from pathlib import Path
 import click
 
 from padcheck.cli import options
-from padcheck.errors import BadInput, counted, quoted, suggest
+from padcheck.core.errors import BadInput, suggest
+from padcheck.core.text import counted, quoted
 
 
 @click.command()
 def backends() -> None:
     """List the backends, and how to install the missing ones."""
-    from padcheck.adapters.registry import backend_from, backend_names
-    from padcheck.report.table import plain_table
+    from padcheck.backends.registry import backend_from, backend_names
+    from padcheck.present.terminal.run import plain_table
 
     table = plain_table("backend", "version", "status")
     for name in backend_names():
@@ -40,7 +41,7 @@ def setup(names: tuple[str, ...]) -> None:
 
     It goes into $PADCHECK_CACHE, or else padcheck/ in your cache folder.
     """
-    from padcheck.adapters.registry import backend_from, backend_names
+    from padcheck.backends.registry import backend_from, backend_names
 
     known = {name: name for name in backend_names()} | {"tfjs": "tfjs-cpu"}
     if unknown := [name for name in names if name.lower() not in known]:
@@ -57,7 +58,7 @@ def setup(names: tuple[str, ...]) -> None:
 @click.argument("folder", type=options.OUTPUT_FOLDER, metavar="DIR")
 def init(folder: Path) -> None:
     """Copy the shipped cases into DIR."""
-    from padcheck.casefile.write import copy_shipped_cases
+    from padcheck.formats.cases.write import copy_shipped_cases
 
     copied = counted(len(copy_shipped_cases(folder)), "case file")
     click.echo(f"Copied {copied}. Next: padcheck run {shlex.quote(str(folder))}")
@@ -66,6 +67,6 @@ def init(folder: Path) -> None:
 @click.command()
 def schema() -> None:
     """Print the JSON Schema of a case file, for editors."""
-    from padcheck.casefile.schema import case_file_schema
+    from padcheck.formats.cases.schema import case_file_schema
 
     click.echo(json.dumps(case_file_schema(), indent=2))

@@ -10,15 +10,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from padcheck.errors import BadInput, quoted
+from padcheck.core.errors import BadInput
+from padcheck.core.text import quoted
 
 if TYPE_CHECKING:
     from rich.console import Console
     from rich.progress import Progress
 
-    from padcheck.adapters.registry import Selection
-    from padcheck.ops import Case
-    from padcheck.workers.session import Session
+    from padcheck.backends.registry import Selection
+    from padcheck.core.case import Case
+    from padcheck.engine.workers.session import Session
 
 OUTPUT_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 OUTPUT_FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -86,8 +87,8 @@ def read_inputs(
     *checks: Callable[[], None],
 ) -> tuple[list[Case], Selection]:
     """Checks all that the user gave, before any framework starts."""
-    from padcheck.adapters.registry import select
-    from padcheck.casefile.load import load_cases
+    from padcheck.backends.registry import select
+    from padcheck.formats.cases.load import load_cases
 
     problems: list[str] = []
     with collecting(problems):
@@ -119,7 +120,7 @@ def named_exactly(cases: list[Case], keyword: str | None) -> list[Case]:
 
 @contextmanager
 def session_of(selection: Selection, timeout: float) -> Iterator[Session]:
-    from padcheck.workers.session import CannotStart, Session
+    from padcheck.engine.workers.session import CannotStart, Session
 
     if len(selection.backends) != 1:
         raise BadInput("this command takes one backend; name it")

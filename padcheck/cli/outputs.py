@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from padcheck.cli import options as shared
-from padcheck.errors import BadInput, counted
+from padcheck.core.errors import BadInput
+from padcheck.core.text import counted
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from padcheck.baseline.file import Baseline
-    from padcheck.results import Run
+    from padcheck.core.results import Run
+    from padcheck.formats.baseline import Baseline
 
 _OPTIONS = [
     click.option("--baseline", type=shared.OUTPUT_FILE, help="Pass the mismatches that it lists."),
@@ -47,7 +48,7 @@ class Outputs:
 
     def check(self) -> None:
         """Reads the baseline, and refuses whatever would only fail after the work is done."""
-        from padcheck.baseline.file import Baseline, read_baseline
+        from padcheck.formats.baseline import Baseline, read_baseline
 
         reports = [self.json_file, self.junit, self.markdown, self.html]
         problems: list[str] = []
@@ -79,7 +80,7 @@ class Outputs:
         document: Callable[[], dict[str, Any]] | None = None,
     ) -> NoReturn:
         """`filtered` says that the user left cases out. `document` replaces a run's usual JSON."""
-        from padcheck.report.json_report import json_text, run_document
+        from padcheck.formats.json_report import json_text, run_document
 
         notes = self._hold_against_baseline(run, filtered)
         if self.json_file:
@@ -99,8 +100,8 @@ class Outputs:
     def _hold_against_baseline(self, run: Run, filtered: bool) -> list[str]:
         if self.known is None or self.baseline is None:
             return []
-        from padcheck.baseline.apply import apply_baseline
-        from padcheck.baseline.file import write_baseline
+        from padcheck.drivers.baseline import apply_baseline
+        from padcheck.formats.baseline import write_baseline
 
         run.strict = self.strict
         updated = apply_baseline(run, self.known, filtered)
@@ -114,15 +115,15 @@ class Outputs:
 
     def _write_pages(self, run: Run) -> None:
         if self.junit:
-            from padcheck.report.junit import junit_text
+            from padcheck.present.junit import junit_text
 
             shared.write_file(self.junit, junit_text(run))
         if self.markdown:
-            from padcheck.report.markdown import markdown_text
+            from padcheck.present.markdown import markdown_text
 
             shared.write_file(self.markdown, markdown_text(run))
         if self.html:
-            from padcheck.report.html import html_text
+            from padcheck.present.html.page import html_text
 
             shared.write_file(self.html, html_text(run))
 

@@ -22,10 +22,10 @@ def port(path: str, spec: str, keyword: str | None, timeout: float, opset: int |
 
     Exits 1 if any case has no verified port.
     """
-    from padcheck.errors import BadInput
-    from padcheck.port.finding import Missing
-    from padcheck.port.terminal import port_text
-    from padcheck.port.verify import find_port
+    from padcheck.core.errors import BadInput
+    from padcheck.drivers.port.finding import Missing
+    from padcheck.drivers.port.search import find_port
+    from padcheck.present.terminal.port import port_text
 
     if spec.lower() == "all":
         raise BadInput("--to takes one backend; padcheck backends lists them")

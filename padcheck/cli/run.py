@@ -29,8 +29,8 @@ def run(
     Exits 0 if there is none, 1 if there is one, and 2 on bad input, if a named backend can't
     start, or if nothing was compared.
     """
-    from padcheck.report.table import print_run
-    from padcheck.runner import run_cases
+    from padcheck.drivers.run import run_cases
+    from padcheck.present.terminal.run import print_run
 
     cases, selection = options.read_inputs(paths, keyword, specs, opset, reports.check)
     with options.progress_bar() as bar:

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 import click
 
 from padcheck.cli import options, outputs
-from padcheck.errors import BadInput
+from padcheck.core.errors import BadInput
 
 if TYPE_CHECKING:
-    from padcheck.sweep.sweep import Sweep
+    from padcheck.drivers.sweep.sweep import Sweep
 
 _out = click.option(
     "--out", type=options.OUTPUT_FOLDER, help="Write each finding's smallest case as a file here."
@@ -62,9 +62,9 @@ def sweep(
     reports: outputs.Outputs,
 ) -> None:
     """Check every small geometry, and reduce the failures to findings."""
-    from padcheck.adapters.registry import select
-    from padcheck.sweep.ranges import read_ranges
-    from padcheck.sweep.sweep import run_sweep
+    from padcheck.backends.registry import select
+    from padcheck.drivers.sweep.sweep import run_sweep
+    from padcheck.formats.ranges import read_ranges
 
     problems: list[str] = []
     with options.collecting(problems):
@@ -102,7 +102,7 @@ def sweep(
 @outputs.options
 def merge(shards: tuple[Path, ...], out: Path | None, reports: outputs.Outputs) -> None:
     """Join the --json reports of a sweep's shards."""
-    from padcheck.sweep.merge import merge_shards
+    from padcheck.drivers.sweep.merge import merge_shards
 
     options.check_writable(out)
     reports.check()
@@ -110,8 +110,8 @@ def merge(shards: tuple[Path, ...], out: Path | None, reports: outputs.Outputs) 
 
 
 def _report(result: Sweep, out: Path | None, reports: outputs.Outputs) -> None:
-    from padcheck.casefile.write import case_yaml
-    from padcheck.report.sweep_report import print_sweep, sweep_document
+    from padcheck.formats.cases.write import case_yaml
+    from padcheck.present.terminal.sweep import print_sweep, sweep_document
 
     for finding in result.findings if out else ():
         assert out is not None

@@ -5,35 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from padcheck.ops.adaptive import AdaptiveAvgPoolCase, AdaptiveMaxPoolCase, AdaptivePooling
-from padcheck.ops.case import Case
-from padcheck.ops.conv import ConvCase, Convolution, ConvTransposeCase
-from padcheck.ops.crop import CropAndResizeCase
-from padcheck.ops.pad import PadCase
-from padcheck.ops.pool import AvgPoolCase, LpPoolCase, MaxPoolCase, Pooling, PoolUnpoolCase
-from padcheck.ops.resize import ResizeCase
-from padcheck.ops.windowed import Windowed
-
-__all__ = [
-    "OPS",
-    "AdaptiveAvgPoolCase",
-    "AdaptiveMaxPoolCase",
-    "AdaptivePooling",
-    "AvgPoolCase",
-    "Case",
-    "ConvCase",
-    "ConvTransposeCase",
-    "Convolution",
-    "CropAndResizeCase",
-    "LpPoolCase",
-    "MaxPoolCase",
-    "PadCase",
-    "PoolUnpoolCase",
-    "Pooling",
-    "ResizeCase",
-    "Windowed",
-    "build_case",
-]
+from padcheck.core.case import Case
+from padcheck.ops.adaptive.case import AdaptiveAvgPoolCase, AdaptiveMaxPoolCase, AdaptivePooling
+from padcheck.ops.conv.case import ConvCase, Convolution, ConvTransposeCase
+from padcheck.ops.crop.case import CropAndResizeCase
+from padcheck.ops.pad.case import PadCase
+from padcheck.ops.pool.case import AvgPoolCase, LpPoolCase, MaxPoolCase, Pooling, PoolUnpoolCase
+from padcheck.ops.resize.case import ResizeCase
+from padcheck.ops.window.case import Windowed
 
 OPS: dict[str, type[Case]] = {
     "conv": ConvCase,

@@ -10,9 +10,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from padcheck.adapters.backend import Backend
-from padcheck.adapters.call import Call, Form, Unsupported
-from padcheck.ops import Case
+from padcheck.backends.backend import Backend
+from padcheck.backends.call import Call, Form, Unsupported
+from padcheck.core.case import Case
 from padcheck.port.steps import Along, Gather, Math, Operation, Pad, Slice, Unpool, Value
 
 WIDTH = 96

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from padcheck.adapters.call import arguments, python_float
+from padcheck.backends.call import arguments, python_float
 from padcheck.port.dialect import ExpressionDialect, shortest
 from padcheck.port.steps import Along, Gather, Pad, Slice
 

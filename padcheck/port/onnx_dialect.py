@@ -7,12 +7,12 @@ from math import prod
 
 import numpy as np
 
-from padcheck.adapters.call import Call, require
-from padcheck.adapters.onnx_graph import Graph, floats, integers, model_text, node, starts_then_ends
-from padcheck.ops import PoolUnpoolCase
+from padcheck.backends.call import Call, require
+from padcheck.backends.onnx.graph import Graph, floats, integers, model_text, node, starts_then_ends
+from padcheck.core.layer import Array
+from padcheck.ops.pool.case import PoolUnpoolCase
 from padcheck.port.dialect import Dialect, shortest, wrapped
 from padcheck.port.steps import Along, Gather, Math, Operation, Pad, Slice, Unpool, Value
-from padcheck.reference.layer import Array
 
 WEIGHTS = ("w", "b")
 _END = 2**31 - 1

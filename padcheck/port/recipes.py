@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from padcheck.ops import AdaptivePooling, Case, CropAndResizeCase, PadCase, ResizeCase, Windowed
-from padcheck.port import sampling_recipes
+from padcheck.core.case import Case
+from padcheck.ops.adaptive.case import AdaptivePooling
+from padcheck.ops.crop.case import CropAndResizeCase
+from padcheck.ops.pad.case import PadCase
+from padcheck.ops.resize import ports as sampling_recipes
+from padcheck.ops.resize.case import ResizeCase
+from padcheck.ops.window.case import Windowed
+from padcheck.ops.window.ports import window_recipes
 from padcheck.port.steps import Native, Recipe
-from padcheck.port.window_recipes import window_recipes
 
 AS_WRITTEN = "is the native call"
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from padcheck.ops import Case, PoolUnpoolCase
-from padcheck.ops.fields import Pairs
+from padcheck.core.case import Case
+from padcheck.core.fields import Pairs
+from padcheck.ops.pool.case import PoolUnpoolCase
 
 MOST_NUMBERS = 1024
 """Past this many listed cells and weights, code is no longer something to read or paste."""

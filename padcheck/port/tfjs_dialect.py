@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from padcheck.adapters.call import Form, arguments, javascript_float
-from padcheck.ops import Case
+from padcheck.backends.call import Form, arguments, javascript_float
+from padcheck.core.case import Case
 from padcheck.port.dialect import ExpressionDialect, shortest
 from padcheck.port.python_dialects import require_plain_image_pool
 from padcheck.port.steps import Along, Gather, Pad, Slice, Unpool

@@ -4,23 +4,25 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from padcheck.adapters.backend import Backend
-from padcheck.adapters.call import Call, Unsupported, require
-from padcheck.adapters.jax import Jax
-from padcheck.adapters.keras import KerasJax, KerasTensorFlow, KerasTorch
-from padcheck.adapters.litert import LiteRt
-from padcheck.adapters.onnx_graph import Graph, OnnxBackend
-from padcheck.adapters.tensorflow import TensorFlow
-from padcheck.adapters.tfjs import Tfjs
-from padcheck.adapters.torch import Torch
-from padcheck.ops import Case, build_case
+from padcheck.backends.backend import Backend
+from padcheck.backends.call import Call, Unsupported, require
+from padcheck.backends.jax.adapter import Jax
+from padcheck.backends.keras.hosts import KerasJax, KerasTensorFlow, KerasTorch
+from padcheck.backends.litert.adapter import LiteRt
+from padcheck.backends.onnx.adapter import OnnxBackend
+from padcheck.backends.onnx.graph import Graph
+from padcheck.backends.tensorflow.adapter import TensorFlow
+from padcheck.backends.tfjs.adapter import Tfjs
+from padcheck.backends.torch.adapter import Torch
+from padcheck.core.case import Case
+from padcheck.core.layer import Tensors
+from padcheck.ops import build_case
 from padcheck.port.dialect import Dialect, renamed
 from padcheck.port.litert_dialect import LiteRtDialect
 from padcheck.port.onnx_dialect import OnnxDialect, graph_text, own_constants
 from padcheck.port.python_dialects import JaxDialect, KerasDialect, TensorFlowDialect, TorchDialect
 from padcheck.port.steps import Native, Recipe, Unpool
 from padcheck.port.tfjs_dialect import TfjsDialect
-from padcheck.reference.layer import Tensors
 
 _DIALECTS: dict[type[Backend], type[Dialect]] = {
     Torch: TorchDialect,

@@ -1,0 +1,1 @@
+"""One folder for each framework. Nothing here imports a framework's runtime: workers do."""

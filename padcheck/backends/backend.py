@@ -1,0 +1,146 @@
+"""What padcheck needs to know about a backend: how to start it, and how it spells a case."""
+
+from __future__ import annotations
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple
+
+from padcheck.backends.call import Call, Unsupported
+from padcheck.core.case import Case
+from padcheck.core.errors import BadInput
+from padcheck.core.layer import Array, Tensors
+
+NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
+DEFAULT_OPSET = 22
+
+
+def cache_folder() -> Path:
+    """Where `padcheck setup` installs runtimes."""
+    if chosen := os.environ.get("PADCHECK_CACHE"):
+        return Path(chosen).expanduser().absolute()
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "padcheck").absolute()
+
+
+class Launch(NamedTuple):
+    """How to start a worker. The numbers of its two pipes are appended to `command`."""
+
+    command: list[str]
+    env: Mapping[str, str]
+    setup: Mapping[str, Any]
+    """The first message that the worker gets."""
+
+
+class Listing(NamedTuple):
+    """A call as a standalone script would make it."""
+
+    imports: str
+    arrays: Mapping[str, Array]
+    code: str
+
+
+class Claim(NamedTuple):
+    """What a framework's own documentation says about a cause. It decides a mismatch's kind."""
+
+    cause: str
+    kind: Literal["bug", "convention", "unspecified"]
+    says: str
+    doc: str
+    ops: tuple[str, ...] = ()
+    """The ops that the claim is about. Empty means all."""
+
+
+@dataclass
+class Backend(ABC):
+    """An adapter. It has one method for each op that its framework has, named after the op.
+
+    The method takes (case, data) and returns a Call, or raises Unsupported. It spells the case in
+    the framework's own words, and never turns `same` or `ceil` into numbers, pads the input or
+    trims the output: that would hide the faults that padcheck looks for.
+    """
+
+    name: str
+    location: str | None = None
+    """What follows the @ in NAME@PYTHON: where to find another installation of the framework."""
+    opset: int = DEFAULT_OPSET
+    facts: dict[str, Any] = field(default_factory=dict)
+    """What the worker said of itself once it had started: its version, and any settings."""
+
+    title: ClassVar[str]
+    """The framework's name in prose."""
+    language: ClassVar[Literal["python", "javascript"]] = "python"
+    slow: ClassVar[bool] = False
+    """Slow starters run only when named, or with -b all."""
+    fuses: ClassVar[int] = 1
+    """How many calls a sweep may join into one with `fuse`."""
+    forks_safely: ClassVar[bool] = False
+    """Whether importing it starts no threads, so that a fork is as fresh as a new process."""
+    shapes_only: ClassVar[bool] = False
+    """Whether y is {"shape": [...]}, with no values."""
+    claims: ClassVar[Sequence[Claim]] = ()
+
+    @abstractmethod
+    def missing(self) -> str | None:
+        """None if the backend is installed, and otherwise how to install it. Starts nothing."""
+
+    @abstractmethod
+    def launch(self, quick: bool) -> Launch:
+        """With `quick`, the backend may use settings that trade fidelity for speed."""
+
+    def unavailable(self) -> str | None:
+        """Why this machine can't have the backend whatever is installed, if it can't."""
+        return None
+
+    def installed_version(self) -> str | None:
+        """The version, if it can be read without starting the framework."""
+        return None
+
+    def install(self) -> None:
+        """What `padcheck setup` does for this backend."""
+        if remedy := self.missing():
+            raise BadInput(f"{self.name} isn't installed by padcheck setup; {remedy}")
+
+    def settings(self) -> dict[str, Any]:
+        """What a result depends on besides the version. Reports record it."""
+        return {}
+
+    def claims_in_force(self) -> Sequence[Claim]:
+        """For a backend whose documentation depends on its settings. The first that fits holds."""
+        return self.claims
+
+    def spell(self, case: Case, data: Tensors) -> Call:
+        spell_op = getattr(self, case.op, None)
+        if spell_op is None:
+            raise Unsupported(f"{self.title} has no {case.op}")
+        call: Call = spell_op(case, data)
+        if case.grad is None:
+            return call
+        assert data.dy is not None
+        code = self.differentiate(case, call.code, "x" if case.grad == "input" else "w")
+        call = replace(call, code=code, arrays=call.arrays | {"dy": call.form.place(data.dy)})
+        if case.grad == "weights" and data.w is not None:
+            call.restore = call.weights_restorer(data.w)
+        return call
+
+    def differentiate(self, case: Case, code: str, variable: str) -> str:
+        """Code that leaves in y the gradient of `code` in `variable`, for the cotangent dy."""
+        raise Unsupported(f"{self.title} doesn't differentiate")
+
+    def fuse(self, calls: Sequence[Call]) -> Call:
+        """The call that a worker gets for `calls`. For several, its y lists their results."""
+        (call,) = calls
+        return call
+
+    @abstractmethod
+    def listing(self, call: Call) -> Listing: ...
+
+    @abstractmethod
+    def script_command(self, script: Path) -> tuple[list[str], Mapping[str, str]]:
+        """The command, and additions to the environment, that run a repro script here."""
+
+    def trial_call(self) -> Call | None:
+        """A call that any sound installation can make. If it fails, the backend can't start."""
+        return None

@@ -1,0 +1,179 @@
+"""Caffe 1.0, through pycaffe in a Python of its own."""
+
+from __future__ import annotations
+
+import platform
+from collections.abc import Sequence
+from pathlib import Path
+
+from padcheck.backends.backend import Claim, Launch, cache_folder
+from padcheck.backends.call import Call, Form, require
+from padcheck.backends.python import conda
+from padcheck.backends.python.backend import PythonBackend
+from padcheck.core.case import Case
+from padcheck.core.errors import BadInput
+from padcheck.core.layer import Tensors
+from padcheck.ops.adaptive.case import AdaptivePooling
+from padcheck.ops.conv.case import ConvCase, Convolution, ConvTransposeCase
+from padcheck.ops.pool.case import AvgPoolCase, Pooling
+from padcheck.ops.window.case import Windowed
+
+_DOCS = "https://caffe.berkeleyvision.org/tutorial/layers"
+_PACKAGES = ("caffe=1.0", "python=3.6")
+# The recipe lets the solver choose an OpenCV that is newer than the one Caffe was linked with.
+_LINKED_OPENCV = ("libopencv=4.2.0=py36_2",)
+
+_PRELUDE = '''\
+import tempfile
+import caffe
+
+
+def net_of(shape, layer):
+    """One layer, from the blob x to the blob y."""
+    with tempfile.TemporaryFile("w") as file:  # It has no name, so an abort leaves nothing behind.
+        file.write("""force_backward: true
+            layer { type: "Input" top: "x" input_param { shape { dim: %s } } }
+            layer { name: "op" bottom: "x" top: "y" %s }""" % (list(shape), layer))
+        file.seek(0)
+        return caffe.Net("/dev/fd/%d" % file.fileno(), caffe.TEST)
+'''
+_FORWARD = 'y = net.forward(x=x)["y"]'
+
+
+def _prefix() -> Path:
+    return cache_folder() / "caffe-1.0"
+
+
+def _even_padding(case: Windowed, lessened: Sequence[int] | None = None) -> list[int]:
+    require(not case.is_same, "it takes padding only as numbers")
+    ends = zip(case.pairs, lessened or [0] * case.rank, strict=True)
+    even = all(before == after - less for (before, after), less in ends)
+    require(even, "padding is the same at both ends of an axis")
+    return [before for before, _ in case.pairs]
+
+
+def _call(layer: str, data: Tensors, form: Form) -> Call:
+    lines = [f"net = net_of(x.shape, '{layer}')"]
+    for index, (name, array) in enumerate([("w", data.w), ("b", data.bias)]):
+        if array is not None:
+            lines.append(f'net.params["op"][{index}].data[...] = {name}')
+    return Call.of("\n".join([*lines, _FORWARD]), data, form)
+
+
+def _convolution(kind: str, case: Convolution, data: Tensors, padding: list[int]) -> Call:
+    fields = [
+        f"num_output: {case.y_shape[1]} kernel_size: {list(case.filter)}",
+        f"stride: {list(case.stride)} pad: {padding}",
+        *([f"dilation: {list(case.dilation)}"] if case.is_dilated else []),
+        *([f"group: {case.groups}"] if case.groups > 1 else []),
+        *(["bias_term: false"] if data.bias is None else []),
+    ]
+    return _call(f'type: "{kind}" convolution_param {{ {" ".join(fields)} }}', data, Form())
+
+
+def _image_form(case: Case) -> Form:
+    require(case.rank < 3, "it pools only images")
+    return Form(lift=2 - case.rank)
+
+
+def _pooling(method: str, fields: str, data: Tensors, form: Form) -> Call:
+    return _call(f'type: "Pooling" pooling_param {{ pool: {method} {fields} }}', data, form)
+
+
+def _pool(method: str, case: Pooling, data: Tensors) -> Call:
+    form, padding = _image_form(case), _even_padding(case)
+    require(not case.is_dilated, "its pooling has no dilation")
+    exact = all((a.size + a.before + a.after - a.span) % a.stride == 0 for a in case.axes)
+    require(case.ceil or exact, "its pooling always rounds the size up, which is ceil: true")
+    pairs = {
+        "kernel": form.spatial(case.filter, 1),
+        "stride": form.spatial(case.stride, 1),
+        "pad": form.spatial(padding, 0),
+    }
+    fields = " ".join(f"{name}_h: {h} {name}_w: {w}" for name, (h, w) in pairs.items())
+    return _pooling(method, fields, data, form)
+
+
+def _global_pool(method: str, case: AdaptivePooling, data: Tensors) -> Call:
+    require(max(case.size) == 1, "its only adaptive pooling is global, to one cell")
+    return _pooling(method, "global_pooling: true", data, _image_form(case))
+
+
+class Caffe(PythonBackend):
+    title = "Caffe"
+    modules = distributions = ("caffe",)
+    imports = _PRELUDE
+    version = "caffe.__version__"
+    env = {"GLOG_minloglevel": "2", "GLOG_log_prefix": "0"}
+    quick_env = {"OPENBLAS_NUM_THREADS": "1"}
+    claims = (
+        Claim(
+            "ceil-keeps-outside-window",
+            "bug",
+            "A pool's output is sized like a convolution's, so no window starts past the input.",
+            f"{_DOCS}/pooling.html",
+        ),
+    )
+
+    def unavailable(self) -> str | None:
+        system, processor = platform.system(), platform.machine()
+        if self.location or (system, processor) == ("Linux", "x86_64"):
+            return None
+        return (
+            f"padcheck's Caffe is conda-forge's build for x86-64 Linux, and this is {processor} "
+            f"{system}; for a Caffe of your own, use caffe@PYTHON"
+        )
+
+    def missing(self) -> str | None:
+        if self.location or conda.is_installed(_prefix()):
+            return None
+        return self.unavailable() or "padcheck setup caffe"
+
+    def installed_version(self) -> str | None:
+        records = (_prefix() / "conda-meta").glob("caffe-[0-9]*.json")
+        found = next((record.name.split("-")[1] for record in records), None)
+        return None if self.location or self.missing() else found
+
+    def install(self) -> None:
+        if not self.missing():
+            return
+        if reason := self.unavailable():
+            raise BadInput(reason)
+        if (tool := conda.find_tool()) is None:
+            raise BadInput(
+                "Caffe needs micromamba, mamba or conda; install one, then: padcheck setup caffe"
+            )
+        conda.install(tool, _prefix(), _PACKAGES, _LINKED_OPENCV, "caffe")
+
+    def interpreter(self) -> str:
+        return self.location or str(conda.python_in(_prefix()))
+
+    def launch(self, quick: bool) -> Launch:
+        # Caffe never raises: whatever it dislikes aborts the process.
+        launch = super().launch(quick)
+        return launch._replace(setup={**launch.setup, "forks": True})
+
+    def conv(self, case: ConvCase, data: Tensors) -> Call:
+        return _convolution("Convolution", case, data, _even_padding(case))
+
+    def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
+        return _convolution("Deconvolution", case, data, _even_padding(case, case.output_padding))
+
+    def max_pool(self, case: Pooling, data: Tensors) -> Call:
+        return _pool("MAX", case, data)
+
+    def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
+        call = _pool("AVE", case, data)
+        require(case.count_pad or not case.is_padded, "its average always counts padding")
+        return call
+
+    def adaptive_max_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
+        return _global_pool("MAX", case, data)
+
+    def adaptive_avg_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
+        return _global_pool("AVE", case, data)
+
+    def differentiate(self, case: Case, code: str, variable: str) -> str:
+        gradient = 'net.blobs["x"].diff' if variable == "x" else 'net.params["op"][0].diff'
+        # Without the reshape, pycaffe would broadcast dy over an output of another size.
+        return f"{code}\nnet.backward(y=dy.reshape(y.shape))\ny = {gradient}"

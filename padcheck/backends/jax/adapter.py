@@ -1,0 +1,149 @@
+"""JAX, through jax.lax. Pools are its documented idiom, reduce_window."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import prod
+
+from padcheck.backends.backend import Claim
+from padcheck.backends.call import Call, Form, arguments, python_float, require
+from padcheck.backends.python.backend import PythonBackend
+from padcheck.backends.python.functions import compiled_together, function
+from padcheck.backends.resizing import (
+    coordinate_rule,
+    fixed_resize_rules,
+    size_for_api_without_scale,
+)
+from padcheck.core.case import Case
+from padcheck.core.layer import Tensors
+from padcheck.ops.conv.case import ConvCase, Convolution, ConvTransposeCase
+from padcheck.ops.pad.case import PadCase
+from padcheck.ops.pool.case import AvgPoolCase, Pooling
+from padcheck.ops.resize.case import ResizeCase
+
+_DOCS = "https://docs.jax.dev/en/latest/_autosummary/jax"
+
+
+def _conv(name: str, case: Convolution, data: Tensors, padding: object, **options: object) -> Call:
+    form = Form(case.channels_last)
+    layout = form.layout(case.rank)
+    call = arguments(
+        "x",
+        "w",
+        case.stride,
+        padding,
+        rhs_dilation=case.dilation if case.is_dilated else None,
+        dimension_numbers=f'("{layout}", "OI{case.axis_names}", "{layout}")',
+        **options,
+    )
+    code = f"y = lax.{name}({call})"
+    if data.bias is not None:
+        code += f"\ny = y + b.reshape({form.shape([1, -1] + [1] * case.rank)})"
+    return Call.of(code, data, form)
+
+
+def _reduce_window(case: Pooling, operand: str, start: str, combine: str) -> str:
+    require(not case.rounds_up, "reduce_window has no ceil mode")
+    form = Form(case.channels_last)
+    call = arguments(
+        operand,
+        start,
+        combine,
+        tuple(form.whole(case.filter, 1)),
+        tuple(form.whole(case.stride, 1)),
+        f'"{case.pad.upper()}"' if isinstance(case.pad, str) else form.whole(case.pad, (0, 0)),
+        window_dilation=tuple(form.whole(case.dilation, 1)) if case.is_dilated else None,
+    )
+    return f"lax.reduce_window({call})"
+
+
+def is_sized_by_word(case: ConvTransposeCase) -> bool:
+    """A cotangent fixes the output's size, so a gradient's `valid` is spelled as no cropping."""
+    is_valid = case.pad == "valid" and not any(case.output_padding) and not case.grad
+    return case.is_same or is_valid
+
+
+class Jax(PythonBackend):
+    title = "JAX"
+    modules = ("jax", "jaxlib")
+    distributions = ("jax",)
+    imports = "import jax\nimport jax.numpy as jnp\nfrom jax import lax"
+    version = "jax.__version__"
+    forks_safely = True
+    env = {"JAX_PLATFORMS": "cpu"}
+    quick_env = {
+        "XLA_FLAGS": "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false"
+    }
+    asks = {"area": "hasattr(jax.image.ResizeMethod, 'AREA')"}
+    fuses = 100
+    claims = (
+        Claim(
+            "transposed-valid-long",
+            "convention",
+            "It sizes its output as Keras's Conv2DTranspose does.",
+            f"{_DOCS}.lax.conv_transpose.html",
+        ),
+        Claim(
+            "cubic-kernel",
+            "convention",
+            "cubic is Keys's kernel. PyTorch's is a separate method, cubic-pytorch.",
+            f"{_DOCS}.image.resize.html",
+        ),
+        *fixed_resize_rules(f"{_DOCS}.image.resize.html"),
+    )
+
+    def conv(self, case: ConvCase, data: Tensors) -> Call:
+        padding = f'"{case.pad.upper()}"' if isinstance(case.pad, str) else list(case.pad)
+        groups = case.groups if case.groups > 1 else None
+        return _conv("conv_general_dilated", case, data, padding, feature_group_count=groups)
+
+    def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
+        require(case.groups == 1, "conv_transpose has no groups")
+        require(case.pad != "same_lower", "conv_transpose has no SAME_LOWER padding")
+        padding: object
+        if is_sized_by_word(case):
+            padding = '"SAME"' if case.is_same else '"VALID"'
+        else:
+            # Its numbers pad the dilated input, so a crop of c cells is span - 1 - c.
+            padding = [(a.span - 1 - a.before, a.span - 1 - a.after) for a in case.axes]
+        return _conv("conv_transpose", case, data, padding, transpose_kernel=True)
+
+    def max_pool(self, case: Pooling, data: Tensors) -> Call:
+        code = f"y = {_reduce_window(case, 'x', '-jnp.inf', 'lax.max')}"
+        return Call.of(code, data, Form(case.channels_last))
+
+    def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
+        code = f"total = {_reduce_window(case, 'x', '0.0', 'lax.add')}\n"
+        if case.count_pad or not case.is_padded:
+            code += f"y = total / {prod(case.filter)}"
+        else:
+            cells = _reduce_window(case, "jnp.ones_like(x)", "0.0", "lax.add")
+            code += f"cells = {cells}\ny = total / cells"
+        return Call.of(code, data, Form(case.channels_last))
+
+    def resize(self, case: ResizeCase, data: Tensors) -> Call:
+        require(case.method != "area" or self.facts["area"], "this release has no area method")
+        require(coordinate_rule(case) == "half_pixel", "resize has only half-pixel coordinates")
+        form = Form(case.channels_last)
+        shape = tuple(form.shape([*case.x_shape[:2], *size_for_api_without_scale(case)]))
+        antialias = case.antialias or case.method == "area"
+        call = arguments("x", shape, f'"{case.method}"', antialias=antialias)
+        return Call.of(f"y = jax.image.resize({call})", data, form)
+
+    def pad(self, case: PadCase, data: Tensors) -> Call:
+        form = Form(case.channels_last)
+        value = python_float(case.value) if case.mode == "constant" else None
+        call = arguments("x", form.whole(case.pad, (0, 0)), f'"{case.mode}"', constant_values=value)
+        return Call.of(f"y = jnp.pad({call})", data, form)
+
+    def differentiate(self, case: Case, code: str, variable: str) -> str:
+        layer = function("layer", variable, code)
+        return f"{layer}\n_, pull_back = jax.vjp(layer, {variable})\n(y,) = pull_back(dy)"
+
+    def fuse(self, calls: Sequence[Call]) -> Call:
+        if len(calls) == 1:
+            return calls[0]
+        together = compiled_together(calls, "jax.jit")
+        # JAX keeps thousands of compiled programs, which in a sweep come to gigabytes.
+        together.code = f"jax.clear_caches()\n{together.code}"
+        return together

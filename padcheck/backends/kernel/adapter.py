@@ -1,0 +1,120 @@
+"""A user's own kernel: function(case, x, weights) in a Python file."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from padcheck.backends.backend import Launch
+from padcheck.backends.call import Call, python_float, require
+from padcheck.backends.python.backend import PythonBackend
+from padcheck.core.case import Case
+from padcheck.core.errors import BadInput
+from padcheck.core.layer import Tensors
+from padcheck.ops import OPS
+
+_LOADER = """\
+import importlib.util
+import sys
+from types import SimpleNamespace
+
+sys.path.insert(0, {folder!r})
+spec = importlib.util.spec_from_file_location({module!r}, {path!r})
+module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(module)
+kernel = getattr(module, {function!r})"""
+
+_UNPICKLER = """\
+import pickle
+import sys
+from types import SimpleNamespace
+
+sys.path[:0] = {paths!r}
+kernel = pickle.loads({pickled!r})"""
+
+_NOT_FOR_KERNELS = {"expect", "observed"}
+_TENSOR_KEYS = {"input": "x", "weights": "w", "cotangent": "dy"}
+
+
+@cache
+def _other_ops_keys(op: str) -> dict[str, object]:
+    """Keys that only other ops have, so that one kernel can read `case.ceil` on any op."""
+    fields = {key: field for cls in OPS.values() for key, field in cls.model_fields.items()}
+    return {
+        key: None if field.is_required() or field.validate_default else field.default
+        for key, field in fields.items()
+        if key not in OPS[op].model_fields
+    }
+
+
+def _source(value: object) -> str:
+    if isinstance(value, tuple) and value and isinstance(value[0], float):
+        return f"({', '.join(map(python_float, value))},)"
+    return python_float(value) if isinstance(value, float) else ascii(value)
+
+
+@dataclass
+class Kernel(PythonBackend):
+    path: Path = Path()
+    function: str = ""
+
+    title = "the kernel"
+    modules = distributions = ()
+    version = "''"
+    asks = {"grad": "bool(getattr(kernel, 'grad', False))", "callable": "kernel.__call__ and 1"}
+
+    def prelude(self) -> str:
+        path = self.path.absolute()
+        # Under its own name the file could replace a module that it imports, as numpy.py would.
+        names = {"folder": str(path.parent), "module": "user_kernel", "path": str(path)}
+        return _LOADER.format(**names, function=self.function)
+
+    def launch(self, quick: bool) -> Launch:
+        launch = super().launch(quick)
+        env = {"PYTHONDONTWRITEBYTECODE": "1"}
+        return launch._replace(env=env, setup={**launch.setup, "may_decline": True})
+
+    def spell(self, case: Case, data: Tensors) -> Call:
+        require(not case.grad or self.facts.get("grad"), f"{self.function}.grad isn't set")
+        call = Call.of("", data._replace(bias=None))
+        if data.dy is not None:
+            call.arrays["dy"] = data.dy
+        keys = {key: getattr(case, key) for key in type(case).model_fields}
+        given = {
+            key: _source(value)
+            for key, value in (keys | _other_ops_keys(case.op)).items()
+            if key not in _NOT_FOR_KERNELS and key not in _TENSOR_KEYS
+        }
+        given |= {
+            key: name if name in call.arrays else "None" for key, name in _TENSOR_KEYS.items()
+        }
+        attributes = ", ".join([f"{key}={value}" for key, value in given.items()])
+        call.code = f"case = SimpleNamespace({attributes})\ny = kernel(case, x, {given['weights']})"
+        return call
+
+
+@dataclass
+class FunctionKernel(Kernel):
+    """A kernel given to the Python API. It is pickled, so that it too runs in a worker."""
+
+    loader: str = field(default="", repr=False)
+
+    @classmethod
+    def of(cls, function: Callable[..., object]) -> FunctionKernel:
+        import cloudpickle  # Only the Python API needs it.
+
+        name = getattr(function, "__name__", "kernel").strip("<>")
+        try:
+            pickled = cloudpickle.dumps(function)
+        except Exception as error:
+            remedy = "create that inside the function, or in a module that can be imported"
+            raise BadInput(f"{name} can't be sent to a worker ({error}); {remedy}") from None
+        loader = _UNPICKLER.format(paths=[os.path.abspath(p) for p in sys.path], pickled=pickled)
+        return cls(name, function=name, loader=loader)
+
+    def prelude(self) -> str:
+        return self.loader

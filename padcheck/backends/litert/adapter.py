@@ -1,0 +1,193 @@
+"""LiteRT's interpreter with its default delegate, on a model of one builtin op."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from padcheck.backends.backend import Claim
+from padcheck.backends.call import Call, Form, Rearrange, arguments, python_float, require
+from padcheck.backends.python.backend import PythonBackend
+from padcheck.backends.resizing import (
+    coordinate_rule,
+    fixed_resize_rules,
+    size_for_api_without_scale,
+)
+from padcheck.backends.tensorflow.adapter import PADDING_CLAIMS, require_mirror_fits
+from padcheck.core.case import Case
+from padcheck.core.layer import Tensors
+from padcheck.ops.adaptive.case import AdaptivePooling
+from padcheck.ops.conv.case import ConvCase, Convolution, ConvTransposeCase
+from padcheck.ops.pad.case import PadCase
+from padcheck.ops.pool.case import AvgPoolCase, LpPoolCase, Pooling
+from padcheck.ops.resize.case import ResizeCase
+from padcheck.ops.window.case import Windowed
+
+_OPS = "https://www.tensorflow.org/mlir/tfl_ops"
+_GUIDE = "https://www.tensorflow.org/lite/guide/ops_compatibility"
+_RESIZES = {
+    "nearest": ("RESIZE_NEAREST_NEIGHBOR", "ResizeNearestNeighbor"),
+    "linear": ("RESIZE_BILINEAR", "ResizeBilinear"),
+}
+
+# The converter would need TensorFlow, and would rewrite the op before LiteRT saw it.
+_PRELUDE = '''\
+import ai_edge_litert
+import flatbuffers
+from ai_edge_litert import schema_py_generated as fb
+from ai_edge_litert.interpreter import Interpreter
+
+
+def run(name, options, operands, fed=0):
+    """Runs a model of one op. operands[fed] is its input, and the others are constants."""
+    op = fb.OperatorT(inputs=list(range(len(operands))), outputs=[len(operands)])
+    op.builtinOptions = options
+    op.builtinOptionsType = getattr(fb.BuiltinOptions, type(options).__name__[:-1])
+    tensors, buffers = [], [fb.BufferT()]
+    for i, operand in enumerate(operands):
+        kind = getattr(fb.TensorType, operand.dtype.name.upper())
+        tensors.append(fb.TensorT(list(operand.shape), kind, buffer=len(buffers)))
+        buffers.append(fb.BufferT(None if i == fed else np.frombuffer(operand.tobytes(), np.uint8)))
+    tensors.append(fb.TensorT([1] * operands[fed].ndim))  # The op works out the real shape.
+    code = getattr(fb.BuiltinOperator, name)
+    codes = [fb.OperatorCodeT(min(code, 127), builtinCode=code)]
+    model = fb.ModelT(3, codes, [fb.SubGraphT(tensors, [fed], op.outputs, [op])], buffers=buffers)
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), b"TFL3")
+    interpreter = Interpreter(model_content=bytes(builder.Output()))
+    interpreter.allocate_tensors()
+    interpreter.set_tensor(fed, operands[fed])
+    interpreter.invoke()
+    return interpreter.get_tensor(len(operands))
+'''
+
+
+def _form(case: Case) -> Form:
+    return Form(channels_last=True, lift=int(case.rank == 1))
+
+
+def _integers(values: Sequence[object]) -> str:
+    return f"np.array({list(values)}, np.int32)"
+
+
+def _run(op: str, options: str, operands: Sequence[str], **fields: object) -> str:
+    fed = operands.index("x") or None
+    call = arguments(f'"{op}"', "options", f"[{', '.join(operands)}]", fed=fed)
+    return f"options = fb.{options}OptionsT({arguments(**fields)})\ny = run({call})"
+
+
+def _per_axis(field: str, values: Sequence[int], case: Case) -> dict[str, object]:
+    spatial = _form(case).spatial(values, 1)
+    names = "DHW"[-len(spatial) :]
+    return {field.format(name): value for name, value in zip(names, spatial, strict=True)}
+
+
+def _window(case: Windowed) -> dict[str, object]:
+    require(case.pad != "same_lower", "it has no same_lower padding")
+    require(case.is_same or not case.is_padded, "its ops take padding only as SAME or VALID")
+    window = {"padding": f"fb.Padding.{'SAME' if case.is_same else 'VALID'}"}
+    dilations = _per_axis("dilation{}Factor", case.dilation, case) if case.is_dilated else {}
+    return window | _per_axis("stride{}", case.stride, case) | dilations
+
+
+def _with_weights(code: str, case: Convolution, data: Tensors, place: Rearrange) -> Call:
+    """As in the converter's models, a layer without a bias has one of zeros."""
+    bias = np.zeros(case.out_channels, np.float32) if data.bias is None else data.bias
+    return Call.of(code, data._replace(bias=bias), _form(case), place)
+
+
+class LiteRt(PythonBackend):
+    title = "LiteRT"
+    modules = ("ai_edge_litert",)
+    distributions = ("ai-edge-litert",)
+    imports = _PRELUDE
+    version = "ai_edge_litert.__version__"
+    claims = (
+        # Its guide gives each of these ops as the counterpart of one in tf.nn.
+        *PADDING_CLAIMS,
+        Claim(
+            "lp-of-mean",
+            "convention",
+            "L2_POOL_2D is the square root of an average pool of squares.",
+            _GUIDE,
+        ),
+        *fixed_resize_rules(_OPS),
+    )
+
+    def conv(self, case: ConvCase, data: Tensors) -> Call:
+        form, window, operands = _form(case), _window(case), ["x", "w", "b"]
+        if case.rank == 3:
+            require(case.groups == 1, "CONV_3D has no groups")
+            code = _run("CONV_3D", "Conv3D", operands, **window)
+            return _with_weights(code, case, data, form.filter_first)
+        if case.is_depthwise:
+            window["depthMultiplier"] = case.out_channels // case.groups
+            code = _run("DEPTHWISE_CONV_2D", "DepthwiseConv2D", operands, **window)
+            return _with_weights(code, case, data, lambda w: form.place(w.swapaxes(0, 1)))
+        return _with_weights(_run("CONV_2D", "Conv2D", operands, **window), case, data, form.place)
+
+    def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
+        require(case.groups == 1, "its transposed convolutions have no groups")
+        require(case.rank == 3 or not case.is_dilated, "TRANSPOSE_CONV has no dilation")
+        fits = all(cells < s for cells, s in zip(case.output_padding, case.stride, strict=True))
+        require(fits, "the output shape can add only fewer cells than the stride")
+        form, window = _form(case), _window(case)
+        operands = [_integers(form.shape(case.y_shape)), "w", "x", "b"]
+        if case.rank == 3:
+            code = _run("CONV_3D_TRANSPOSE", "Conv3D", operands, **window)
+            return _with_weights(code, case, data, form.filter_first)
+        code = _run("TRANSPOSE_CONV", "TransposeConv", operands, **window)
+        return _with_weights(code, case, data, lambda w: form.place(w.swapaxes(0, 1)))
+
+    def _pool(self, op: str, case: Pooling, data: Tensors) -> Call:
+        require(case.rank < 3, "its pools take only images")
+        require(not case.is_dilated, "its pools have no dilation")
+        require(not case.rounds_up, "its pools have no ceil mode")
+        form = _form(case)
+        height, width = form.spatial(case.filter, 1)
+        code = _run(op, "Pool2D", ["x"], **_window(case), filterHeight=height, filterWidth=width)
+        return Call.of(code, data, form)
+
+    def max_pool(self, case: Pooling, data: Tensors) -> Call:
+        return self._pool("MAX_POOL_2D", case, data)
+
+    def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
+        require(not (case.count_pad and case.is_padded), "AVERAGE_POOL_2D never counts padding")
+        return self._pool("AVERAGE_POOL_2D", case, data)
+
+    def lp_pool(self, case: LpPoolCase, data: Tensors) -> Call:
+        require(case.p == 2, "its only norm pool is L2_POOL_2D")
+        return self._pool("L2_POOL_2D", case, data)
+
+    def adaptive_max_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
+        require(max(case.size) == 1, "its only adaptive pools are reductions to one cell")
+        op = "REDUCE_MAX" if case.op == "adaptive_max_pool" else "MEAN"
+        code = _run(op, "Reducer", ["x", _integers(range(1, case.rank + 1))], keepDims=True)
+        return Call.of(code, data, Form(channels_last=True))
+
+    adaptive_avg_pool = adaptive_max_pool
+
+    def resize(self, case: ResizeCase, data: Tensors) -> Call:
+        require(case.rank < 3, "it resizes only images")
+        require(case.method in ("nearest", "linear"), f"it has no {case.method} resize")
+        require(not case.filters, "it doesn't antialias")
+        form, rule = _form(case), coordinate_rule(case)
+        require(rule != "pytorch_half_pixel", "it has no pytorch_half_pixel coordinates")
+        op, options = _RESIZES[case.method]
+        size = _integers(form.spatial(size_for_api_without_scale(case), 1))
+        flags = {"alignCorners": rule == "align_corners", "halfPixelCenters": rule == "half_pixel"}
+        return Call.of(_run(op, options, ["x", size], **flags), data, form)
+
+    def pad(self, case: PadCase, data: Tensors) -> Call:
+        require(case.mode not in ("edge", "wrap"), f"its pads have no {case.mode} mode")
+        require_mirror_fits(case)
+        form = Form(case.channels_last)
+        operands = ["x", _integers(form.whole([list(pair) for pair in case.pad], [0, 0]))]
+        if case.mode != "constant":
+            mode = f"fb.MirrorPadMode.{case.mode.upper()}"
+            return Call.of(_run("MIRROR_PAD", "MirrorPad", operands, mode=mode), data, form)
+        if case.value == 0:
+            return Call.of(_run("PAD", "Pad", operands), data, form)
+        value = f"np.array({python_float(case.value)}, np.float32)"
+        return Call.of(_run("PADV2", "PadV2", [*operands, value]), data, form)

@@ -1,0 +1,1 @@
+"""Reading .tflite files into cases."""

@@ -1,0 +1,150 @@
+"""What every model reader gives: the model's inputs, and its layers at given input shapes."""
+
+from __future__ import annotations
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, ClassVar, NamedTuple
+
+from padcheck.core.case import Case
+from padcheck.core.errors import BadInput
+from padcheck.core.layer import Array
+from padcheck.core.layout import channels_first_shape, shape_in_layout
+from padcheck.formats.cases.load import case_from_keys
+
+Keys = dict[str, Any]
+Shape = tuple[int, ...]
+
+MOST_NODES = 100_000
+"""Counted with functions and subgraphs expanded."""
+DEEPEST_NESTING = 32
+SMALL_CELLS = 256
+"""Constants up to this size are read, since they may be sizes or pads. Weights never are."""
+
+_SOUNDS_SPATIAL = re.compile(
+    r"conv(?!er)|pool|pad|resiz|resampl|upsampl|interp|crop|grid_?sample|roi_?align|reduce_?window"
+    r"|col2im|im2col|^spp$",
+    re.IGNORECASE,
+)
+
+
+class Malformed(Exception):
+    """The file isn't a model that can be read. The message says why."""
+
+
+class Unreadable(Exception):
+    """No case says what the layer does. The message says why."""
+
+
+OP_FAILURES = (ValueError, TypeError, AttributeError, LookupError, ArithmeticError)
+"""What a rule for one op raises when a node's inputs or attributes don't suit that op."""
+
+
+class Input(NamedTuple):
+    name: str
+    axes: tuple[int | str, ...] | None
+    """A dynamic axis is its name, or empty. None where not even the rank is given."""
+
+
+class Value(NamedTuple):
+    """What is known about a tensor."""
+
+    shape: Shape | None = None
+    cells: Array | None = None
+    lost_at: str = ""
+    """Where the shape became unknown."""
+    pool: Keys | None = None
+    """For a max pool's indices: that pool."""
+    element: int = 1
+    """ONNX's number for the type of its cells. 1 is float32."""
+
+    @property
+    def known_shape(self) -> Shape:
+        if self.shape is None:
+            where = f" after {self.lost_at}" if self.lost_at else ""
+            raise Unreadable(f"its input's shape isn't known{where}")
+        return self.shape
+
+
+class ModelLayer(NamedTuple):
+    node: str
+    keys: Keys
+
+
+@dataclass
+class Layers:
+    """A model's layers, in its own order."""
+
+    read: list[ModelLayer] = field(default_factory=list)
+    unread: list[tuple[str, str]] = field(default_factory=list)
+
+    def add(self, node: str, keys: Keys) -> Shape:
+        """Returns the reference's output shape, which a runtime's fault mustn't carry onwards."""
+        shape = output_shape(keys)
+        self.read.append(ModelLayer(node, keys))
+        return shape
+
+    def pass_over(self, node: str, failure: Exception) -> None:
+        understood = isinstance(failure, Unreadable)
+        reason = str(failure) if understood else "its inputs or attributes don't suit its op"
+        self.unread.append((node, reason))
+
+    def note_if_spatial(self, node: str, op: str) -> None:
+        """An op without a reader is listed if its name suggests that it belongs in an audit."""
+        if _SOUNDS_SPATIAL.search(op):
+            self.unread.append((node, f"padcheck has no case for {op}"))
+
+
+class Model(ABC):
+    channels_last: ClassVar[bool] = False
+    """The format's custom for images."""
+    inputs: list[Input]
+
+    @abstractmethod
+    def layers(self, shapes: Mapping[str, Shape]) -> Layers:
+        """`shapes` has every input."""
+
+
+def case_of(keys: Keys) -> Case:
+    try:
+        return case_from_keys(keys)
+    except BadInput as error:
+        problem = re.sub(r"^case\S* ", "", error.problems[0]).split("; ")[0]
+        raise Unreadable(f"it makes no valid case ({problem})") from None
+
+
+def output_shape(keys: Keys) -> Shape:
+    """Worked out on one plane, so that a layer too large to run still passes its size on."""
+    if min(keys["shape"], default=0) < 1:
+        raise Unreadable("its input is empty")
+    batch, channels, *size = channels_first_shape(tuple(keys["shape"]), keys["layout"])
+    plane = {key: value for key, value in keys.items() if key not in ("groups", "out_channels")}
+    plane["shape"] = shape_in_layout((1, 1, *size), keys["layout"])
+    outputs = _output_size(json.dumps(plane))
+    if min(outputs) < 1:
+        raise Unreadable(f"it has no output for an input of {'×'.join(map(str, size))}")
+    return shape_in_layout((batch, keys.get("out_channels", channels), *outputs), keys["layout"])
+
+
+@lru_cache(maxsize=4096)
+def _output_size(keys: str) -> Shape:
+    return case_of(json.loads(keys)).y_shape[2:]
+
+
+def unpooling(pooled: Value, mask: Value, window: Keys, size: Shape | None) -> Keys:
+    """The pair that an unpool forms with the max pool that made `mask`."""
+    shape = pooled.known_shape
+    if (pool := mask.pool) is None:
+        raise Unreadable("its indices don't come straight from a max pool that could be read")
+    if shape != output_shape(pool):
+        raise Unreadable("its input doesn't have the shape of its pool's output")
+    plane = pool | {"shape": [1, 1, *pool["shape"][2:]]}
+    if case_of(plane).layer() != case_of(plane | window).layer():
+        raise Unreadable("its window isn't that of its pool")
+    if size is not None and list(size) != pool["shape"][2:]:
+        raise Unreadable("it is given a size other than that of its pool's input")
+    return pool | window | {"op": "pool_unpool", "pass_size": size is not None}

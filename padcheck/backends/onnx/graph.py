@@ -1,0 +1,98 @@
+"""ONNX graphs as text, and the models that a runtime gets for them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+
+from padcheck.backends.call import Call
+from padcheck.core.errors import BadInput
+from padcheck.core.layer import Array, Tensors
+
+FIRST_OPSET = 11
+"""Resize and Pad took their present form here."""
+_SUFFIX = "$"
+
+
+@dataclass(slots=True)
+class Graph(Call):
+    """`code` is nodes in ONNX's text syntax, with $ after each name for `fuse` to number."""
+
+    constants: dict[str, Array] = field(default_factory=dict)
+    """Initializers, as in a real model: runtimes choose other kernels for weights that vary."""
+
+
+def node(op: str, inputs: str, outputs: str = "y", /, **attributes: object) -> str:
+    def marked(names: str) -> str:
+        return ", ".join([name + _SUFFIX if name else '""' for name in names.split(",")])
+
+    given = ", ".join(
+        [f"{name}={value}" for name, value in attributes.items() if value is not None]
+    )
+    return f"{marked(outputs)} = {op} {f'<{given}> ' if given else ''}({marked(inputs)})"
+
+
+def graph(nodes: str, data: Tensors, /, **constants: Array | None) -> Graph:
+    given = {name: array for name, array in constants.items() if array is not None}
+    return Graph(nodes, {"x": data.x}, constants=given)
+
+
+def model_text(graphs: Sequence[Graph], opset: int) -> str:
+    inputs, outputs, nodes = [], [], []
+    for suffix, each in zip(suffixes_for(graphs), graphs, strict=True):
+        shape = each.arrays["x"].shape
+        inputs.append(f"float{list(shape)} x{suffix}")
+        outputs.append(f"float[{', '.join('?' * len(shape))}] y{suffix}")
+        nodes += each.code.replace(_SUFFIX, suffix).splitlines()
+    header = f'<ir_version: {_oldest_ir_version(opset)}, opset_import: ["" : {opset}]>'
+    signature = f"main ({', '.join(inputs)}) => ({', '.join(outputs)})"
+    return "\n".join([header, signature + " {", *[f"  {line}" for line in nodes], "}"])
+
+
+@cache
+def _oldest_ir_version(opset: int) -> int:
+    """So that old runtimes read the model."""
+    from onnx import helper
+
+    return helper.find_min_ir_version_for([helper.make_opsetid("", opset)])
+
+
+def model_bytes(graphs: Sequence[Graph], opset: int) -> bytes:
+    """Built here, so that a worker's environment needs its runtime but not the onnx package."""
+    import onnx.parser  # Slow to import, and only ONNX-fed backends need it.
+
+    model = onnx.parser.parse_model(model_text(graphs, opset))
+    for suffix, each in zip(suffixes_for(graphs), graphs, strict=True):
+        for name, array in each.constants.items():
+            kind = onnx.TensorProto.INT64 if array.dtype == np.int64 else onnx.TensorProto.FLOAT
+            model.graph.initializer.add(
+                name=name + suffix, dims=array.shape, data_type=kind, raw_data=array.tobytes()
+            )
+    return bytes(model.SerializeToString())
+
+
+def suffixes_for(graphs: Sequence[Graph]) -> list[str]:
+    return [""] if len(graphs) == 1 else [f"_{number}" for number in range(len(graphs))]
+
+
+def check_opset(opset: int) -> int:
+    from onnx.defs import onnx_opset_version
+
+    if not FIRST_OPSET <= opset <= (last := onnx_opset_version()):
+        raise BadInput(f"--opset: {opset} is out of range; use {FIRST_OPSET} to {last}")
+    return opset
+
+
+def integers(values: Sequence[int]) -> Array:
+    return np.array(values, np.int64)
+
+
+def floats(values: Sequence[float] | float) -> Array:
+    return np.array(values, np.float32)
+
+
+def starts_then_ends(pairs: Sequence[tuple[int, int]]) -> list[int]:
+    return [before for before, _ in pairs] + [after for _, after in pairs]

@@ -1,0 +1,27 @@
+"""ONNX Runtime on its CPU provider."""
+
+from __future__ import annotations
+
+from padcheck.backends.onnx.adapter import OnnxBackend
+
+
+class OnnxRuntime(OnnxBackend):
+    title = "ONNX Runtime"
+    modules = ("onnxruntime",)
+    distributions = ("onnxruntime", "onnxruntime-gpu")
+    imports = "import onnxruntime"
+    version = "onnxruntime.__version__"
+    forks_safely = True
+    runner = (
+        'session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])\n'
+        "outputs = session.run(None, inputs)"
+    )
+    env = {"ORT_DISABLE_TELEMETRY": "1"}
+    # Starting a pool of threads for each model takes longer than running a small one.
+    quick_prelude = """
+import functools
+options = onnxruntime.SessionOptions()
+options.intra_op_num_threads, options.log_severity_level = 1, 4
+onnxruntime.InferenceSession = functools.partial(onnxruntime.InferenceSession, sess_options=options)
+"""
+    fuses = 64

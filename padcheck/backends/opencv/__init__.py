@@ -1,0 +1,1 @@
+"""OpenCV: its image functions, and its dnn module."""

@@ -1,0 +1,40 @@
+"""OpenVINO on its CPU device, through its ONNX front end."""
+
+from __future__ import annotations
+
+from padcheck.backends.call import Call, Unsupported, require
+from padcheck.backends.onnx.adapter import OnnxBackend
+from padcheck.backends.tensorflow.adapter import require_mirror_fits
+from padcheck.core.layer import Tensors
+from padcheck.ops.crop.case import CropAndResizeCase
+from padcheck.ops.pad.case import PadCase
+
+_PRELUDE = """\
+import sys
+sys.modules["openvino_telemetry"] = None  # Otherwise the import sends an analytics event.
+import openvino
+
+core = openvino.Core()
+core.set_property("CPU", {"INFERENCE_PRECISION_HINT": "f32"})  # Some processors default to bf16."""
+
+
+class OpenVino(OnnxBackend):
+    title = "OpenVINO"
+    modules = ("openvino",)
+    distributions = ("openvino",)
+    imports = _PRELUDE
+    version = 'openvino.__version__.partition("-")[0]'
+    runner = 'outputs = core.compile_model(core.read_model(model), "CPU")(inputs).to_tuple()'
+    env = {"OPENVINO_TELEMETRY_OPTOUT": "1"}
+    quick_prelude = 'core.set_property("CPU", {"INFERENCE_NUM_THREADS": 1})'
+    forks_safely = True
+    fuses = 512  # Compiling a model takes about as long for one node as for twenty.
+
+    def crop_and_resize(self, case: CropAndResizeCase, data: Tensors) -> Call:
+        raise Unsupported("its Interpolate has no tf_crop_and_resize coordinates")
+
+    def pad(self, case: PadCase, data: Tensors) -> Call:
+        require(case.mode != "wrap", "its Pad has no wrap mode")
+        call = super().pad(case, data)
+        require_mirror_fits(case)
+        return call

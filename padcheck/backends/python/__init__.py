@@ -1,0 +1,1 @@
+"""What the frameworks that run in a Python interpreter share."""

@@ -1,0 +1,83 @@
+"""A backend whose framework a Python interpreter imports."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from importlib.util import find_spec
+from pathlib import Path
+from typing import ClassVar
+
+from padcheck.backends.backend import Backend, Launch, Listing
+from padcheck.backends.call import Call
+
+
+class PythonBackend(Backend):
+    """A framework that a Python interpreter imports."""
+
+    modules: ClassVar[tuple[str, ...]]
+    """Top-level modules that must be installed."""
+    distributions: ClassVar[tuple[str, ...]]
+    """The names that the framework may be installed under, the usual one first."""
+    imports: ClassVar[str]
+    """Source that workers and repro scripts run first. NumPy is already there as np."""
+    version: ClassVar[str]
+    """An expression."""
+    tensor: ClassVar[str] = "{}"
+    """An expression that turns the NumPy array {} into what the calls take."""
+    array: ClassVar[str] = "{}"
+    """An expression that turns the result {} into something that np.asarray takes."""
+    asks: ClassVar[dict[str, str]] = {}
+    """Expressions that the worker evaluates for `facts`."""
+    env: ClassVar[dict[str, str]] = {}
+    quick_env: ClassVar[dict[str, str]] = {}
+    quick_prelude: ClassVar[str] = ""
+    """Settings for sweeps only. Their findings are confirmed without them."""
+    aborts_often: ClassVar[bool] = False
+    """Whether a sweep's calls should run in a fork of the worker, which makes a crash cheap."""
+
+    def missing(self) -> str | None:
+        if self.location or all(find_spec(module) for module in self.modules):
+            return None
+        return f"pip install {self.distributions[0]}"
+
+    def installed_version(self) -> str | None:
+        from importlib.metadata import distributions  # Slow to import, and rarely needed.
+
+        found = (each for name in self.distributions for each in distributions(name=name))
+        return None if self.location else next((each.version for each in found), None)
+
+    def requirements(self, version: str) -> list[str]:
+        """What bisect installs, beside NumPy, to run that release."""
+        extra = "[cpu]" * (self.distributions[0] == "jax")  # Old releases bring jaxlib only so.
+        companions = [name for name in self.modules[1:] if name != "jaxlib"]
+        return [f"{self.distributions[0]}{extra}=={version}", *companions]
+
+    def interpreter(self) -> str:
+        return self.location or sys.executable
+
+    def prelude(self) -> str:
+        return self.imports
+
+    def script_env(self) -> dict[str, str]:
+        """What a repro script sets before it imports the framework."""
+        return self.env
+
+    def listing(self, call: Call) -> Listing:
+        return Listing(self.prelude(), call.arrays, call.code)
+
+    def script_command(self, script: Path) -> tuple[list[str], Mapping[str, str]]:
+        return [self.interpreter(), str(script)], {}
+
+    def launch(self, quick: bool) -> Launch:
+        setup = {
+            "prelude": f"{self.prelude()}\n{self.quick_prelude * quick}",
+            "forks": quick and self.aborts_often,
+            "facts": {"version": f"str({self.version})", **self.asks},
+            "tensor": self.tensor.format("value"),
+            "array": self.array.format("value"),
+        }
+        env = self.env | self.quick_env if quick else self.env
+        return Launch(
+            [self.interpreter(), str(Path(__file__).with_name("python_worker.py"))], env, setup
+        )

@@ -1,0 +1,135 @@
+"""The backends by name, and what `-b` means."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from typing import NamedTuple
+
+from padcheck.backends.backend import DEFAULT_OPSET, Backend
+from padcheck.backends.kernel.adapter import Kernel
+from padcheck.backends.onnx.graph import check_opset
+from padcheck.core.errors import BadInput, suggest
+from padcheck.core.text import quoted
+
+ENTRY_POINTS = "padcheck.backends"
+_BUILT_IN = {
+    "torch": "torch.adapter:Torch",
+    "torch-compile": "torch.compiled:TorchCompile",
+    "torch-cuda": "torch.cuda:TorchCuda",
+    "tensorflow": "tensorflow.adapter:TensorFlow",
+    "tensorflow-xla": "tensorflow.xla:TensorFlowXla",
+    "jax": "jax.adapter:Jax",
+    "jax-cuda": "jax.cuda:JaxCuda",
+    "onnxruntime": "onnxruntime.adapter:OnnxRuntime",
+    "onnx-reference": "onnx.evaluator:OnnxReference",
+    "onnx-shape": "onnx.shape_inference:OnnxShape",
+    "tfjs-cpu": "tfjs.node:TfjsCpu",
+    "tfjs-wasm": "tfjs.node:TfjsWasm",
+    "tfjs-webgl": "tfjs.browser:TfjsWebgl",
+    "tfjs-webgpu": "tfjs.browser:TfjsWebgpu",
+    "caffe": "caffe.adapter:Caffe",
+    "openvino": "openvino.adapter:OpenVino",
+    "litert": "litert.adapter:LiteRt",
+    "opencv-dnn": "opencv.dnn:OpenCvDnn",
+    "opencv": "opencv.adapter:OpenCv",
+    "pillow": "pillow.adapter:Pillow",
+    "keras-tensorflow": "keras.hosts:KerasTensorFlow",
+    "keras-jax": "keras.hosts:KerasJax",
+    "keras-torch": "keras.hosts:KerasTorch",
+}
+
+
+class Selection(NamedTuple):
+    backends: list[Backend]
+    named: set[str]
+    """The backends that were asked for by name: it is an error if one of these can't start."""
+    left_out: dict[str, str]
+    """Each backend that a default choice passed over, and why."""
+
+
+@cache
+def _known() -> dict[str, EntryPoint]:
+    own = {
+        name: EntryPoint(name, f"padcheck.backends.{place}", ENTRY_POINTS)
+        for name, place in _BUILT_IN.items()
+    }
+    return own | {e.name: e for e in entry_points(group=ENTRY_POINTS) if e.name not in own}
+
+
+def backend_names() -> list[str]:
+    return list(_known())
+
+
+def backend_from(spec: str, opset: int = DEFAULT_OPSET) -> Backend:
+    """Reads NAME, NAME@PYTHON or LABEL=FILE.py:FUNCTION."""
+    name, at, location = spec.partition("@")
+    name = name.strip().lower()
+    if name not in _known() and ("=" in spec or ".py" in spec.partition("@")[0]):
+        return _kernel(spec)
+    if name not in _known():
+        family = [known for known in _known() if known.startswith(f"{name}-")]
+        remedy = f"use one of: {', '.join(family)}" if family else suggest(name, [*_known(), "all"])
+        raise BadInput(f"unknown backend {quoted(name)}; {remedy}")
+    try:
+        adapter: type[Backend] = _known()[name].load()
+    except (ImportError, AttributeError) as error:
+        raise BadInput(f"the backend {name} can't be loaded: {error}") from None
+    if not at:
+        return adapter(name, opset=opset)
+    location = os.path.expanduser(location)
+    if adapter.language == "python" and not shutil.which(location):
+        raise BadInput(f"{spec}: {location} isn't a program; give the path of a Python interpreter")
+    return adapter(f"{name}@{spec.partition('@')[2]}", location, opset)
+
+
+def _kernel(spec: str) -> Kernel:
+    label, equals, place = spec.partition("=")
+    file, _, function = place.rpartition(":")
+    if not (label and equals and file and function.isidentifier()):
+        raise BadInput(f"{quoted(spec)}: write a kernel as LABEL=FILE.py:FUNCTION")
+    if label.lower() in (*_known(), "expect", "all"):
+        raise BadInput(f"{quoted(label)} is one of padcheck's own names; choose another label")
+    path = Path(file).expanduser()
+    if not path.is_file() or path.suffix != ".py":
+        raise BadInput(f"{label}: {file} isn't a Python file; check the path")
+    return Kernel(label, path=path, function=function)
+
+
+def select(specs: Sequence[str], opset: int | None = None) -> Selection:
+    """With no specs: the installed backends that start quickly. `all` adds the slow ones."""
+    opset = DEFAULT_OPSET if opset is None else check_opset(opset)
+    chosen: dict[str, Backend] = {}
+    problems: list[str] = []
+    everything = any(spec.lower() == "all" for spec in specs)
+    for spec in specs:
+        try:
+            if spec.lower() != "all":
+                backend = backend_from(spec, opset)
+                if remedy := backend.missing():
+                    raise BadInput(f"{backend.name} isn't installed; {remedy}")
+                if chosen.setdefault(backend.name, backend) != backend:
+                    raise BadInput(f"the label {quoted(backend.name)} is used twice; change one")
+        except BadInput as error:
+            problems += error.problems
+    if problems:
+        raise BadInput(*problems)
+    named, left_out = set(chosen), {}
+    for name in _known() if everything or not specs else ():
+        if name not in chosen:
+            try:
+                backend = backend_from(name, opset)
+            except BadInput:
+                left_out[name] = "can't be loaded"
+                continue
+            if backend.missing():
+                left_out[name] = "not installed"
+            elif backend.slow and not everything:
+                left_out[name] = "slow to start"
+            else:
+                chosen[name] = backend
+    return Selection(list(chosen.values()), named, left_out)

@@ -1,0 +1,197 @@
+"""PyTorch, through torch.nn.functional."""
+
+from __future__ import annotations
+
+from padcheck.backends.backend import Claim
+from padcheck.backends.call import Call, Form, arguments, python_float, require
+from padcheck.backends.python.backend import PythonBackend
+from padcheck.backends.resizing import coordinate_rule, fixed_resize_rules
+from padcheck.core.case import Case
+from padcheck.core.layer import Tensors
+from padcheck.ops.adaptive.case import AdaptivePooling
+from padcheck.ops.conv.case import ConvCase, Convolution, ConvTransposeCase
+from padcheck.ops.pad.case import PadCase
+from padcheck.ops.pool.case import AvgPoolCase, LpPoolCase, Pooling, PoolUnpoolCase
+from padcheck.ops.resize.case import ResizeCase
+from padcheck.ops.window.case import Windowed
+
+_DOCS = "https://docs.pytorch.org/docs/stable/generated/torch.nn"
+_INTERPOLATE = f"{_DOCS}.functional.interpolate.html"
+_MEMORY_FORMATS = {2: "torch.channels_last", 3: "torch.channels_last_3d"}
+
+
+def _x(case: Case) -> str:
+    """The input, in the memory format that selects torch's channels-last kernels if asked."""
+    if case.channels_last and case.rank > 1:
+        return f"x.contiguous(memory_format={_MEMORY_FORMATS[case.rank]})"
+    return "x"
+
+
+def _even_padding(case: Windowed) -> tuple[int, ...]:
+    require(not case.is_same, f"{case.op} takes padding only as numbers")
+    require(all(a == b for a, b in case.pairs), "padding is the same at both ends of an axis")
+    return tuple([before for before, _ in case.pairs])
+
+
+def _conv(name: str, case: Convolution, data: Tensors, **padding: object) -> Call:
+    call = arguments(
+        _x(case),
+        "w" if data.bias is None else "w, b",
+        stride=case.stride,
+        **padding,
+        dilation=case.dilation if case.is_dilated else None,
+        groups=case.groups if case.groups > 1 else None,
+    )
+    return Call.of(f"y = F.{name}{case.rank}d({call})", data)
+
+
+def _window(case: Pooling) -> str:
+    padding = _even_padding(case)
+    fits = all(2 * cells <= filter for cells, filter in zip(padding, case.filter, strict=True))
+    require(fits, "its docs limit a pool's padding to half the kernel")
+    padded = padding if any(padding) else None
+    return arguments(kernel_size=case.filter, stride=case.stride, padding=padded)
+
+
+def _pool(name: str, case: Pooling, **options: object) -> str:
+    call = arguments(_x(case), _window(case), ceil_mode=case.ceil or None, **options)
+    return f"F.{name}{case.rank}d({call})"
+
+
+class Torch(PythonBackend):
+    title = "PyTorch"
+    modules = distributions = ("torch",)
+    imports = "import torch\nimport torch.nn.functional as F"
+    version = "torch.__version__"
+    forks_safely = True
+    tensor = "torch.from_numpy({})"
+    array = "{}.detach().numpy()"
+    quick_env = {"OMP_NUM_THREADS": "1"}
+    claims = (
+        Claim(
+            "unpool-size-guessed",
+            "convention",
+            "Without output_size, the size is (n - 1) × stride - 2 × padding + kernel_size.",
+            f"{_DOCS}.MaxUnpool2d.html",
+        ),
+        Claim(
+            "lp-without-abs",
+            "convention",
+            "Its formula sums x to the power p, with no absolute value.",
+            f"{_DOCS}.LPPool1d.html",
+        ),
+        Claim(
+            "short-input-refused",
+            "bug",
+            "The output's size is given for any padded input that holds the kernel.",
+            f"{_DOCS}.AvgPool3d.html",
+            ("avg_pool",),
+        ),
+        Claim(
+            "corners-shifted",
+            "bug",
+            "With align_corners, the centres of the corner pixels coincide.",
+            _INTERPOLATE,
+        ),
+        Claim(
+            "first-row-repeated",
+            "bug",
+            "With antialias, the result is Pillow's.",
+            _INTERPOLATE,
+        ),
+        *fixed_resize_rules(_INTERPOLATE),
+    )
+
+    def conv(self, case: ConvCase, data: Tensors) -> Call:
+        require(case.pad != "same_lower", "it has no same_lower padding")
+        if case.pad == "same":
+            require(not case.is_strided, 'its docs allow padding="same" only with stride 1')
+        padding = f'"{case.pad}"' if isinstance(case.pad, str) else _even_padding(case)
+        return _conv("conv", case, data, padding=padding)
+
+    def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
+        require(not case.is_same, "conv_transpose takes padding only as numbers")
+        # Its padding crops both ends alike, and its output_padding gives cells back at the end.
+        crops = zip(case.pairs, case.output_padding, strict=True)
+        back = tuple([before - after + extra for (before, after), extra in crops])
+        steps = map(max, case.stride, case.dilation)
+        fits = all(0 <= cells < step for cells, step in zip(back, steps, strict=True))
+        require(fits, "padding and output_padding can't give this uneven crop")
+        padding = tuple([before for before, _ in case.pairs])
+        extra = back if any(back) else None
+        return _conv("conv_transpose", case, data, padding=padding, output_padding=extra)
+
+    def max_pool(self, case: Pooling, data: Tensors) -> Call:
+        dilation = case.dilation if case.is_dilated else None
+        return Call.of(f"y = {_pool('max_pool', case, dilation=dilation)}", data)
+
+    def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
+        require(not case.is_dilated, "avg_pool has no dilation")
+        return Call.of(f"y = {_pool('avg_pool', case, count_include_pad=case.count_pad)}", data)
+
+    def lp_pool(self, case: LpPoolCase, data: Tensors) -> Call:
+        require(not case.is_dilated and not case.is_padded, "lp_pool has no padding or dilation")
+        filter, stride = (v[0] if case.rank == 1 else v for v in (case.filter, case.stride))
+        call = arguments(
+            _x(case),
+            norm_type=case.p,
+            kernel_size=filter,
+            stride=stride,
+            ceil_mode=case.ceil or None,
+        )
+        return Call.of(f"y = F.lp_pool{case.rank}d({call})", data)
+
+    def pool_unpool(self, case: PoolUnpoolCase, data: Tensors) -> Call:
+        require(not case.is_dilated, "max_unpool has no dilation")
+        size = case.x_shape[2:] if case.pass_size else None
+        unpool = arguments("pooled", "indices", _window(case), output_size=size)
+        pool = f"pooled, indices = {_pool('max_pool', case, return_indices=True)}"
+        return Call.of(f"{pool}\ny = F.max_unpool{case.rank}d({unpool})", data)
+
+    def adaptive_max_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
+        return Call.of(f"y = F.{case.op}{case.rank}d({_x(case)}, {case.size})", data)
+
+    adaptive_avg_pool = adaptive_max_pool
+
+    def resize(self, case: ResizeCase, data: Tensors) -> Call:
+        rule = coordinate_rule(case)
+        antialias = case.antialias and case.method in ("linear", "cubic")
+        images_only = antialias or case.method == "cubic"
+        require(case.rank < 3 or not images_only, "cubic and antialias are for images only")
+        form = Form(lift=int(images_only and case.rank == 1))
+        options: dict[str, object] = {}
+        if case.method == "nearest":
+            require(rule in ("asymmetric", "half_pixel"), f"nearest has no {rule} coordinates")
+            mode = "nearest" if rule == "asymmetric" else "nearest-exact"
+        elif case.method == "area":
+            mode = "area"
+        else:
+            require(rule in ("align_corners", "half_pixel"), f"it has no {rule} coordinates")
+            mode = ["", "bi", "tri"][case.rank + form.lift - 1] + case.method
+            options = {"align_corners": rule == "align_corners", "antialias": antialias or None}
+        call = arguments(
+            _x(case),
+            size=case.size and tuple(form.spatial(case.size, 1)),
+            scale_factor=case.scale and tuple(form.spatial(case.scale, 1.0)),
+            mode=f'"{mode}"',
+            **options,
+        )
+        return Call.of(f"y = F.interpolate({call})", data, form)
+
+    def pad(self, case: PadCase, data: Tensors) -> Call:
+        require(case.mode != "symmetric", "pad has no symmetric mode")
+        require_padding_fits(case)
+        mode = {"edge": "replicate", "wrap": "circular"}.get(case.mode, case.mode)
+        cells = tuple(cells for pair in reversed(case.pad) for cells in pair)
+        value = python_float(case.value) if case.mode == "constant" else None
+        call = arguments(_x(case), cells, mode=f'"{mode}"', value=value)
+        return Call.of(f"y = F.pad({call})", data)
+
+    def differentiate(self, case: Case, code: str, variable: str) -> str:
+        return f"{variable}.requires_grad_()\n{code}\n(y,) = torch.autograd.grad(y, {variable}, dy)"
+
+
+def require_padding_fits(case: PadCase) -> None:
+    spare = min(n - max(pair) for n, pair in zip(case.x_shape[2:], case.pad, strict=True))
+    require(case.mode != "reflect" or spare > 0, "its docs keep reflect below the axis's size")
+    require(case.mode != "wrap" or spare >= 0, "its docs let circular wrap only once")

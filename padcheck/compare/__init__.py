@@ -1,1 +1,0 @@
-"""Judging what a backend did against the reference."""

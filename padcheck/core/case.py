@@ -1,0 +1,202 @@
+"""The keys that every case has. Each op's class adds its own, and builds its reference layer."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from functools import cached_property
+from math import prod
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+
+from padcheck.core import layout as layouts
+from padcheck.core.data import Values, fill
+from padcheck.core.fields import (
+    Count,
+    NotEmpty,
+    OneOrMore,
+    check_fit,
+    one_of,
+    values_for,
+    word_reader,
+)
+from padcheck.core.layer import Answer, Array, Layer, Tensors
+from padcheck.core.limits import TENSOR_CELLS, KeyProblem, refuse_above
+from padcheck.core.stated import Label, Stated, Statement
+from padcheck.core.text import counted
+
+_read_layout = word_reader(layouts.Layout, NCL="NCW", NLC="NWC")
+_LAYOUTS_BY_LENGTH = {3: "NCW, NWC or DHW", 4: "NCHW or NHWC", 5: "NCDHW or NDHWC"}
+GradWord = Literal["input", "weights"]
+
+
+class Case(BaseModel):
+    """One op on one input. Attributes are the case file's keys, with defaults filled in."""
+
+    # Validators read earlier keys, so the order of the fields matters.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    spellings: ClassVar[dict[str, str]] = {"data_format": "layout", "input_shape": "shape"}
+    """Frameworks' names for keys."""
+
+    name: str = Field("case", min_length=1, description="Unique in a run.")
+    description: str = ""
+    source: str = Field("", description="A link to the report that the case reproduces.")
+    tags: Annotated[tuple[str, ...], OneOrMore] = ()
+    op: str
+    shape: Annotated[tuple[Count, ...], OneOrMore, NotEmpty]
+    layout: layouts.Layout = Field(
+        None,  # Filled in by its validator.
+        validate_default=True,
+        description="Names each axis of shape. May be left out for one or two axes.",
+    )
+    input: Annotated[Values, values_for(lambda keys: keys.get("shape"))] = None
+    grad: Annotated[GradWord, one_of(GradWord, weight="weights")] | None = None
+    cotangent: Annotated[Values, values_for(lambda keys: None)] = None
+    expect: Statement | None = Field(None, description="The right output, or error if none.")
+    observed: dict[Label, Statement] = Field(
+        default_factory=dict, description="Output pasted from a report, by label."
+    )
+
+    @field_validator("shape")
+    @classmethod
+    def _shape_within_limits(cls, shape: tuple[int, ...]) -> tuple[int, ...]:
+        if len(shape) > 5:
+            raise ValueError(f"{len(shape):,} axes; give at most N, C and three spatial axes")
+        refuse_above(TENSOR_CELLS, prod(shape), "shape", "the input has {} cells")
+        return shape
+
+    @field_validator("layout", mode="before")
+    @classmethod
+    def _layout_fits_shape(cls, value: object, info: ValidationInfo) -> str:
+        axes = len(info.data.get("shape", ()))
+        fitting = _LAYOUTS_BY_LENGTH.get(axes, "HW"[-axes:])
+        if value is None:
+            if axes not in (1, 2):
+                raise ValueError(f"missing, and never guessed for {axes} axes; add {fitting}")
+            return fitting
+        layout = _read_layout(value)
+        if axes and len(layout) != axes:
+            names = f"{layout} names {counted(len(layout), 'axis', 'axes')}"
+            raise ValueError(f"{names}, but shape has {axes}; use {fitting}, or change the shape")
+        return layout
+
+    @model_validator(mode="after")
+    def _whole_case(self) -> Self:
+        self.check()
+        return self
+
+    def check(self) -> None:
+        """Raises KeyProblem for what only the keys together can show."""
+        if self.has_output:
+            refuse_above(TENSOR_CELLS, prod(self.y_shape), "shape", "the output has {} cells")
+        if self.grad is None:
+            if self.cotangent is not None:
+                raise KeyProblem("cotangent", "only a gradient has one; add grad: input")
+            return
+        if self.grad == "weights" and self.w_shape is None:
+            raise KeyProblem("grad", f"{self.op} has no weights; use grad: input")
+        if not self.has_output:
+            raise KeyProblem("grad", "the case has no output, so it has no gradient; remove grad")
+        if isinstance(self.cotangent, tuple):
+            try:
+                check_fit([len(self.cotangent)], layouts.shape_in_layout(self.y_shape, self.layout))
+            except ValueError as problem:
+                raise KeyProblem("cotangent", str(problem)) from None
+
+    @property
+    def axis_names(self) -> str:
+        return layouts.spatial_axes(self.layout)
+
+    @property
+    def rank(self) -> int:
+        """The number of spatial axes."""
+        return len(self.axis_names)
+
+    @property
+    def channels_last(self) -> bool:
+        return layouts.is_channels_last(self.layout)
+
+    @cached_property
+    def x_shape(self) -> tuple[int, ...]:
+        """The input's shape, channels-first."""
+        return layouts.channels_first_shape(self.shape, self.layout)
+
+    @property
+    def w_shape(self) -> tuple[int, ...] | None:
+        return None
+
+    @cached_property
+    def y_shape(self) -> tuple[int, ...]:
+        """The forward output's shape, channels-first. It is worked out without building data."""
+        return self.output_shape()
+
+    @property
+    def has_output(self) -> bool:
+        return min(self.y_shape) > 0
+
+    def output_shape(self) -> tuple[int, ...]:
+        return (*self.x_shape[:2], *self.layer().size)
+
+    @abstractmethod
+    def layer(self) -> Layer:
+        """The reference op."""
+
+    def input_channels_first(self, x: Array) -> Array:
+        return layouts.channels_first(x, self.layout)
+
+    def tensors(self) -> Tensors:
+        x = self.input_channels_first(fill(self.input, self.shape))
+        if self.grad is None:
+            return Tensors(x)
+        dy = fill(self.cotangent, layouts.shape_in_layout(self.y_shape, self.layout))
+        return Tensors(x, dy=layouts.channels_first(dy, self.layout))
+
+    def answer(self, data: Tensors) -> Answer | None:
+        """The reference's result on `data`, or None where the case has no output."""
+        return Answer(self.layer(), data, self.grad) if self.has_output else None
+
+    def in_layout(self, result: Array) -> Array:
+        """A channels-first result as the case's author sees it."""
+        return result if self.grad == "weights" else layouts.in_layout(result, self.layout)
+
+    def shape_in_layout(self, shape: tuple[int, ...]) -> tuple[int, ...]:
+        return shape if self.grad == "weights" else layouts.shape_in_layout(shape, self.layout)
+
+    def from_layout(self, result: Array) -> Array:
+        return result if self.grad == "weights" else layouts.channels_first(result, self.layout)
+
+    def file_keys(self) -> dict[str, Any]:
+        """The case as a file would hold it, leaving out what the defaults say."""
+        keys = {}
+        for key, field in type(self).model_fields.items():
+            value = _file_value(key, getattr(self, key))
+            default = _file_value(key, field.get_default(call_default_factory=True))
+            if key == "op" or (key in self.model_fields_set and value != default):
+                keys[key] = value
+        late = ("input", "weights", "bias", "grad", "cotangent", "expect", "observed")
+        return dict(
+            sorted(keys.items(), key=lambda item: item[0] in late and late.index(item[0]) + 1)
+        )
+
+    def changed(self, **keys: Any) -> Self:
+        """The same case with some keys replaced. None removes a key."""
+        merged = self.file_keys() | keys
+        return self.model_validate({k: value for k, value in merged.items() if value is not None})
+
+
+_PER_AXIS = {"filter", "stride", "dilation", "output_padding", "size", "scale"}
+
+
+def _file_value(key: str, value: Any) -> Any:
+    if isinstance(value, Stated):
+        return _file_value("", value.keys())
+    if isinstance(value, dict):
+        return {label: _file_value("", entry) for label, entry in value.items()}
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**31:
+        return int(value)
+    if not isinstance(value, tuple | list):
+        return value
+    if key == "pad" and all(before == after for before, after in value):
+        return _file_value("size", [before for before, _ in value])
+    entries = [_file_value("", entry) for entry in value]
+    return entries[0] if key in _PER_AXIS and len(set(entries)) == 1 else entries

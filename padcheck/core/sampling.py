@@ -1,0 +1,133 @@
+"""Reading an axis at exact fractional coordinates: the ground that resize and crop share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from padcheck.core.layer import ROUNDOFF, Array, Grad, Layer, Tensors
+
+COORDINATE_OPERATIONS = 8
+"""Roundings allowed in one coordinate, times the steepest slope of an interpolation kernel."""
+
+
+class Coordinates(NamedTuple):
+    """Positions as whole + part, with part in [0, 1), so that edges and ties stay exact."""
+
+    whole: Array
+    part: Array
+
+    @classmethod
+    def exact(cls, start: Fraction, step: Fraction, count: int) -> Coordinates:
+        unit = start.denominator * step.denominator
+        first, stride = start.numerator * step.denominator, step.numerator * start.denominator
+        fits = max(unit, abs(first) + abs(stride) * count) < 2**53
+        scaled = first + stride * np.arange(count, dtype=np.int64 if fits else object)
+        return cls((scaled // unit).astype(np.int64), (scaled % unit / unit).astype(float))
+
+    @classmethod
+    def of(cls, positions: Array) -> Coordinates:
+        whole = np.floor(positions.astype(float))
+        return cls(whole.astype(np.int64), positions - whole)
+
+
+class Taps(NamedTuple):
+    """For each output cell: which of an axis's `size` cells it reads, and their weights."""
+
+    size: int
+    cells: Array
+    weights: Array
+
+    @classmethod
+    def copying(cls, size: int, cells: Array) -> Taps:
+        return cls(size, cells.clip(0, size - 1)[:, None], np.ones((len(cells), 1)))
+
+    @property
+    def interpolates(self) -> bool:
+        return bool(self.cells.shape[1] > 1)
+
+    def read(self, x: Array, axis: int) -> Array:
+        along = x.swapaxes(axis, -1)
+        total: Array = along[..., self.cells[:, 0]] * self.weights[:, 0]
+        for tap in range(1, self.cells.shape[1]):
+            total += along[..., self.cells[:, tap]] * self.weights[:, tap]
+        return total.swapaxes(axis, -1)
+
+    def write(self, y: Array, axis: int) -> Array:
+        """The adjoint of `read`."""
+        along = y.swapaxes(axis, -1)
+        x = np.zeros((*along.shape[:-1], self.size))
+        cells: Any = (..., self.cells)
+        np.add.at(x, cells, along[..., None] * self.weights)
+        return x.swapaxes(axis, -1)
+
+    def neighbourhood(self) -> Taps:
+        """Weight 1 on every cell that a coordinate could reach if it were rounded differently."""
+        if not self.interpolates:
+            return self
+        cells = np.hstack([self.cells[:, :1] - 1, self.cells]).clip(0, self.size - 1)
+        return Taps(self.size, cells, np.ones(cells.shape))
+
+
+@dataclass(frozen=True, eq=False)
+class Resample(Layer):
+    """A weighted sum along each spatial axis in turn."""
+
+    taps: tuple[Taps, ...]
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        return tuple([len(taps.cells) for taps in self.taps])
+
+    def forward(self, data: Tensors) -> Array:
+        y = data.x
+        for axis, taps in enumerate(self.taps, 2):
+            y = taps.read(y, axis)
+        return y
+
+    def input_gradient(self, data: Tensors, dy: Array) -> Array:
+        for axis, taps in enumerate(self.taps, 2):
+            dy = taps.write(dy, axis)
+        return dy
+
+    def _widened(self) -> Resample:
+        return Resample(tuple(taps.neighbourhood() for taps in self.taps))
+
+    def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
+        if grad or data.finite() or not any(taps.interpolates for taps in self.taps):
+            return False
+        # Next to inf or NaN, kernels differ freely: 0 * inf, and a + (b - a) * t, give NaN.
+        reached = self._widened().forward(Tensors(~np.isfinite(data.x))) > 0
+        must_be_nan = self.magnitude(Tensors(np.isnan(data.x)), None) > 1e-3
+        return np.logical_and(reached, ~must_be_nan)
+
+    def terms(self, data: Tensors, grad: Grad) -> int:
+        if grad:
+            return prod(int(np.bincount(taps.cells.ravel()).max()) for taps in self.taps)
+        return prod(taps.cells.shape[1] for taps in self.taps)
+
+    def magnitude(self, data: Tensors, grad: Grad) -> Array:
+        positive = Resample(tuple(taps._replace(weights=abs(taps.weights)) for taps in self.taps))
+        return positive.compute(data.magnitudes(), grad)
+
+    def rounding(self, data: Tensors, grad: Grad, magnitude: Array) -> Array:
+        if not grad and not any(taps.interpolates for taps in self.taps):
+            return super().rounding(data, grad, 0 * magnitude)
+        # A float32 coordinate is off in proportion to the axis's length, and every weight with it.
+        # Weights near zero are off as much as the others, so all cells within reach count in full.
+        length = sum(taps.size for taps in self.taps if taps.interpolates)
+        within_reach = np.nan_to_num(self._widened().compute(data.magnitudes(), grad), posinf=0)
+        overlap = 1 if grad else prod(max(1, taps.cells.shape[1] / 4) for taps in self.taps)
+        drift = ROUNDOFF * (COORDINATE_OPERATIONS * length / overlap + 16) * within_reach
+        return np.asarray(super().rounding(data, grad, magnitude) + drift)
+
+    def shifted(self) -> Iterator[Layer]:
+        for index, taps in enumerate(self.taps):
+            for step in (-1, 1):
+                moved = taps._replace(cells=(taps.cells + step).clip(0, taps.size - 1))
+                yield replace(self, taps=(*self.taps[:index], moved, *self.taps[index + 1 :]))

@@ -1,0 +1,37 @@
+"""Counts, shapes and users' text, as messages word them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+
+def quoted(value: object) -> str:
+    """A user's value, short enough for a message."""
+    if isinstance(value, list | tuple | dict):
+        return "a mapping" if isinstance(value, dict) else "a list"
+    text = repr(value)
+    return text if len(text) <= 42 else f"{text[:40]}…"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def printable(text: str) -> str:
+    """Users' text with control characters spelled out, so that it can't drive a terminal."""
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def shape_text(shape: Sequence[int]) -> str:
+    return "×".join(map(str, shape)) or "a scalar"
+
+
+MESSAGE_LENGTH = 400
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+"""Keras puts these in its errors."""
+
+
+def one_line(message: str) -> str:
+    text = " ".join(_COLOUR.sub("", message).split())
+    return text if len(text) <= MESSAGE_LENGTH else f"{text[:100]} … {text[103 - MESSAGE_LENGTH :]}"

@@ -1,0 +1,151 @@
+"""Window geometry in integers: the only place where `same` and `ceil` become numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import product
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from padcheck.core.layer import Array
+
+PadWord = Literal["valid", "same", "same_lower"]
+AxisPad = PadWord | tuple[int, int]
+Index = tuple[Any, ...]
+Tap = tuple[int, Any, Any]
+"""A filter position, the windows in which it meets a real cell, and those cells."""
+
+
+def ceil_div(a: int, b: int) -> int:
+    return -(-a // b)
+
+
+class Axis(NamedTuple):
+    """`windows` windows over `size` cells. Window i starts at cell i * stride - before."""
+
+    size: int
+    filter: int
+    stride: int
+    dilation: int
+    before: int
+    after: int
+    windows: int
+
+    @property
+    def span(self) -> int:
+        return (self.filter - 1) * abs(self.dilation) + 1
+
+    def cells(self, window: int) -> range:
+        """The positions that a window reads. Those outside range(size) are padding."""
+        start = window * self.stride - self.before
+        return range(start, start + self.filter * self.dilation, self.dilation)
+
+    def taps(self) -> tuple[Tap, ...]:
+        return _taps(self)
+
+    def coverage(self, low: int, high: int) -> Array:
+        """For each window, how many of its positions lie in range(low, high)."""
+        return _coverage(self, low, high)
+
+
+@lru_cache(maxsize=1024)
+def _coverage(axis: Axis, low: int, high: int) -> Array:
+    counts = np.zeros(axis.windows)
+    for _, windows, _ in axis._replace(size=high - low, before=axis.before + low).taps():
+        counts[windows] += 1
+    counts.flags.writeable = False
+    return counts
+
+
+@lru_cache(maxsize=4096)
+def _taps(axis: Axis) -> tuple[Tap, ...]:
+    taps = []
+    for position in range(axis.filter):
+        offset = position * axis.dilation - axis.before
+        first = max(0, ceil_div(-offset, axis.stride))
+        stop = min(axis.windows, ceil_div(axis.size - offset, axis.stride))
+        if first < stop:
+            last_cell = (stop - 1) * axis.stride + offset
+            cells = slice(first * axis.stride + offset, last_cell + 1, axis.stride)
+            taps.append((position, slice(first, stop), cells))
+    return tuple(taps)
+
+
+def same_total(size: int, span: int, stride: int) -> int:
+    """The padding that ceil(size / stride) windows need. Negative if they need less than none."""
+    return (ceil_div(size, stride) - 1) * stride + span - size
+
+
+@lru_cache(maxsize=16384)
+def window_axis(
+    size: int, filter: int, stride: int, dilation: int, pad: AxisPad, ceil: bool = False
+) -> Axis:
+    """The geometry of one axis of a convolution or a pool."""
+    span = (filter - 1) * dilation + 1
+    if pad in ("same", "same_lower"):
+        total = max(same_total(size, span, stride), 0)
+        before = total // 2 if pad == "same" else total - total // 2
+        return Axis(size, filter, stride, dilation, before, total - before, ceil_div(size, stride))
+    before, after = (0, 0) if isinstance(pad, str) else pad
+    room = size + before + after - span
+    windows = (ceil_div(room, stride) if ceil else room // stride) + 1
+    if ceil and (windows - 1) * stride >= size + before:
+        windows -= 1
+    return Axis(size, filter, stride, dilation, before, after, windows)
+
+
+def transposed_axis(
+    size: int, filter: int, stride: int, dilation: int, pad: AxisPad, output_padding: int
+) -> Axis:
+    """The forward convolution of which a transposed one over `size` cells is the adjoint."""
+    if pad in ("same", "same_lower"):
+        return window_axis(size * stride, filter, stride, dilation, pad)
+    before, after = (0, 0) if isinstance(pad, str) else pad
+    full = (size - 1) * stride + (filter - 1) * dilation + 1
+    cells = full - before - after + output_padding
+    return Axis(cells, filter, stride, dilation, before, after - output_padding, size)
+
+
+class AdaptiveAxis(NamedTuple):
+    """Window i covers floor(i * size / windows) up to ceil((i + 1) * size / windows)."""
+
+    size: int
+    windows: int
+    later_axes: int
+    """How many spatial axes follow, so that index arrays broadcast against theirs."""
+
+    def bounds(self) -> tuple[Array, Array]:
+        edges = np.arange(self.windows + 1) * self.size
+        return edges[:-1] // self.windows, -(-edges[1:] // self.windows)
+
+    def taps(self) -> tuple[Tap, ...]:
+        starts, stops = self.bounds()
+        column = (-1,) + (1,) * self.later_axes
+        taps = []
+        for position in range((stops - starts).max()):
+            windows = np.flatnonzero(starts + position < stops).reshape(column)
+            taps.append((position, windows, starts[windows] + position))
+        return tuple(taps)
+
+    def coverage(self, low: int, high: int) -> Array:
+        starts, stops = self.bounds()
+        return np.asarray(np.minimum(stops, high) - np.maximum(starts, low), float)
+
+
+def reads(axes: Sequence[Axis | AdaptiveAxis]) -> Iterator[tuple[Index, Index, Index]]:
+    """For each filter position: its index, the output cells that use it, and the cells they read.
+
+    Padding is never built: a position that falls outside the input is left out.
+    """
+    for taps in product(*[axis.taps() for axis in axes]):
+        position, windows, cells = zip(*taps, strict=True)
+        yield position, (..., *windows), (..., *cells)
+
+
+def one_cell_shifts(axes: tuple[Axis, ...]) -> Iterator[tuple[Axis, ...]]:
+    for index, axis in enumerate(axes):
+        for step in (-1, 1):
+            moved = axis._replace(before=axis.before + step, after=axis.after - step)
+            yield (*axes[:index], moved, *axes[index + 1 :])

@@ -1,0 +1,1 @@
+"""One for each command. They return data, and print nothing."""

@@ -1,0 +1,100 @@
+"""Finds the release in which a backend's verdict on a case changed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from padcheck.backends.backend import Backend
+from padcheck.backends.onnx.adapter import OnnxBackend
+from padcheck.backends.onnx.graph import FIRST_OPSET
+from padcheck.backends.releases import CannotInstall, installations
+from padcheck.core.case import Case
+from padcheck.core.results import Result
+from padcheck.drivers.run import Prepared, result_of
+from padcheck.engine.workers.session import CannotStart, Session
+
+
+class Tried(NamedTuple):
+    version: str
+    result: Result | None
+    """None for a release that had to be stepped over."""
+    note: str = ""
+    opset: int | None = None
+
+
+class Bisection(NamedTuple):
+    old: Tried
+    new: Tried
+    """The releases on each side of the change to the newest verdict, or the ends if those agree."""
+    between: list[str]
+    """The releases between them, none of which could be tried."""
+
+
+def bisect_releases(versions: Sequence[str], attempt: Callable[[str], Tried]) -> Bisection | None:
+    """None if fewer than two releases can be tried."""
+    left = list(versions)
+
+    def first_usable(pick: Callable[[], int]) -> Tried | None:
+        while left:
+            index = pick()
+            if (tried := attempt(left[index])).result is not None:
+                return tried
+            del left[index]
+        return None
+
+    old = first_usable(lambda: 0)
+    del left[:1]
+    new = first_usable(lambda: -1)
+    del left[-1:]
+    if old is None or new is None:
+        return None
+    if _verdict(old) == _verdict(new):
+        return Bisection(old, new, [])
+    while middle := first_usable(lambda: len(left) // 2):
+        place = left.index(middle.version)
+        if _verdict(middle) != _verdict(new):
+            old, left[:] = middle, left[place + 1 :]
+        else:
+            new, left[:] = middle, left[:place]
+    return Bisection(
+        old, new, list(versions[versions.index(old.version) + 1 : versions.index(new.version)])
+    )
+
+
+def _verdict(tried: Tried) -> str | None:
+    return None if tried.result is None else tried.result.verdict
+
+
+def try_release(
+    case: Case, backend: Backend, version: str, timeout: float, exact_opset: bool
+) -> Tried:
+    reason = ""
+    try:
+        for installed in installations(backend, version):
+            for candidate in _at_opsets(installed, exact_opset):
+                try:
+                    return _run(case, candidate, version, timeout)
+                except CannotStart as failure:
+                    reason = f"won't start: {failure}"
+                    if not failure.imported:
+                        break
+    except CannotInstall as failure:
+        reason = reason or f"won't install: {failure}"
+    return Tried(version, None, reason)
+
+
+def _at_opsets(backend: Backend, exact: bool) -> Iterator[Backend]:
+    """Old ONNX runtimes don't know new opsets, so each gets the newest that it reads."""
+    lowest = FIRST_OPSET if isinstance(backend, OnnxBackend) and not exact else backend.opset
+    return (replace(backend, opset=opset) for opset in range(backend.opset, lowest - 1, -1))
+
+
+def _run(case: Case, backend: Backend, version: str, timeout: float) -> Tried:
+    prepared = Prepared.of(case)
+    with Session(backend, timeout) as session:
+        result = result_of(backend.name, prepared, session.ask(case, prepared.data), session)
+    if result.verdict == "unsupported":
+        return Tried(version, None, f"unsupported: {result.message}")
+    return Tried(version, result, opset=backend.settings().get("opset"))

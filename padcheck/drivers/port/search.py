@@ -1,0 +1,149 @@
+"""Finds a port by running candidates, simplest first, and judging them as a run would."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+
+import numpy as np
+
+from padcheck.backends.backend import Backend
+from padcheck.backends.call import Call, Unsupported
+from padcheck.backends.kernel.adapter import Kernel
+from padcheck.core.case import Case
+from padcheck.core.layer import Answer, Tensors
+from padcheck.core.results import Port
+from padcheck.core.verdict import judge
+from padcheck.drivers.port.finding import Failure, Found, Missing, Size
+from padcheck.engine.diagnosis.probes import other_inputs, sibling
+from padcheck.engine.workers.memory import allowance
+from padcheck.engine.workers.session import Session
+from padcheck.port.recipes import AS_WRITTEN, recipes
+from padcheck.port.steps import Recipe
+from padcheck.port.write import identity, source_of, write
+
+FARTHEST = 16
+"""How many cells a neighbouring size may be from the case's."""
+
+
+def port_for(case: Case, session: Session, neighbours: int = 2) -> Port:
+    """Runs the port on at most `neighbours` other input sizes."""
+    found = find_port(case, session, neighbours)
+    return Port(found.code if isinstance(found, Found) else None, found.note)
+
+
+def find_port(case: Case, session: Session, neighbours: int) -> Found | Missing:
+    if isinstance(session.backend, Kernel):
+        return Missing("padcheck writes no code for a kernel of your own")
+    if not case.has_output:
+        return Missing("the case has no output, so there is no answer to give")
+    if not session.backend.facts:
+        session.start()
+    search = _Search(case, session)
+    if search.own.undefined.all():
+        return Missing("nothing defines any cell of the output, so no code could be checked")
+    return search.run(neighbours)
+
+
+@dataclass
+class _Search:
+    case: Case
+    session: Session
+    failures: list[Failure] = field(default_factory=list)
+
+    @property
+    def backend(self) -> Backend:
+        return self.session.backend
+
+    @cached_property
+    def own(self) -> Answer:
+        return _answer(self.case, self.case.tensors())
+
+    @cached_property
+    def others(self) -> list[Answer]:
+        """Data of both signs in no order, and data that is all negative."""
+        scattered, *_, negative = other_inputs(self.own.data)
+        return [_answer(self.case, scattered), _answer(self.case, negative)]
+
+    def run(self, neighbours: int) -> Found | Missing:
+        tried = set()
+        for recipe in recipes(self.case):
+            try:
+                call = write(recipe, self.case, self.own.data, self.backend)
+            except Unsupported as reason:
+                self.failures.append(Failure(recipe.does, "unsupported", str(reason)))
+                continue
+            if identity(call) in tried:
+                continue
+            tried.add(identity(call))
+            if (failure := self._at_own_size(recipe)) is None:
+                return self._found(recipe, call, neighbours)
+            self.failures.append(failure)
+        return Missing.after(self.failures)
+
+    def _failure(self, recipe: Recipe, case: Case, answer: Answer) -> Failure | None:
+        call = write(recipe, case, answer.data, self.backend)
+        (outcome,) = self.session.call([replace(call, memory=allowance(case))])
+        # `judge` forgives a refusal where no cell is defined, and a port has to run.
+        verdict = judge(answer, outcome) if outcome.status == "output" else outcome.status
+        return None if verdict == "ok" else Failure(recipe.does, verdict, outcome.message)
+
+    def _at_own_size(self, recipe: Recipe) -> Failure | None:
+        if failure := self._failure(recipe, self.case, self.own):
+            return failure
+        for answer in [] if self.backend.shapes_only else self.others:
+            if failure := self._failure(recipe, self.case, answer):
+                return failure._replace(on_other_data=True)
+        return None
+
+    def _found(self, recipe: Recipe, call: Call, neighbours: int) -> Found:
+        right: list[Size] = [self.case.x_shape[2:]]
+        wrong: list[Size] = []
+        rewritten: list[Size] = []
+        for case, same in islice(self._same_code(recipe, call, rewritten), neighbours):
+            answer = _answer(case, next(other_inputs(case.tensors())))
+            if not answer.undefined.all():
+                (wrong if self._failure(same, case, answer) else right).append(case.x_shape[2:])
+        native = None if recipe.does == AS_WRITTEN else self.failures[0]
+        code = source_of(call, self.backend)
+        sizes = sorted(right), sorted(wrong), rewritten
+        return Found(call, code, recipe.does, native, *sizes, self.backend.shapes_only)
+
+    def _same_code(
+        self, recipe: Recipe, call: Call, rewritten: list[Size]
+    ) -> Iterator[tuple[Case, Recipe]]:
+        """The nearest sizes at which the recipe gives this very code. Notes those passed over.
+
+        A port is never run with numbers that belong to another size: indices that are out of
+        range can corrupt a runtime's memory, and with it the verdicts that follow.
+        """
+        for case in _neighbours(self.case):
+            hollow = self.own.data._replace(x=np.broadcast_to(np.float32(0), case.x_shape))
+            alike = (each for each in recipes(case) if each.does == recipe.does)
+            for each in islice(alike, 1) if recipe.does == AS_WRITTEN else alike:
+                try:
+                    if identity(write(each, case, hollow, self.backend)) == identity(call):
+                        yield case, each
+                        break
+                except Unsupported:
+                    continue
+            else:
+                rewritten.append(case.x_shape[2:])
+
+
+def _answer(case: Case, data: Tensors) -> Answer:
+    return Answer(case.layer(), data, case.grad)
+
+
+def _neighbours(case: Case) -> Iterator[Case]:
+    """Nearest first. The axes grow together, except that an axis of one cell stays so."""
+    size = case.x_shape[2:]
+    moves = [n > 1 or max(size) == 1 for n in size]
+    for distance in range(1, FARTHEST + 1):
+        for step in (distance, -distance):
+            near = [n + step * move for n, move in zip(size, moves, strict=True)]
+            other = sibling(case, near) if min(near) > 0 else None
+            if other is not None and other.has_output:
+                yield other

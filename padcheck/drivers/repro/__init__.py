@@ -1,0 +1,1 @@
+"""A standalone script for a mismatch, and a trial run of it."""

@@ -1,0 +1,126 @@
+"""Writes a mismatch's script in its backend's language, and runs it."""
+
+from __future__ import annotations
+
+import os
+import re
+import signal
+import subprocess
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from textwrap import wrap
+from typing import IO, NamedTuple
+
+from padcheck.backends.backend import NO_TELEMETRY, Backend
+from padcheck.backends.python.backend import PythonBackend
+from padcheck.backends.python.script import python_script
+from padcheck.backends.tfjs.adapter import Tfjs
+from padcheck.backends.tfjs.browser import TfjsInBrowser
+from padcheck.backends.tfjs.browser_script import browser_script
+from padcheck.backends.tfjs.script import javascript_script
+from padcheck.core.results import Result
+from padcheck.core.text import printable
+from padcheck.drivers.repro.check import check_for
+from padcheck.engine.diagnosis.inquiry import UNKNOWN, Mismatch
+from padcheck.engine.workers.memory import FOR_ANY_CALL, MemoryWatch, allowance
+from padcheck.present.text import describe_case
+
+
+class Script(NamedTuple):
+    text: str
+    suffix: str
+    memory: int
+    """The bytes that a trial run may take."""
+
+    @property
+    def language(self) -> str:
+        return {".py": "python", ".js": "javascript"}[self.suffix]
+
+
+class Trial(NamedTuple):
+    """What a script did when it was run."""
+
+    reproduces: bool
+    output: str
+
+
+def script_for(backend: Backend, mismatch: Mismatch, result: Result) -> Script:
+    """The backend must have been started, since its facts decide how it spells the case."""
+    case = mismatch.case
+    call = backend.spell(case, mismatch.data)
+    check = check_for(mismatch, call)
+    cause = [] if result.cause == UNKNOWN else [f"Seen: {result.message}."]
+    heading = [line for text in (describe_case(case), *cause) for line in wrap(printable(text), 92)]
+    memory = allowance(case) + FOR_ANY_CALL  # The script also has a framework to import.
+    if isinstance(backend, TfjsInBrowser):
+        return Script(browser_script(backend, case, call, check, heading), ".js", memory)
+    if isinstance(backend, Tfjs):
+        return Script(javascript_script(backend, case, call, check, heading), ".js", memory)
+    assert isinstance(backend, PythonBackend)
+    return Script(python_script(backend, case, call, check, heading), ".py", memory)
+
+
+def file_stem(*names: str) -> str:
+    """Users' names as one safe file name."""
+    words = [
+        re.sub(r"[^\w]+", "-", name, flags=re.ASCII).strip("-")[:80] or "case" for name in names
+    ]
+    return "-".join(words)
+
+
+def try_script(backend: Backend, script: Script, timeout: float) -> Trial:
+    """A script that fails before it prints what it expects is broken, and reproduces nothing."""
+    with TemporaryDirectory() as folder:
+        path, log = Path(folder, f"repro{script.suffix}"), Path(folder, "errors")
+        path.write_text(script.text, encoding="utf-8")
+        command, env = backend.script_command(path)
+        with (
+            log.open("wb") as errors,
+            Path(folder, "output").open("w+", errors="replace") as printed,
+        ):
+            env = os.environ | dict(env) | NO_TELEMETRY
+            status = _run(command, env, printed, errors, timeout, script.memory)
+            printed.seek(0)
+            output = printed.read(20_000)
+        if "actual:" not in output:
+            lines = log.read_text(errors="replace").splitlines()
+            said = [
+                line.strip() for line in lines if re.search(r"Error\b|Exception\b|Fail\b", line)
+            ]
+            ending = (
+                f"(it {status})" if isinstance(status, str) else f"(it ends with status {status})"
+            )
+            output += (said[-1][:400] if said else ending) + "\n"
+    return Trial(status != 0 and "expected:" in output, output)
+
+
+def _run(
+    command: list[str],
+    env: dict[str, str],
+    output: IO[str],
+    errors: IO[bytes],
+    timeout: float,
+    memory: int,
+) -> int | str:
+    """The exit status, or why the script was stopped."""
+    with subprocess.Popen(
+        command,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        stdout=output,
+        stderr=errors,
+        start_new_session=True,
+    ) as child:
+        watch, deadline = MemoryWatch(child.pid, memory), time.monotonic() + timeout
+        try:
+            while time.monotonic() < deadline:
+                with suppress(subprocess.TimeoutExpired):
+                    return child.wait(0.25)
+                if watch.is_exceeded():
+                    return str(watch)
+            return "hangs"
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)

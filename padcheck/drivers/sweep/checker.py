@@ -1,0 +1,108 @@
+"""Checks chunks of a sweep. The same code runs in local processes and on a Dask cluster."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from copy import deepcopy
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from padcheck.backends.backend import Backend
+from padcheck.core.case import Case
+from padcheck.core.layer import Answer
+from padcheck.core.verdict import judge
+from padcheck.drivers.sweep.batching import Batcher, Kind
+from padcheck.drivers.sweep.space import Chunk, Space
+from padcheck.drivers.sweep.symptoms import Triage
+from padcheck.drivers.sweep.tally import Subject, Tally
+from padcheck.engine.diagnosis.inquiry import Mismatch
+from padcheck.engine.workers.session import CannotStart, Session
+from padcheck.formats.ranges import Ranges
+from padcheck.ops.window.traits import traits_of
+
+SLICE_SECONDS = 1.0
+
+
+class Plan(NamedTuple):
+    ranges: Ranges
+    backends: list[Backend]
+    timeout: float
+    budget: float | None
+    """Seconds of checking, from when the frameworks have started."""
+
+
+class Checker:
+    def __init__(self, plan: Plan) -> None:
+        self.plan, self.space = plan, Space(plan.ranges)
+        sessions = [Session(deepcopy(backend), plan.timeout, True) for backend in plan.backends]
+        self.batchers = [Batcher(session) for session in sessions]
+        self.not_started: dict[str, str] = {}
+        self.slice_length = 1
+        self.deadline = float("inf")
+
+    def close(self) -> None:
+        for batcher in self.batchers:
+            batcher.session.close()
+
+    def check(self, chunk: Chunk) -> Tally:
+        tally = Tally(not_started=self.not_started)
+        triages = [Triage(batcher.session.ask) for batcher in self.batchers]
+        with np.errstate(all="ignore"):
+            for cases in self._slices(chunk):
+                self._check_slice(cases, triages, tally)
+        tally.overdue = time.monotonic() > self.deadline
+        return tally
+
+    def _slices(self, chunk: Chunk) -> Iterator[list[Case]]:
+        """With a budget, a chunk goes in slices of about a second, so that it can stop."""
+        cases = self.space.cases(chunk)
+        if self.plan.budget is None:
+            yield list(cases)
+            return
+        while time.monotonic() <= self.deadline:
+            start = time.monotonic()
+            if not (part := list(islice(cases, self.slice_length))):
+                return
+            yield part
+            # The first slice is one case, and takes as long as the frameworks take to start.
+            self.deadline = min(self.deadline, time.monotonic() + self.plan.budget)
+            quick = time.monotonic() - start < SLICE_SECONDS
+            length = self.slice_length * 4 if quick else self.slice_length // 2
+            self.slice_length = min(max(length, 2), 512)
+
+    def _check_slice(self, cases: list[Case], triages: list[Triage], tally: Tally) -> None:
+        trials = [(case, case.tensors()) for case in cases]
+        # Worked out once, for the first backend that can spell the case.
+        answers: dict[int, Answer | None] = {}
+        traits: dict[int, int] = {}
+        for batcher, triage in zip(self.batchers, triages, strict=True):
+            name = batcher.session.backend.name
+            if name in self.not_started:
+                continue
+            try:
+                calls = batcher.session.spell(trials)[1]
+                for index in calls.keys() - answers.keys():
+                    case, data = trials[index]
+                    answers[index], traits[index] = case.answer(data), traits_of(case)
+                kinds = {
+                    index: Kind(cases[index].op, traits[index], cases[index].has_output)
+                    for index in calls
+                }
+                for index, outcome in sorted(batcher.run(calls, kinds).items()):
+                    case, data = trials[index]
+                    verdict = judge(answers[index], outcome)
+                    if verdict == "unsupported":
+                        continue
+                    subject = Subject(name, case.op, case.grad or "")
+                    tally.checked[subject][traits[index]] += 1
+                    if verdict != "ok":
+                        mismatch = Mismatch(case, data, answers[index], outcome)
+                        key = subject, triage.symptom(mismatch, verdict, traits[index])
+                        tally.failures[key].add(case, traits[index], outcome.shape)
+                tally.facts[name] = batcher.session.backend.facts
+            except CannotStart as failure:
+                self.not_started[name] = str(failure)
+        tally.cases += len(cases)

@@ -1,0 +1,141 @@
+"""Groups a sweep's failures by backend, op and cause."""
+
+from __future__ import annotations
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from padcheck.core.case import Case
+from padcheck.core.results import Group, Kind, Result
+from padcheck.core.verdict import Verdict
+from padcheck.drivers.sweep.condition import Words, condition
+from padcheck.drivers.sweep.tally import EXAMPLES, Example, Failures, Subject, Symptom, Tally
+from padcheck.engine.diagnosis.inquiry import UNKNOWN
+
+
+class Suspicion(NamedTuple):
+    """A cause for some failures, which the smallest of them has to bear out."""
+
+    subject: Subject
+    cause: str
+    verdict: str
+    """Empty for a named cause of wrong output, which may show as shape or as value."""
+    refusal: str
+
+
+class Proof(NamedTuple):
+    """The smallest case that shows a suspicion to be true, and its result when run alone."""
+
+    example: Example
+    result: Result
+
+
+@dataclass
+class Finding:
+    op: str
+    case: Case
+    """The smallest failing case."""
+    result: Result = field(repr=False)
+    """The backend's result on that case."""
+    group: Group
+
+    @property
+    def backend(self) -> str:
+        return self.result.backend
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.result.verdict
+
+    @property
+    def cause(self) -> str:
+        return self.result.cause or UNKNOWN
+
+    @property
+    def kind(self) -> Kind:
+        return self.result.kind or "unspecified"
+
+    @property
+    def message(self) -> str:
+        return self.result.message
+
+    @property
+    def count(self) -> int:
+        return self.group.cases
+
+    @property
+    def condition(self) -> str:
+        return self.group.condition
+
+
+Prove = Callable[[Suspicion, list[Example]], Proof | None]
+
+
+class Reduction(NamedTuple):
+    findings: list[Finding]
+    unconfirmed: Counter[str]
+    """By backend: failures whose examples were right when they were run alone."""
+    proofs: dict[Suspicion, Proof]
+
+
+def _suspicions(subject: Subject, symptom: Symptom) -> list[Suspicion]:
+    verdict = symptom.verdict if symptom.verdict in ("error", "crash") else ""
+    named = [Suspicion(subject, cause, verdict, symptom.refusal) for cause in symptom.causes]
+    return [*named, Suspicion(subject, UNKNOWN, symptom.verdict, symptom.refusal)]
+
+
+def _examples(groups: Iterable[tuple[Symptom, Failures]]) -> list[Example]:
+    """The smallest, and the clearest, in case the smallest only looks like the cause."""
+    ranked = [
+        ((symptom.doubt, len(symptom.causes)), example)
+        for symptom, failures in groups
+        for example in failures.smallest
+    ]
+    smallest = min(example for _, example in ranked)
+    return list(dict.fromkeys([smallest, *[example for _, example in sorted(ranked)[:EXAMPLES]]]))
+
+
+def reduce_subject(subject: Subject, tally: Tally, prove: Prove, words: Words) -> Reduction:
+    """The cause that fits the most failures takes them if it is proven, and so on."""
+    left = {key[1]: failures for key, failures in tally.failures.items() if key[0] == subject}
+    proofs: dict[Suspicion, Proof] = {}
+    tried: set[Suspicion] = set()
+    taken: defaultdict[tuple[str, str, str], list[tuple[Proof, Failures]]] = defaultdict(list)
+    while True:
+        weights: Counter[Suspicion] = Counter()
+        for symptom in sorted(left):
+            for suspicion in _suspicions(subject, symptom):
+                weights[suspicion] += left[symptom].traits.total() * (suspicion not in tried)
+        if not +weights:
+            break
+        best = max(+weights, key=lambda each: (each.cause != UNKNOWN, weights[each]))
+        tried.add(best)
+        symptoms = [symptom for symptom in left if best in _suspicions(subject, symptom)]
+        if proof := prove(best, _examples((symptom, left[symptom]) for symptom in symptoms)):
+            proofs[best] = proof
+            key = best[1:] if best.cause == UNKNOWN else (best.cause, "", "")
+            taken[key] += [(proof, left.pop(symptom)) for symptom in symptoms]
+    findings = []
+    for (cause, verdict, refusal), parts in taken.items():
+        failed = Failures()
+        for _, failures in parts:
+            failed.merge(failures)
+        # A wrong output shows a cause better than a refusal does.
+        example, result = min(
+            (p for p, _ in parts), key=lambda p: (p.result.output is None, p.example)
+        )
+        gradient = f"grad {subject.grad}" * bool(subject.grad)
+        where = ", ".join(
+            filter(None, [gradient, condition(failed.traits, tally.checked[subject], words)])
+        )
+        said = f"{zlib.crc32(refusal.encode()):08x}" * bool(refusal)
+        name = " ".join(filter(None, [subject.op, gradient, cause, verdict, said]))
+        group = Group(name, failed.traits.total(), where, f"{failed.checksum % 2**32:08x}")
+        if result.cause != cause:
+            result = replace(result, cause=cause, other_causes=(), combined_with=None)
+        findings.append(Finding(subject.op, example.case(), result, group))
+    unconfirmed = Counter({subject.backend: sum(each.traits.total() for each in left.values())})
+    return Reduction(findings, +unconfirmed, proofs)

@@ -1,0 +1,111 @@
+"""Joins the JSON reports of a sweep's shards. It needs no backend: each shard brings its proofs."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from padcheck.core.errors import BadInput
+from padcheck.core.fingerprint import Fingerprint
+from padcheck.core.results import BackendInfo, Result
+from padcheck.drivers.sweep.findings import Proof, Suspicion, reduce_subject
+from padcheck.drivers.sweep.sweep import Sweep
+from padcheck.drivers.sweep.tally import Example, Subject, Tally
+from padcheck.ops.window.traits import WORDS
+
+_RESULT_KEYS = ("verdict", "message", "cause", "kind", "doc", "doc_says", "said", "fingerprint")
+
+
+def shard_state(sweep: Sweep) -> dict[str, Any]:
+    """What a shard's report adds. Traits come with their words, so later releases can merge it."""
+    assert sweep.shard is not None
+    proofs = [
+        [suspicion, example, {key: getattr(result, key) for key in _RESULT_KEYS}]
+        for suspicion, (example, result) in sorted(sweep.proofs.items())
+    ]
+    number, count = sweep.shard
+    return {
+        "number": number,
+        "of": count,
+        "ops": sweep.ops,
+        "ranges": sweep.digest,
+        "traits": WORDS,
+        "proofs": proofs,
+        **sweep.tally.to_json(),
+    }
+
+
+def merge_shards(paths: Sequence[Path]) -> Sweep:
+    reports = [_read(path) for path in paths]
+    try:
+        _check_complete(paths, reports)
+        return _merged(reports)
+    except (KeyError, TypeError, ValueError, AttributeError, IndexError) as error:
+        raise BadInput(f"a shard's report is damaged ({error!r}); run that shard again") from None
+
+
+def _read(path: Path) -> Any:
+    try:
+        report = json.loads(path.read_bytes())
+    except (ValueError, RecursionError):
+        raise BadInput(f"{path}: isn't whole JSON; run that shard again") from None
+    if not isinstance(report, dict) or "shard" not in report:
+        raise BadInput(f"{path}: isn't a shard's report; write one with sweep --shard I/N --json")
+    if report.get("format") != 1:
+        raise BadInput(f"{path}: is in a later format; upgrade padcheck")
+    return report
+
+
+def _check_complete(paths: Sequence[Path], reports: list[Any]) -> None:
+    def sweep_of(report: Any) -> list[Any]:
+        versions = [(backend["name"], backend["version"]) for backend in report["backends"]]
+        return [report["space"], versions, report["shard"]["of"], report["shard"]["traits"]]
+
+    problems, seen = [], dict[int, Path]()
+    for path, report in zip(paths, reports, strict=True):
+        if sweep_of(report) != sweep_of(reports[0]):
+            problems.append(f"{path}: has another space, N, backend or version than {paths[0]}")
+        elif (number := report["shard"]["number"]) in seen:
+            problems.append(f"{path}: is shard {number}, and so is {seen[number]}; give each once")
+        else:
+            seen[number] = path
+    count = reports[0]["shard"]["of"]
+    if not problems and len(seen) < count:
+        missing = next(number for number in range(1, count + 1) if number not in seen)
+        problems.append(f"shard {missing}/{count} is missing; give the reports of all shards")
+    if problems:
+        raise BadInput(*problems)
+
+
+def _merged(reports: list[Any]) -> Sweep:
+    tally, proofs, backends = Tally(), dict[Suspicion, Proof](), dict[str, BackendInfo]()
+    for report in reports:
+        tally.merge(Tally.from_json(report["covered"], report["shard"]))
+        for (subject, *rest), (size, keys), written in report["shard"]["proofs"]:
+            exact, sums, slack = written["fingerprint"]
+            marked = written | {"fingerprint": Fingerprint(exact, tuple(sums), slack)}
+            proof = Proof(Example(tuple(size), keys), Result(subject[0], **marked))
+            suspicion = Suspicion(Subject(*subject), *rest)
+            proofs[suspicion] = min(proofs.get(suspicion, proof), proof, key=lambda p: p.example)
+        for entry in report["backends"]:
+            settings = {k: v for k, v in entry.items() if k not in ("name", "version", "error")}
+            info = BackendInfo(entry["name"], entry["version"], settings, named=True)
+            info = backends.setdefault(info.name, info)
+            info.failure = info.failure or entry.get("error")
+    total = sum(report["total"] for report in reports)
+    first = reports[0]["shard"]
+    sweep = Sweep(
+        reports[0]["space"],
+        tuple(first["ops"]),
+        first["ranges"],
+        total,
+        tally,
+        list(backends.values()),
+    )
+    sweep.take(
+        reduce_subject(subject, tally, lambda suspicion, _: proofs.get(suspicion), first["traits"])
+        for subject in sorted({subject for subject, _ in tally.failures})
+    )
+    return sweep

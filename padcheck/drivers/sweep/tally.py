@@ -1,0 +1,126 @@
+"""What a sweep remembers: counts by traits, and a few examples. It never keeps each result."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from padcheck.core.case import Case
+from padcheck.core.verdict import Verdict
+from padcheck.drivers.sweep.order import Size, size_of
+from padcheck.ops import build_case
+
+EXAMPLES = 3
+
+
+class Subject(NamedTuple):
+    backend: str
+    op: str
+    grad: str
+
+
+class Symptom(NamedTuple):
+    verdict: Verdict
+    refusal: str
+    """What an error said, less its numbers."""
+    causes: tuple[str, ...]
+    """The causes that fit. Small cases often fit several, so the choice waits for all results."""
+    doubt: int
+    """0 if each cause reproduces the output alone, and more for weaker evidence."""
+
+
+class Example(NamedTuple):
+    size: Size
+    keys: str
+    """As JSON, which also settles ties in size the same way everywhere."""
+
+    @classmethod
+    def of(cls, case: Case) -> Example:
+        return cls(size_of(case), json.dumps(case.file_keys()))
+
+    def case(self) -> Case:
+        return build_case(json.loads(self.keys))
+
+
+@dataclass
+class Failures:
+    traits: Counter[int] = field(default_factory=Counter)
+    smallest: list[Example] = field(default_factory=list)
+    checksum: int = 0
+    """Of which cases they are, and the shapes that they gave. A sum, so order doesn't matter."""
+
+    def add(self, case: Case, traits: int, shape: tuple[int, ...] | None) -> None:
+        self.traits[traits] += 1
+        size = size_of(case)
+        self.checksum += zlib.crc32(repr((size, shape)).encode())
+        if len(self.smallest) < EXAMPLES or size <= self.smallest[-1].size:
+            self.smallest = sorted([*self.smallest, Example.of(case)])[:EXAMPLES]
+
+    def merge(self, other: Failures) -> None:
+        self.traits.update(other.traits)
+        self.checksum += other.checksum
+        self.smallest = sorted({*self.smallest, *other.smallest})[:EXAMPLES]
+
+
+@dataclass
+class Tally:
+    cases: int = 0
+    checked: defaultdict[Subject, Counter[int]] = field(
+        default_factory=lambda: defaultdict(Counter)
+    )
+    failures: defaultdict[tuple[Subject, Symptom], Failures] = field(
+        default_factory=lambda: defaultdict(Failures)
+    )
+    facts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """Of each backend that started."""
+    not_started: dict[str, str] = field(default_factory=dict)
+    overdue: bool = False
+    """Whether the time budget has run out."""
+
+    def merge(self, other: Tally) -> None:
+        self.cases += other.cases
+        for subject, counts in other.checked.items():
+            self.checked[subject].update(counts)
+        for key, failures in other.failures.items():
+            self.failures[key].merge(failures)
+        self.facts |= other.facts
+        self.overdue |= other.overdue
+        self.not_started |= other.not_started
+
+    def checked_on(self, backend: str) -> int:
+        return sum(n.total() for subject, n in self.checked.items() if subject.backend == backend)
+
+    def to_json(self) -> dict[str, Any]:
+        """Traits are written as text: they have more bits than a JSON number keeps."""
+
+        def counts(traits: Counter[int]) -> dict[str, int]:
+            return {f"{bits:x}": count for bits, count in sorted(traits.items())}
+
+        return {
+            "checked": [
+                [subject, counts(traits)] for subject, traits in sorted(self.checked.items())
+            ],
+            "failures": [
+                [*key, counts(each.traits), each.smallest, each.checksum]
+                for key, each in sorted(self.failures.items())
+            ],
+        }
+
+    @classmethod
+    def from_json(cls, cases: int, written: dict[str, Any]) -> Tally:
+        def counts(traits: dict[str, int]) -> Counter[int]:
+            return Counter({int(bits, 16): int(count) for bits, count in traits.items()})
+
+        tally = cls(cases)
+        for subject, traits in written["checked"]:
+            tally.checked[Subject(*subject)] = counts(traits)
+        for subject, (verdict, refusal, causes, doubt), traits, smallest, checksum in written[
+            "failures"
+        ]:
+            key = Subject(*subject), Symptom(verdict, refusal, tuple(causes), doubt)
+            examples = [Example(tuple(size), keys) for size, keys in smallest]
+            tally.failures[key] = Failures(counts(traits), examples, checksum)
+        return tally

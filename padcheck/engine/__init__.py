@@ -1,0 +1,1 @@
+"""Running, comparing and diagnosing. It knows no op or framework by name."""

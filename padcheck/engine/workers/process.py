@@ -1,0 +1,143 @@
+"""One worker process, and the pipes to it.
+
+A message is two little-endian lengths (uint32, uint64), a JSON header, and a payload of raw arrays.
+The worker gets its setup and answers {facts} or {error}. Then it gets {calls: [{code, fused,
+arrays: [[name, dtype, shape, offset]]}]} and answers each call in turn, so that a death or a hang
+points at one call: {outputs: [[shape, has_values]]} with float32 values, {unsupported}, or {error}
+with an optional {restart}. A worker that runs calls in a fork of itself outlives a crash, and
+answers {died: status, last_words}. The pipes are private, so what a framework prints can't reach
+them.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import selectors
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from padcheck.backends.backend import NO_TELEMETRY, Launch
+from padcheck.backends.python.python_worker import LENGTHS, last_words
+from padcheck.engine.workers.memory import MemoryWatch
+
+_LOG_BYTES = 2**20
+_POLL_SECONDS = 0.25
+
+
+class Died(Exception):
+    """The worker ended. The message says how."""
+
+
+class Hung(Exception):
+    pass
+
+
+def how_it_ended(status: int, words: list[str]) -> str:
+    how = f"exit status {status}" if status >= 0 else signal.strsignal(-status) or "a signal"
+    return ": ".join([f"the worker ended ({how})", *words])
+
+
+class Process:
+    def __init__(self, launch: Launch) -> None:
+        self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115  # Closed by close().
+        their_requests, self._requests = os.pipe()
+        self._replies, their_replies = os.pipe()
+        self._received = bytearray()
+        self._killing = threading.Lock()
+        self._killed = False
+        try:
+            self._child = subprocess.Popen(
+                [*launch.command, str(their_requests), str(their_replies)],
+                env={**os.environ, **launch.env, **NO_TELEMETRY},
+                stdin=subprocess.DEVNULL,
+                stdout=self._log,
+                stderr=self._log,
+                pass_fds=(their_requests, their_replies),
+                # A group of its own, so that its helpers end with it, and Ctrl-C is ours to handle.
+                start_new_session=True,
+            )
+        except OSError as error:
+            self._close_files()
+            raise Died(f"{launch.command[0]}: {error.strerror}") from None
+        finally:
+            os.close(their_requests)
+            os.close(their_replies)
+        os.set_blocking(self._requests, False)
+        self._writable, self._readable = selectors.PollSelector(), selectors.PollSelector()
+        self._writable.register(self._requests, selectors.EVENT_WRITE)
+        self._readable.register(self._replies, selectors.EVENT_READ)
+
+    def send(self, message: Mapping[str, Any], payload: bytes, timeout: float) -> None:
+        header = json.dumps(message).encode()
+        rest = memoryview(LENGTHS.pack(len(header), len(payload)) + header + payload)
+        deadline = time.monotonic() + timeout
+        self._log.truncate(0)
+        while rest:
+            self._wait(self._writable, deadline)
+            try:
+                rest = rest[os.write(self._requests, rest) :]
+            except BrokenPipeError:
+                raise self._death() from None
+
+    def receive(self, timeout: float, memory: int = 0) -> tuple[dict[str, Any], bytes]:
+        """With `memory`, a worker that grows by more bytes than that before it answers is ended."""
+        deadline = time.monotonic() + timeout
+        watch = MemoryWatch(self._child.pid, memory) if memory else None
+        header_length, payload_length = LENGTHS.unpack(self._take(LENGTHS.size, deadline, watch))
+        body = self._take(header_length + payload_length, deadline)
+        return json.loads(body[:header_length].decode()), body[header_length:]
+
+    def _take(self, length: int, deadline: float, watch: MemoryWatch | None = None) -> bytes:
+        while len(self._received) < length:
+            self._wait(self._readable, deadline, watch)
+            if not (more := os.read(self._replies, 2**16)):
+                raise self._death()
+            self._received += more
+        taken = bytes(self._received[:length])
+        del self._received[:length]
+        return taken
+
+    def _wait(
+        self, selector: selectors.BaseSelector, deadline: float, watch: MemoryWatch | None = None
+    ) -> None:
+        while not selector.select(min(_POLL_SECONDS, max(deadline - time.monotonic(), 0))):
+            if self._child.poll() is not None:  # A process that it forked may hold the pipe open.
+                raise self._death()
+            if time.monotonic() >= deadline:
+                raise Hung
+            if watch and watch.is_exceeded():
+                self.kill()
+                raise Died(f"the worker {watch}")
+            if os.fstat(self._log.fileno()).st_size > _LOG_BYTES:
+                self._log.truncate(0)
+
+    def _death(self) -> Died:
+        with suppress(subprocess.TimeoutExpired):
+            self._child.wait(2)
+        self.kill()
+        return Died(how_it_ended(self._child.wait(), last_words(self._log.fileno())))
+
+    def kill(self) -> None:
+        """Ends the worker and all that it started. Safe from any thread."""
+        with self._killing:
+            if not self._killed:
+                self._killed = True
+                with suppress(ProcessLookupError, PermissionError):
+                    os.killpg(self._child.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        self.kill()
+        self._child.wait()
+        self._close_files()
+
+    def _close_files(self) -> None:
+        os.close(self._requests)
+        os.close(self._replies)
+        self._log.close()

@@ -1,0 +1,208 @@
+"""A backend at work: its worker is started, fed, and replaced when a case kills it."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from math import prod
+from typing import Any, Self
+
+import numpy as np
+
+from padcheck.backends.backend import Backend
+from padcheck.backends.call import Call, Unsupported
+from padcheck.core.case import Case
+from padcheck.core.layer import Tensors
+from padcheck.core.outcome import Outcome
+from padcheck.core.text import one_line
+from padcheck.engine.workers.memory import allowance
+from padcheck.engine.workers.process import Died, Hung, Process, how_it_ended
+
+DEFAULT_TIMEOUT = 60.0
+START_TIMEOUT = 120.0
+
+Trial = tuple[Case, Tensors]
+Reply = tuple[dict[str, Any], bytes]
+
+
+def no_tick() -> None:
+    """For work without a progress bar."""
+
+
+class CannotStart(Exception):
+    """The message says why."""
+
+    def __init__(self, message: str, imported: bool = False) -> None:
+        super().__init__(message)
+        self.imported = imported
+        """Whether the framework loaded, and only its trial call failed."""
+
+
+class Session:
+    def __init__(
+        self,
+        backend: Backend,
+        timeout: float = DEFAULT_TIMEOUT,
+        quick: bool = False,
+        forking: bool = False,
+    ) -> None:
+        """With `forking`, a fresh worker is, where possible, a fork taken after the import."""
+        self.backend, self.timeout, self.quick = backend, timeout, quick
+        self._forking = forking and backend.forks_safely
+        self._process: Process | None = None
+        self._used = False
+        self._lock = threading.Lock()
+        self._aborted = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def start(self) -> Process:
+        if self._process is not None:
+            return self._process
+        launch, timeout = self.backend.launch(self.quick), max(self.timeout, START_TIMEOUT)
+        hello: dict[str, Any] = {}
+        try:
+            with self._lock:
+                if self._aborted:
+                    raise Died("stopped")
+                process = self._process = Process(launch)
+            process.send(
+                {**launch.setup, **({"forks": True} if self._forking else {})}, b"", timeout
+            )
+            hello, _ = process.receive(timeout)
+            if "facts" in hello and (trial := self.backend.trial_call()):
+                process.send(*_request([self.backend.fuse([trial])], False), timeout)
+                hello |= process.receive(timeout)[0]
+            if "error" in hello:
+                raise Died(one_line(hello["error"]))
+        except (Died, Hung) as failure:
+            self.close()
+            reason = str(failure) or f"no answer in {timeout:g} s"
+            raise CannotStart(reason, imported="facts" in hello and "error" in hello) from None
+        self.backend.facts, self._used = hello["facts"], False
+        return process
+
+    def close(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process is not None:
+            process.close()
+
+    def abort(self) -> None:
+        """From another thread: ends the worker, and keeps a new one from starting."""
+        with self._lock:
+            self._aborted = True
+            if self._process is not None:
+                self._process.kill()
+
+    def ask(self, case: Case, data: Tensors, alone: bool = False) -> Outcome:
+        """With `alone`, in a worker that has run nothing else."""
+        if alone and self._forking:
+            self.start().send({"calls": [], "refork": True}, b"", self.timeout)
+        elif alone and self._used:
+            self.close()
+        return self.run([(case, data)])[0]
+
+    def run(self, trials: Sequence[Trial], tick: Callable[[], None] = no_tick) -> list[Outcome]:
+        """One native call for each trial. `tick` is called as each is settled."""
+        outcomes, calls = self.spell(trials)
+        for _ in outcomes:
+            tick()
+        # A case with no output can corrupt a runtime's memory, so those come last.
+        order = sorted(calls, key=lambda index: not trials[index][0].has_output)
+        for index, outcome in zip(order, self.call([calls[i] for i in order]), strict=True):
+            outcomes[index] = outcome
+            tick()
+        return [outcomes[index] for index in range(len(trials))]
+
+    def spell(self, trials: Sequence[Trial]) -> tuple[dict[int, Outcome], dict[int, Call]]:
+        """By index: the trials that are unsupported, and the others' calls."""
+        if not self.backend.facts:
+            self.start()
+        unsupported, calls = {}, {}
+        for index, (case, data) in enumerate(trials):
+            try:
+                calls[index] = replace(self.backend.spell(case, data), memory=allowance(case))
+            except Unsupported as reason:
+                unsupported[index] = Outcome("unsupported", message=str(reason))
+        return unsupported, calls
+
+    def call(self, calls: Sequence[Call]) -> Iterator[Outcome]:
+        sent = [self.backend.fuse([call]) for call in calls]
+        replies = self._replies(sent, False, [call.memory for call in calls])
+        for call, reply in zip(calls, replies, strict=True):
+            yield reply if isinstance(reply, Outcome) else _outputs(reply, [call])[0]
+
+    def call_fused(self, calls: Sequence[Call]) -> list[Outcome] | None:
+        """Two or more calls as one. None if that fails."""
+        memory = max(call.memory for call in calls)
+        (reply,) = self._replies([self.backend.fuse(calls)], True, [memory])
+        return None if isinstance(reply, Outcome) else _outputs(reply, calls)
+
+    def _replies(
+        self, calls: Sequence[Call], fused: bool, memory: Sequence[int]
+    ) -> Iterator[Reply | Outcome]:
+        done = 0
+        while done < len(calls):
+            process = self.start()
+            try:
+                process.send(*_request(calls[done:], fused), self.timeout)
+                while done < len(calls) and self._process is process:
+                    reply = process.receive(self.timeout, memory[done])
+                    done, self._used = done + 1, True
+                    if reply[0].get("restart"):
+                        self.close()
+                    yield _refusal(reply[0]) or reply
+            except Hung:
+                self.close()
+                done += 1
+                yield Outcome("timeout", message=f"no answer in {self.timeout:g} s")
+            except Died as death:
+                self.close()
+                # An earlier call may have done the damage, so only a fresh worker's death counts.
+                # A sweep saves the second start, since it confirms its findings alone.
+                if self.quick or not self._used:
+                    done += 1
+                    yield Outcome("crash", message=one_line(str(death)))
+
+
+def _request(calls: Sequence[Call], fused: bool) -> tuple[dict[str, Any], bytes]:
+    described, payload, offset = [], [], 0
+    for call in calls:
+        arrays = []
+        for name, array in call.arrays.items():
+            arrays.append((name, array.dtype.char, array.shape, offset))
+            payload.append(array.tobytes())
+            offset += array.nbytes
+        described.append({"code": call.code, "fused": fused, "arrays": arrays})
+    return {"calls": described}, b"".join(payload)
+
+
+def _refusal(reply: dict[str, Any]) -> Outcome | None:
+    if "outputs" in reply:
+        return None
+    if "died" in reply:
+        return Outcome("crash", message=one_line(how_it_ended(reply["died"], reply["last_words"])))
+    if "unsupported" in reply:
+        return Outcome("unsupported", message=one_line(reply["unsupported"]) or "it declines")
+    return Outcome("error", message=one_line(reply["error"]))
+
+
+def _outputs(reply: Reply, calls: Sequence[Call]) -> list[Outcome]:
+    message, payload = reply
+    outcomes, offset = [], 0
+    for call, (shape, has_values) in zip(calls, message["outputs"], strict=True):
+        if has_values:
+            values = np.ndarray(shape, np.float32, payload, offset)
+            outcomes.append(Outcome.of(call.result(values)))
+            offset += 4 * prod(shape)
+        else:
+            # An array of no bytes, so that the shape is rearranged as values would be.
+            hollow = np.empty([max(length or 0, 0) for length in shape], np.dtype([]))
+            outcomes.append(Outcome("output", call.result(hollow).shape))
+    return outcomes

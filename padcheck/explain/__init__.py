@@ -1,1 +1,0 @@
-"""Explaining one case: its arithmetic, its windows and its readings."""

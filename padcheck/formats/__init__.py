@@ -1,0 +1,1 @@
+"""What users store: case files, ranges, baselines and JSON reports."""

@@ -1,0 +1,160 @@
+"""Turns one mapping from a case file into a case, or into its problems."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import ValidationError
+
+from padcheck.core.case import Case
+from padcheck.core.errors import suggest
+from padcheck.core.fields import plain
+from padcheck.core.limits import KeyProblem
+from padcheck.core.messages import explain_error
+from padcheck.formats.cases.spellings import keys_of, ops_taking, read_op, restate
+from padcheck.formats.yaml_tree import Map, Problems
+from padcheck.ops import OPS
+from padcheck.ops.window.case import Windowed
+
+FILE_KEYS = ("format", "defaults", "cases")
+
+
+class Entry:
+    """One case's keys under their own names, each with the line and spelling that the user gave."""
+
+    def __init__(self, written: Map, defaults: Map, problems: Problems) -> None:
+        self.written, self.defaults, self.problems = written, defaults, problems
+        self.keys = Map(written.line)
+        self.spelled: dict[str, str] = {}
+        self.op: type[Case] | None = None
+        self.ok = True
+
+    def complain(self, key: str, message: str, *deeper: int | str) -> None:
+        self.ok = False
+        path = ".".join([self.spelled.get(key, key), *[s for s in deeper if isinstance(s, str)]])
+        self.problems.add(self.keys.line_of([key, *deeper]), path, message)
+
+    def build(self, default_name: str) -> Case | None:
+        sources = (self.written, self.defaults)
+        found = [(source, key) for source in sources for key in source if plain(key) == "op"]
+        op, rank = "", None
+        if not found:
+            self.complain("op", f"missing; add one of: {', '.join(OPS)}")
+        else:
+            source, key = found[0]
+            try:
+                op, rank = read_op(source[key])
+                self.op = OPS[op]
+            except ValueError as error:
+                self.problems.add(source.lines[key], key, str(error))
+        self._gather(op)
+        if self.op is None:
+            return None
+        case = self._validate(self.op, {"name": default_name, **self._restated(), "op": op})
+        if case is not None and rank not in (None, case.rank):
+            self.complain("op", f"is {rank}-D, but the input is {case.rank}-D; write op: {op}")
+        if case is not None and not case.has_output and case.expect != "error":
+            key = "expect" if case.expect else "filter" if isinstance(case, Windowed) else "scale"
+            self.complain(key, f"{_why_no_output(case)}; if that is the point, add expect: error")
+        return case if self.ok else None
+
+    def _gather(self, op: str) -> None:
+        known = keys_of(self.op) if self.op else {}
+        for spelling, value in self.written.items():
+            line, key = self.written.lines[spelling], known.get(plain(spelling))
+            if key is None:
+                if problem := unknown_key(spelling, op):
+                    self.problems.add(line, spelling, problem)
+            elif _says_nothing(spelling, value):
+                continue
+            elif key in self.keys:
+                first = f"{self.spelled[key]} on line {self.keys.lines[key]}"
+                self.problems.add(line, spelling, f"means the same as {first}; keep one of them")
+            else:
+                self._take(key, spelling, self.written)
+        for spelling, value in self.defaults.items():
+            key = known.get(plain(spelling))
+            if key and key not in self.keys and not _says_nothing(spelling, value):
+                self._take(key, spelling, self.defaults)
+
+    def _take(self, key: str, spelling: str, source: Map) -> None:
+        self.keys.put(key, source[spelling], source.lines[spelling])
+        self.spelled[key] = spelling
+
+    def _restated(self) -> dict[str, Any]:
+        shape, layout = self.keys.get("shape"), self.keys.get("layout")
+        if not isinstance(layout, str):
+            layout = "HW"[-len(shape) :] if isinstance(shape, list) and len(shape) < 3 else ""
+        keys = {}
+        for key, value in self.keys.items():
+            if value is not None:
+                keys[key] = restate(plain(self.spelled[key]), value, layout.upper())
+            elif key not in _MAY_BE_BLANK:
+                self.complain(key, "has no value; give one, or remove the line")
+        if "expect" in keys:
+            keys["expect"] = _lower_keys(keys["expect"])
+        if isinstance(keys.get("observed"), Map):
+            keys["observed"] = {label: _lower_keys(v) for label, v in keys["observed"].items()}
+        return keys
+
+    def _validate(self, op: type[Case], keys: Mapping[str, Any]) -> Case | None:
+        try:
+            return op.model_validate(keys)
+        except ValidationError as failure:
+            errors = failure.errors(include_url=False)
+        failed = {error["loc"][0] for error in errors if error["loc"]}
+        blank = {key for key, value in self.keys.items() if value is None}
+        for error in errors:
+            cause = error.get("ctx", {}).get("error")
+            path = (cause.key,) if isinstance(cause, KeyProblem) else error["loc"]
+            key = str(path[0])
+            # These two are worked out from the shape, whose own problem is reported.
+            derived = key in ("layout", "out_channels") and key not in self.keys
+            if key in blank or (derived and failed & ({"shape", "layout"} - {key})):
+                continue
+            message = explain_error(error, ("shape", "values"))
+            if error["type"] == "missing" and (about := op.model_fields[key].description):
+                message += f" ({about[0].lower()}{about[1:-1]})"
+            self.complain(key, message, *[step for step in path[1:] if step != "[key]"])
+        self.ok = False
+        return None
+
+
+_MAY_BE_BLANK = {"description", "source", "tags", "observed", "bias", "grad"}
+
+
+def _says_nothing(spelling: str, value: object) -> bool:
+    """ONNX writes auto_pad: NOTSET beside its pads."""
+    return plain(spelling) == "autopad" and isinstance(value, str) and plain(value) == "notset"
+
+
+def _lower_keys(value: object) -> object:
+    if isinstance(value, Map) and len({key.lower() for key in value}) == len(value):
+        return {key.lower(): entry for key, entry in value.items()}
+    return value
+
+
+def unknown_key(spelling: str, op: str) -> str | None:
+    """What is wrong with a key that `op` doesn't take. With no op, only what no op takes is."""
+    if plain(spelling) in FILE_KEYS:
+        return "belongs at the top of the file; move it there"
+    if plain(spelling) == "values":
+        return "belongs under expect or a label of observed; indent it there"
+    if owners := ops_taking(spelling):
+        return f"{op} has no such key (it is for {', '.join(owners)}); remove it" if op else None
+    if ":" in spelling:
+        return "unknown key; put a space after the colon"
+    classes = [OPS[op]] if op else list(OPS.values())
+    choices = list(dict.fromkeys(key for cls in classes for key in cls.model_fields))
+    synonyms = [name for cls in classes for name in cls.spellings if plain(name) in keys_of(cls)]
+    return f"unknown key; {suggest(spelling, choices, synonyms)}"
+
+
+def _why_no_output(case: Case) -> str:
+    name = next(n for n, cells in zip(case.axis_names, case.y_shape[2:], strict=True) if cells < 1)
+    if isinstance(case, Windowed) and case.op != "conv_transpose":
+        axis = case.axes[case.axis_names.index(name)]
+        room = axis.size + axis.before + axis.after
+        return f"no output: the window spans {axis.span} cells, and {name} has {room} with padding"
+    return f"no output: no cells are left on {name}"

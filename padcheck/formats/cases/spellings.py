@@ -1,0 +1,70 @@
+"""What the names that people paste from frameworks mean."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import Any
+
+from padcheck.core.case import Case
+from padcheck.core.errors import suggest
+from padcheck.core.fields import plain
+from padcheck.core.text import quoted
+from padcheck.ops import OPS
+
+_OP_NAMES = {plain(op): op for op in OPS} | {
+    "convolution": "conv",
+    "deconvolution": "conv_transpose",
+    "transposedconv": "conv_transpose",
+    "transposeconv": "conv_transpose",
+    "maxpooling": "max_pool",
+    "averagepool": "avg_pool",
+    "averagepooling": "avg_pool",
+    "interpolate": "resize",
+}
+
+
+def read_op(value: object) -> tuple[str, int | None]:
+    """The op, and the number of spatial axes if its name gives one, as `Conv2DTranspose` does."""
+    name = plain(value) if isinstance(value, str) else ""
+    rank = re.search("([123])d", name)
+    op = _OP_NAMES.get(name.replace(rank[0], "", 1) if rank else name)
+    if op is None:
+        raise ValueError(f"{quoted(value)} isn't an op; {suggest(str(value), OPS)}")
+    return op, int(rank[1]) if rank else None
+
+
+@cache
+def keys_of(op: type[Case]) -> dict[str, str]:
+    """Each spelling that the op takes, in plain form, and the key that it means."""
+    spellings = {spelling: key for spelling, key in op.spellings.items() if key in op.model_fields}
+    return {plain(name): key for name, key in (spellings | {k: k for k in op.model_fields}).items()}
+
+
+def ops_taking(spelling: str) -> list[str]:
+    return [name for name, op in OPS.items() if plain(spelling) in keys_of(op)]
+
+
+def restate(spelling: str, value: Any, layout: str) -> Any:
+    """A framework's own form of a value, in the case format's.
+
+    ONNX's `pads` lists every start and then every end. TensorFlow and ONNX give some keys an entry
+    for the N and C axes too.
+    """
+    spatial = [index for index, axis in enumerate(layout) if axis not in "NC"]
+    if not isinstance(value, list) or not spatial:
+        return value
+    flat = not any(isinstance(entry, list) for entry in value)
+    if spelling == "pads" and flat and len(value) in (2 * len(spatial), 2 * len(layout)):
+        half = len(value) // 2
+        value = [list(pair) for pair in zip(value[:half], value[half:], strict=True)]
+    if spelling in ("ksize", "strides", "dilations", "scales"):
+        untouched: tuple[object, ...] = ("1", "1.0", 1)
+    elif spelling in ("pads", "padding", "paddings", "padwidth"):
+        untouched = (["0", "0"], [0, 0])
+    else:
+        return value
+    others = [entry for index, entry in enumerate(value) if index not in spatial]
+    if len(value) == len(layout) and all(entry in untouched for entry in others):
+        return [value[index] for index in spatial]
+    return value

@@ -1,0 +1,91 @@
+"""The JSON report. Keys may be added within a format, and never change or go."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from math import isfinite
+from typing import Any
+
+from padcheck.core.results import BackendInfo, CaseResult, Output, Result, Run
+
+FORMAT = 1
+
+
+def json_text(document: Mapping[str, Any]) -> str:
+    return json.dumps(_finite(document), allow_nan=False) + "\n"
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity, so they become strings. Whole numbers lose their .0."""
+    if isinstance(value, float):
+        if not isfinite(value):
+            return str(value)
+        return int(value) if value.is_integer() and abs(value) < 2**53 else value
+    if isinstance(value, Mapping):
+        return {key: _finite(entry) for key, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(entry) for entry in value]
+    return value
+
+
+def run_document(run: Run) -> dict[str, Any]:
+    is_audit = run.unread or any(each.nodes for each in run.cases)
+    return {
+        "format": FORMAT,
+        "backends": [backend_entry(backend) for backend in run.backends],
+        "left_out": run.left_out,
+        "cases": [case_entry(each) for each in run.cases],
+        **baseline_entry(run),
+    } | ({"unread": [{"node": n, "reason": why} for n, why in run.unread]} if is_audit else {})
+
+
+def baseline_entry(run: Run) -> dict[str, Any]:
+    return {"baseline": {"fixed": run.fixed, "stale": run.stale}} if run.has_baseline else {}
+
+
+def backend_entry(backend: BackendInfo) -> dict[str, Any]:
+    failure = {"error": backend.failure} if backend.failure else {}
+    return {"name": backend.name, "version": backend.version, **backend.settings, **failure}
+
+
+def case_entry(each: CaseResult) -> dict[str, Any]:
+    case = each.case
+    about = {"description": case.description, "source": case.source, "tags": case.tags}
+    about["nodes"] = each.nodes
+    return {
+        "name": case.name,
+        "op": case.op,
+        **{key: value for key, value in about.items() if value},
+        "reference": each.reference and _output(each.reference),
+        "results": [_result(result) for result in each.results],
+    }
+
+
+def _output(output: Output) -> dict[str, Any]:
+    values = output.flat()
+    return {"shape": output.shape} | ({} if values is None else {"values": values})
+
+
+def _result(result: Result) -> dict[str, Any]:
+    entry: dict[str, Any] = {"backend": result.backend, "verdict": result.verdict}
+    if result.output:
+        entry |= _output(result.output)
+    if result.difference:
+        entry |= {
+            "first_difference": result.difference.cell,
+            "wrong_cells": result.difference.cells,
+        }
+    entry |= {key: part._asdict() for key in ("port", "sizes") if (part := getattr(result, key))}
+    optional = (
+        "baseline",
+        "recorded",
+        "cause",
+        "other_causes",
+        "combined_with",
+        "kind",
+        "doc",
+        "message",
+        "said",
+    )
+    return entry | {key: value for key in optional if (value := getattr(result, key))}

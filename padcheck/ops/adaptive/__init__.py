@@ -1,0 +1,1 @@
+"""adaptive_max_pool and adaptive_avg_pool."""

@@ -1,0 +1,148 @@
+"""conv and conv_transpose."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from math import prod
+from typing import Annotated, Any, ClassVar, Literal
+
+import numpy as np
+from pydantic import Field, ValidationInfo, field_validator
+
+from padcheck.core.data import Values, fill
+from padcheck.core.fields import Count, Number, OffsetPerAxis, OneOrMore, values_for
+from padcheck.core.layer import Tensors
+from padcheck.core.layout import channels_first_shape
+from padcheck.core.limits import MULTIPLICATIONS, TENSOR_CELLS, refuse_above
+from padcheck.core.text import counted
+from padcheck.core.windows import Axis, transposed_axis, window_axis
+from padcheck.ops.conv.reference import Conv, ConvTranspose
+from padcheck.ops.window.case import Windowed, every_axis
+
+
+def _in_channels(keys: Mapping[str, Any]) -> int | None:
+    if "shape" in keys and "layout" in keys:
+        return channels_first_shape(keys["shape"], keys["layout"])[1]
+    return None
+
+
+def _weights_shape(keys: Mapping[str, Any]) -> tuple[int, ...] | None:
+    inputs = _in_channels(keys)
+    if inputs is None or not keys.keys() >= {"filter", "groups", "out_channels"}:
+        return None
+    if keys["op"] == "conv_transpose":
+        return (inputs, keys["out_channels"] // keys["groups"], *keys["filter"])
+    return (keys["out_channels"], inputs // keys["groups"], *keys["filter"])
+
+
+class Convolution(Windowed):
+    spellings: ClassVar[dict[str, str]] = {
+        **Windowed.spellings,
+        "group": "groups",
+        "feature_group_count": "groups",
+        "num_output": "out_channels",
+        "weight": "weights",
+    }
+
+    groups: Count = 1
+    out_channels: Count = Field(
+        None,  # Filled in by its validator.
+        validate_default=True,
+        description="The input's channels if left out.",
+    )
+    weights: Annotated[Values, values_for(_weights_shape)] = None
+    bias: Annotated[tuple[Number, ...], OneOrMore] | None = None
+
+    @field_validator("out_channels", mode="before")
+    @classmethod
+    def _as_many_as_the_input(cls, value: object, info: ValidationInfo) -> object:
+        return _in_channels(info.data) if value is None else value
+
+    @field_validator("groups", "out_channels")
+    @classmethod
+    def _groups_divide_channels(cls, value: int, info: ValidationInfo) -> int:
+        if info.field_name == "groups":
+            groups, channels, side = value, _in_channels(info.data) or 0, "input"
+        else:
+            groups, channels, side = info.data.get("groups", 1), value, "output"
+        if channels % groups:
+            split = f"{counted(channels, f'{side} channel')} can't form {groups} groups"
+            raise ValueError(f"{split}; make the channels a multiple of groups")
+        return value
+
+    @field_validator("bias")
+    @classmethod
+    def _one_bias_each(cls, bias: tuple[float, ...] | None, info: ValidationInfo) -> object:
+        channels = info.data.get("out_channels")
+        if bias is not None and channels and len(bias) != channels:
+            given = f"{counted(len(bias), 'value')} for {counted(channels, 'output channel')}"
+            raise ValueError(f"{given}; give one for each")
+        return bias
+
+    @property
+    def w_shape(self) -> tuple[int, ...]:
+        shape = _weights_shape(self.__dict__)
+        assert shape is not None
+        return shape
+
+    @property
+    def is_depthwise(self) -> bool:
+        return 1 < self.groups == self.x_shape[1]
+
+    def output_shape(self) -> tuple[int, ...]:
+        return (self.x_shape[0], self.out_channels, *self.layer().size)
+
+    def tensors(self) -> Tensors:
+        x, _, _, dy = super().tensors()
+        bias = None if self.bias is None else np.array(self.bias, np.float32)
+        return Tensors(x, fill(self.weights, self.w_shape, weights=True), bias, dy)
+
+    def check(self) -> None:
+        weights = prod(self.w_shape)
+        refuse_above(TENSOR_CELLS, weights, "filter", "the weights have {} cells")
+        super().check()
+        windows = self.x_shape[0] * prod([max(axis.windows, 0) for axis in self.axes])
+        refuse_above(MULTIPLICATIONS, windows * weights, "filter", "it takes {} multiplications")
+
+
+class ConvCase(Convolution):
+    """Cross-correlation. Weights are [out, in / groups, *filter]."""
+
+    op: Literal["conv"] = "conv"
+
+    def axis(self, index: int, size: int) -> Axis:
+        window = self.filter[index], self.stride[index], self.dilation[index]
+        return window_axis(size, *window, self.axis_pad(index))
+
+    def layer(self) -> Conv:
+        return Conv(self.axes, self.groups)
+
+
+class ConvTransposeCase(Convolution):
+    """The adjoint of conv. Weights are [in, out / groups, *filter]; `pad` crops the output."""
+
+    op: Literal["conv_transpose"] = "conv_transpose"
+    output_padding: OffsetPerAxis = every_axis(0, "Lessens the crop at the end.")
+
+    @field_validator("output_padding")
+    @classmethod
+    def _below_one_step(cls, value: tuple[int, ...], info: ValidationInfo) -> tuple[int, ...]:
+        if not any(value):
+            return value
+        if info.data.get("pad") in ("same", "same_lower"):
+            raise ValueError("same already fixes the output's size; remove it, or pad with numbers")
+        steps = map(max, info.data.get("stride", ()), info.data.get("dilation", ()))
+        for extra, step in zip(value, steps, strict=False):
+            if extra >= step:
+                raise ValueError(f"must be below max(stride, dilation); use at most {step - 1}")
+        return value
+
+    def axis(self, index: int, size: int) -> Axis:
+        window = self.filter[index], self.stride[index], self.dilation[index]
+        return transposed_axis(size, *window, self.axis_pad(index), self.output_padding[index])
+
+    def padded_planes(self) -> int:
+        return self.x_shape[0] * self.out_channels
+
+    def layer(self) -> ConvTranspose:
+        return ConvTranspose(self.axes, self.groups)

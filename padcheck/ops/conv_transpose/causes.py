@@ -1,0 +1,84 @@
+"""Causes in transposed convolutions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from padcheck.core.cause import Variant, cause, cells, vary_axes
+from padcheck.core.layer import Array, Tensors
+from padcheck.core.windows import Axis
+from padcheck.ops.conv.case import ConvTransposeCase
+from padcheck.ops.conv.reference import ConvTranspose
+from padcheck.ops.window.variations import Change, with_size_redone
+
+
+@dataclass(frozen=True)
+class FirstGroupsBias(ConvTranspose):
+    def forward(self, data: Tensors) -> Array:
+        assert data.bias is not None
+        first = data.bias[: len(data.bias) // self.groups]
+        return super().forward(data._replace(bias=np.tile(first, self.groups)))
+
+
+@cause("bias-of-first-group", "conv_transpose")
+def bias_of_first_group(case: ConvTransposeCase, layer: Any) -> Iterator[Variant]:
+    if case.bias is not None and case.groups > 1:
+        sentence = f"all {case.groups} groups get the first group's bias"
+        yield Variant(FirstGroupsBias(layer.axes, case.groups), sentence)
+
+
+@cause("transposed-same-short", "conv_transpose")
+def transposed_same_short(case: ConvTransposeCase, layer: Any) -> Iterator[Variant]:
+    def vary(axis: Axis, name: str) -> Change:
+        new = with_size_redone(case, axis)
+        return new, (
+            f"same ends {name} with the last window, at {cells(new.size)}, and doesn't fill it up "
+            f"to size × stride = {axis.size}"
+        )
+
+    if case.is_same:
+        yield from vary_axes(case, layer, vary)
+
+
+@cause("transposed-same-trimmed", "conv_transpose")
+def transposed_same_trimmed(case: ConvTransposeCase, layer: Any) -> Iterator[Variant]:
+    def vary(axis: Axis, name: str) -> Change:
+        size = (axis.windows - 1) * axis.stride + 1
+        before = (axis.filter - 1) // 2 if axis.stride <= axis.filter else 0
+        return axis._replace(size=size, before=before, after=axis.span - 1 - before), (
+            f"same gives {name} a length of ({axis.windows} - 1) × {axis.stride} + 1 = {size}, "
+            f"not size × stride = {axis.size}, and crops {before} from its start"
+        )
+
+    if case.is_same and case.is_strided:
+        # With a filter of one cell this would only restate transposed-same-short.
+        short = replace(layer, axes=tuple(with_size_redone(case, axis) for axis in layer.axes))
+        variants = vary_axes(case, layer, vary)
+        yield from (each for each in variants if not each.partial and each.layer != short)
+
+
+@cause("transposed-valid-long", "conv_transpose")
+def transposed_valid_long(case: ConvTransposeCase, layer: Any) -> Iterator[Variant]:
+    def vary(axis: Axis, name: str) -> Change:
+        size = max(axis.size, axis.windows * axis.stride)
+        return axis._replace(size=size), (
+            f"valid fills {name} up to size × stride = {size} cells, though the last window ends "
+            f"at {axis.size}"
+        )
+
+    if not case.is_padded:
+        yield from vary_axes(case, layer, vary)
+
+
+@cause("output-padding-ignored", "conv_transpose")
+def output_padding_ignored(case: ConvTransposeCase, layer: Any) -> Iterator[Variant]:
+    def vary(axis: Axis, name: str) -> Change:
+        size = axis.size - case.output_padding[case.axis_names.index(name)]
+        sentence = f"output_padding is left out, so {name} has {cells(size)}, not {axis.size}"
+        return axis._replace(size=size), sentence
+
+    return vary_axes(case, layer, vary)

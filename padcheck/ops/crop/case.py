@@ -1,0 +1,103 @@
+"""crop_and_resize."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from functools import lru_cache
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
+
+from padcheck.core.case import Case
+from padcheck.core.fields import FiniteNumber, NotEmpty, Number, Offset, OneOrMore, PerAxis, one_of
+from padcheck.core.layout import channels_first_shape, spatial_axes
+from padcheck.core.limits import BOXES
+from padcheck.core.sampling import Coordinates
+from padcheck.core.text import counted
+from padcheck.ops.crop.reference import Box, CropAndResize, CropMethod, box_line
+
+Corner = Annotated[FiniteNumber, Field(ge=-1000, le=1000)]
+Corners = tuple[Corner, Corner, Corner, Corner]
+
+
+def _read_boxes(value: object) -> object:
+    if not isinstance(value, list | tuple) or not value:
+        return value
+    boxes = value if isinstance(value[0], list | tuple) else [value]
+    if len(boxes) > BOXES:
+        raise ValueError(f"{len(boxes):,} boxes, past the limit of {BOXES:,}; use fewer")
+    if any(not isinstance(box, list | tuple) or len(box) != 4 for box in boxes):
+        raise ValueError("a box needs four numbers; write [y1, x1, y2, x2]")
+    return boxes
+
+
+@lru_cache(maxsize=256)
+def _line(ends: tuple[float, ...], size: int, samples: int) -> tuple[Fraction, Fraction]:
+    low, high = (Fraction(repr(end)) for end in ends)
+    return box_line(low, high, size, samples)
+
+
+class CropAndResizeCase(Case):
+    """Samples each box on a grid that runs from corner to corner, as TensorFlow defines it."""
+
+    spellings: ClassVar[dict[str, str]] = {
+        **Case.spellings,
+        "crop_size": "size",
+        "box_ind": "box_indices",
+        "extrapolation_value": "extrapolation",
+    }
+
+    op: Literal["crop_and_resize"] = "crop_and_resize"
+    boxes: Annotated[
+        tuple[Corners, ...],
+        BeforeValidator(_read_boxes, json_schema_input_type=Corners | list[Corners]),
+        NotEmpty,
+    ] = Field(description="[y1, x1, y2, x2], where 0 is the first cell and 1 the last.")
+    box_indices: Annotated[tuple[Offset, ...], OneOrMore] = Field(
+        (), validate_default=True, description="The image of each box; the first if left out."
+    )
+    size: PerAxis = Field(description="The height and width of each crop.")
+    method: Annotated[CropMethod, one_of(CropMethod, bilinear="linear")] = "linear"
+    extrapolation: Number = Field(0.0, description="The value of a sample outside the image.")
+
+    @field_validator("layout")
+    @classmethod
+    def _two_axes(cls, layout: str) -> str:
+        if spatial_axes(layout) != "HW":
+            raise ValueError("crop_and_resize needs an image; use HW, NHWC or NCHW, with H = 1")
+        return layout
+
+    @field_validator("box_indices")
+    @classmethod
+    def _one_image_each(cls, indices: tuple[int, ...], info: ValidationInfo) -> tuple[int, ...]:
+        keys = info.data
+        boxes = len(keys.get("boxes", indices))
+        if indices and len(indices) != boxes:
+            given = (
+                f"{counted(len(indices), 'index', 'indices')} for {counted(boxes, 'box', 'boxes')}"
+            )
+            raise ValueError(f"{given}; give one for each")
+        if indices and "shape" in keys and "layout" in keys:
+            last = channels_first_shape(keys["shape"], keys["layout"])[0] - 1
+            if max(indices) > last:
+                raise ValueError(f"there is no image {max(indices)}; use 0 to {last}")
+        return indices or (0,) * boxes
+
+    def output_shape(self) -> tuple[int, ...]:
+        return (len(self.boxes), self.x_shape[1], *self.size)
+
+    def line(self, box: int, axis: int) -> tuple[Fraction, Fraction]:
+        """The start and step of one box's samples, from the decimals as written."""
+        return _line(self.boxes[box][axis::2], self.x_shape[2 + axis], self.size[axis])
+
+    def coordinates(self, box: int) -> list[Coordinates]:
+        return [Coordinates.exact(*self.line(box, axis), self.size[axis]) for axis in (0, 1)]
+
+    def layer(self) -> CropAndResize:
+        return self.layer_at([self.coordinates(box) for box in range(len(self.boxes))])
+
+    def layer_at(self, coordinates: list[list[Coordinates]]) -> CropAndResize:
+        pairs = zip(self.box_indices, coordinates, strict=True)
+        boxes = tuple(Box.at(image, at, self.x_shape[2:], self.method) for image, at in pairs)
+        return CropAndResize(boxes, float(np.float32(self.extrapolation)))

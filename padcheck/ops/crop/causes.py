@@ -1,0 +1,161 @@
+"""Causes in cropping and padding."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import product
+from typing import Any, get_args
+
+import numpy as np
+
+from padcheck.core.cause import Variant, cause, cells, on_some_axes, swapped
+from padcheck.core.layer import Array, Grad, Tensors
+from padcheck.core.sampling import Coordinates
+from padcheck.ops.crop.case import CropAndResizeCase
+from padcheck.ops.crop.reference import CropAndResize, on_image
+from padcheck.ops.pad.case import PadCase
+from padcheck.ops.pad.reference import Pad, PadMode
+from padcheck.ops.resize.reference import nearest_cells
+
+# The orders in which kernels work out a sample's place, from the box's ends a and b, the image's
+# last cell n, the last sample m, and the samples' numbers i.
+_CROP_FORMULAS: tuple[Callable[..., Array], ...] = (
+    lambda a, b, n, m, i: a * n + i * ((b - a) * n / m),
+    lambda a, b, n, m, i: a * n + i * (b - a) * n / m,
+    lambda a, b, n, m, i: a * n + i * ((b - a) * (n / m)),
+    # A fused multiply-add rounds once.
+    lambda a, b, n, m, i: (float(a * n) + i.astype(float) * float((b - a) * n / m)).astype(i.dtype),
+    lambda a, b, n, m, i: (float(a * n) + i.astype(float) * float((b - a) * (n / m))).astype(
+        i.dtype
+    ),
+)
+
+
+def _float_crop_places(case: CropAndResizeCase) -> Iterator[tuple[str, list[list[Array]]]]:
+    """By precision and formula: each box's sample places on each axis."""
+    stored = np.array(case.boxes, np.float32)
+    for boxes, formula in product(
+        [stored, stored.astype(float), np.array(case.boxes)], _CROP_FORMULAS
+    ):
+        real = boxes.dtype.type
+        places: list[list[Array]] = [[] for _ in boxes]
+        for (box, own), axis in product(zip(boxes, places, strict=True), (0, 1)):
+            ends, last, samples = box[axis::2], real(case.x_shape[2 + axis] - 1), case.size[axis]
+            if samples == 1:
+                own.append(np.array([real(0.5) * ends.sum() * last]))
+            else:
+                own.append(formula(*ends, last, real(samples - 1), np.arange(samples, dtype=real)))
+        yield str(boxes.dtype), places
+
+
+def _crop_rounding(case: CropAndResizeCase, at_edge: bool) -> Iterator[Variant]:
+    exact = [case.coordinates(box) for box in range(len(case.boxes))]
+    for precision, places in _float_crop_places(case):
+        rounded = [[Coordinates.of(axis) for axis in box] for box in places]
+        edges, ties = [], []
+        for box, axis in product(range(len(exact)), (0, 1)):
+            right, got, size = exact[box][axis], rounded[box][axis], case.x_shape[2 + axis]
+            inside = on_image(right, size)
+            edges += [(box, axis, i) for i in np.flatnonzero(inside != on_image(got, size))[:1]]
+            if case.method == "nearest":
+                moved = nearest_cells(right, "round_up") != nearest_cells(got, "round_up")
+                ties += [(box, axis, i) for i in np.flatnonzero(moved & inside)[:1]]
+        for box, axis, sample in edges[:1] if at_edge else [] if edges else ties[:1]:
+            right = exact[box][axis]
+            detail = f"{places[box][axis][sample]!s} in {precision}"
+            place = f"{right.whole[sample] + right.part[sample]:.10g}"
+            sentence = (
+                f"sample {'HW'[axis]}={sample} lies at {place} but is rounded to {detail}, so it "
+            )
+            if not at_edge:
+                sentence += "takes the other of two equally near cells"
+            elif on_image(right, case.x_shape[2 + axis])[sample]:
+                sentence += "falls off the image and gets the extrapolation value"
+            else:
+                sentence += "counts as on the image"
+            yield Variant(case.layer_at(rounded), sentence, detail=detail)
+
+
+@cause("edge-rounding", "crop_and_resize")
+def edge_rounding(case: CropAndResizeCase, layer: Any) -> Iterator[Variant]:
+    return _crop_rounding(case, at_edge=True)
+
+
+@cause("tie-rounding", "crop_and_resize")
+def crop_tie_rounding(case: CropAndResizeCase, layer: Any) -> Iterator[Variant]:
+    if case.method == "nearest":
+        yield from _crop_rounding(case, at_edge=False)
+
+
+@dataclass(frozen=True, eq=False)
+class LosingBoxes(CropAndResize):
+    lost: tuple[int, ...] = ()
+    """The boxes that come out as 0, or with `garbled` as anything."""
+    garbled: bool = False
+
+    def forward(self, data: Tensors) -> Array:
+        y = super().forward(data)
+        y[list(self.lost)] = 0
+        return y
+
+    def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
+        garbled = np.isin(range(len(self.boxes)), self.lost) & self.garbled
+        return np.logical_or(super().undefined(data, grad), garbled.reshape(-1, 1, 1, 1))
+
+
+@cause("box-index-ignored", "crop_and_resize")
+def box_index_ignored(case: CropAndResizeCase, layer: Any) -> Iterator[Variant]:
+    images = case.x_shape[0]
+    moved = [n for n, box in enumerate(layer.boxes) if box.image != n]
+    if moved and images > 1 and not case.grad:
+        boxes = tuple(box._replace(image=n % images) for n, box in enumerate(layer.boxes))
+        past_the_batch = tuple(range(images, len(boxes)))
+        sentence = (
+            f"each box is cut from the image of its own number, so box {moved[0]} reads image "
+            f"{moved[0]}, not {layer.boxes[moved[0]].image}"
+        )
+        yield Variant(LosingBoxes(boxes, layer.extrapolation, past_the_batch, True), sentence)
+
+
+@cause("box-index-limited", "crop_and_resize")
+def box_index_limited(case: CropAndResizeCase, layer: Any) -> Iterator[Variant]:
+    lost = tuple(n for n, box in enumerate(layer.boxes) if box.image >= len(layer.boxes))
+    if lost and not case.grad:
+        sentence = (
+            f"box {lost[0]}'s index of {layer.boxes[lost[0]].image} is checked against the number "
+            f"of boxes, {len(layer.boxes)}, not of images, so the box is never written"
+        )
+        yield Variant(LosingBoxes(layer.boxes, layer.extrapolation, lost), sentence)
+
+
+@cause("box-ignored-at-same-size", "crop_and_resize")
+def box_ignored_at_same_size(case: CropAndResizeCase, layer: Any) -> Iterator[Variant]:
+    boxes, changes = range(len(case.boxes)), {}
+    for index, (name, size) in enumerate(zip(case.axis_names, case.x_shape[2:], strict=True)):
+        if size == case.size[index]:
+            sentence = f"{name} keeps its {cells(size)}, so it is copied whole, whatever the box"
+            changes[index] = Coordinates.exact(Fraction(0), Fraction(1), size), sentence
+
+    def build(whole: dict[int, Coordinates]) -> Any:
+        return case.layer_at([list(swapped(case.coordinates(box), whole)) for box in boxes])
+
+    return on_some_axes(case, changes, build)
+
+
+@cause("pad-mode", "pad")
+def pad_mode(case: PadCase, layer: Pad) -> Iterator[Variant]:
+    for mode in get_args(PadMode):
+        if mode != case.mode:
+            yield Variant(replace(layer, mode=mode), f"it follows mode: {mode}, not {case.mode}")
+
+
+@cause("pads-swapped", "pad")
+def pad_ends_swapped(case: PadCase, layer: Pad) -> Iterator[Variant]:
+    changes = {
+        index: ((b, a), f"the padding on {name} is applied as [{b}, {a}], not [{a}, {b}]")
+        for index, (name, (a, b)) in enumerate(zip(case.axis_names, layer.pairs, strict=True))
+        if a != b
+    }
+    return on_some_axes(case, changes, lambda new: replace(layer, pairs=swapped(layer.pairs, new)))

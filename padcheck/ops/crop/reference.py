@@ -1,0 +1,99 @@
+"""TensorFlow's crop_and_resize, with coordinates in exact arithmetic."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from padcheck.core.layer import Array, Grad, Layer, Tensors, outer
+from padcheck.core.sampling import Coordinates, Resample
+from padcheck.ops.resize.reference import ResizeAxis
+
+CropMethod = Literal["linear", "nearest"]
+
+
+def box_line(low: Fraction, high: Fraction, size: int, samples: int) -> tuple[Fraction, Fraction]:
+    """The start and step of samples that run from one end of a box to the other.
+
+    A single sample sits in the box's middle.
+    """
+    if samples == 1:
+        return (low + high) * (size - 1) / 2, Fraction(0)
+    return low * (size - 1), (high - low) * (size - 1) / (samples - 1)
+
+
+def on_image(at: Coordinates, size: int) -> Array:
+    return np.logical_and(at.whole >= 0, at.whole + (at.part > 0) <= size - 1)
+
+
+class Box(NamedTuple):
+    image: int
+    sampler: Resample
+    inside: Array
+    """Which samples lie on the image. The others get the extrapolation value."""
+
+    @classmethod
+    def at(
+        cls, image: int, axes: list[Coordinates], sizes: tuple[int, ...], method: CropMethod
+    ) -> Box:
+        pairs = list(zip(axes, sizes, strict=True))
+        taps = tuple(ResizeAxis(size, Fraction(1), method).taps_at(at) for at, size in pairs)
+        return cls(image, Resample(taps), outer([on_image(at, size) for at, size in pairs]))
+
+
+@dataclass(frozen=True, eq=False)
+class CropAndResize(Layer):
+    boxes: tuple[Box, ...]
+    extrapolation: float
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        return self.boxes[0].sampler.size
+
+    def _gather(
+        self, data: Tensors, each: Callable[[Resample, Tensors], Array | bool], outside: float
+    ) -> Array:
+        """`each` on every box's own image, stacked, with `outside` where a sample is off it."""
+        y = np.empty((len(self.boxes), data.x.shape[1], *self.size))
+        for row, box in zip(y, self.boxes, strict=True):
+            image = Tensors(data.x[box.image, None])
+            row[None] = np.where(box.inside, each(box.sampler, image), outside)
+        return y
+
+    def _scatter(
+        self, data: Tensors, dy: Array, each: Callable[[Resample, Tensors], Array]
+    ) -> Array:
+        """`each` on every box's own cotangent, added up on the images."""
+        x = np.zeros(data.x.shape)
+        for row, box in zip(dy, self.boxes, strict=True):
+            own = Tensors(data.x[box.image, None], dy=np.where(box.inside, row, 0)[None])
+            x[box.image] += each(box.sampler, own)[0]
+        return x
+
+    def forward(self, data: Tensors) -> Array:
+        return self._gather(data, Resample.forward, self.extrapolation)
+
+    def input_gradient(self, data: Tensors, dy: Array) -> Array:
+        return self._scatter(data, dy, lambda sampler, own: sampler.compute(own, "input"))
+
+    def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
+        if grad or data.finite():
+            return False
+        return self._gather(data, lambda sampler, own: sampler.undefined(own, None), 0) > 0
+
+    def rounding(self, data: Tensors, grad: Grad, magnitude: Array) -> Array:
+        def each(sampler: Resample, own: Tensors) -> Array:
+            return sampler.rounding(own, grad, sampler.magnitude(own, grad))
+
+        if data.dy is not None and grad:
+            return self._scatter(data, data.dy, each)
+        return self._gather(data, each, 0)
+
+    def shifted(self) -> Iterator[Layer]:
+        for samplers in zip(*(box.sampler.shifted() for box in self.boxes), strict=True):
+            pairs = zip(self.boxes, samplers, strict=True)
+            yield replace(self, boxes=tuple(box._replace(sampler=moved) for box, moved in pairs))

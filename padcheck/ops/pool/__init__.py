@@ -1,0 +1,1 @@
+"""max_pool, avg_pool and lp_pool."""

@@ -1,0 +1,189 @@
+"""Pools, over fixed or adaptive windows. Padding is never a value: it can't win a maximum."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from math import prod
+from typing import Any, cast
+
+import numpy as np
+
+from padcheck.core.layer import FLOAT32_TINY, Array, Grad, Layer, Tensors, outer, overflows
+from padcheck.core.windows import AdaptiveAxis, Axis, one_cell_shifts, reads
+
+
+def _add_at(x: Array, cells: Any, values: Array) -> None:
+    if isinstance(cells[-1], slice):
+        x[cells] += values
+    else:  # Adaptive windows can share a cell, which += would add to only once.
+        np.add.at(x, cells, values)
+
+
+@dataclass(frozen=True)
+class Pool(Layer):
+    axes: tuple[Axis | AdaptiveAxis, ...]
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        return tuple([axis.windows for axis in self.axes])
+
+    def fold(self, x: Array, combine: np.ufunc = np.add, start: float = 0.0) -> Array:
+        """Combines the real cells of each window."""
+        y = np.full((*x.shape[:2], *[axis.windows for axis in self.axes]), start)
+        for _, windows, cells in reads(self.axes):
+            y[windows] = combine(y[windows], x[cells])
+        return y
+
+    def spread(self, y: Array) -> Array:
+        """Adds each window's value to all of its cells: the adjoint of a summing `fold`."""
+        x = np.zeros((*y.shape[:2], *[axis.size for axis in self.axes]))
+        for _, windows, cells in reads(self.axes):
+            _add_at(x, cells, y[windows])
+        return x
+
+    def real_cells(self) -> Array:
+        return outer([axis.coverage(0, axis.size) for axis in self.axes])
+
+    def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
+        return False if grad else np.equal(self.real_cells(), 0)
+
+    def terms(self, data: Tensors, grad: Grad) -> int:
+        if grad:
+            return int(self.spread(np.ones((1, 1, *[axis.windows for axis in self.axes]))).max())
+        return prod(len(axis.taps()) for axis in self.axes)
+
+    def shifted(self) -> Iterator[Layer]:
+        if isinstance(self.axes[0], Axis):
+            for axes in one_cell_shifts(cast(tuple[Axis, ...], self.axes)):
+                yield replace(self, axes=axes)
+
+
+@dataclass(frozen=True)
+class AvgPool(Pool):
+    count_pad: bool = False
+
+    def divisors(self) -> list[Array]:
+        """Per axis, each window's count. Declared padding may count; ceil's overhang never does."""
+        return [
+            axis.coverage(-axis.before, axis.size + axis.after)
+            if self.count_pad and isinstance(axis, Axis)
+            else axis.coverage(0, axis.size)
+            for axis in self.axes
+        ]
+
+    def forward(self, data: Tensors) -> Array:
+        return np.divide(self.fold(data.x), outer(self.divisors()))
+
+    def input_gradient(self, data: Tensors, dy: Array) -> Array:
+        return self.spread(dy / outer(self.divisors()))
+
+    def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
+        if grad:
+            return False
+        return np.asarray(overflows(self.fold(abs(data.x))) | super().undefined(data, grad))
+
+
+@dataclass(frozen=True)
+class LpPool(Pool):
+    p: float = 2
+
+    def powers(self, x: Array) -> Array:
+        return self.fold(np.abs(x, dtype=float) ** self.p)
+
+    def forward(self, data: Tensors) -> Array:
+        return np.power(self.powers(data.x), 1 / self.p)
+
+    def input_gradient(self, data: Tensors, dy: Array) -> Array:
+        slope = np.sign(data.x) * np.abs(data.x, dtype=float) ** (self.p - 1)
+        return np.multiply(slope, self.spread(dy * self.forward(data) ** (1 - self.p)))
+
+    def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
+        powers = self.powers(data.x)
+        out_of_range = overflows(powers) | ((powers > 0) & (powers < FLOAT32_TINY * 2**24))
+        if grad:
+            # A norm has no derivative at zero.
+            at_zero = (data.x == 0) & (self.p <= 1)
+            return np.asarray((self.spread(out_of_range | (powers == 0)) > 0) | at_zero)
+        return np.logical_or(out_of_range, super().undefined(data, grad))
+
+    def terms(self, data: Tensors, grad: Grad) -> int:
+        # pow is usually exp(p * log(x)), which magnifies the logarithm's rounding.
+        return super().terms(data, grad) + super().terms(data, None) + 64
+
+
+@dataclass(frozen=True)
+class MaxPool(Pool):
+    def maxima(self, x: Array) -> Array:
+        return self.fold(x, np.maximum, -np.inf)
+
+    def forward(self, data: Tensors) -> Array:
+        return self.maxima(data.x)
+
+    def route(self, x: Array, y: Array) -> Array:
+        """Adds each window's value in `y` to the cells of `x` that hold its maximum."""
+        maxima, routed = self.maxima(x), np.zeros(x.shape)
+        for _, windows, cells in reads(self.axes):
+            _add_at(routed, cells, np.where(x[cells] == maxima[windows], y[windows], 0))
+        return routed
+
+    def winners(self, x: Array) -> Array:
+        """For each window, how many cells hold its maximum: 0 if it is empty or holds NaN."""
+        maxima = self.maxima(x)
+        counts = np.zeros(maxima.shape)
+        for _, windows, cells in reads(self.axes):
+            counts[windows] += x[cells] == maxima[windows]
+        return counts
+
+    def contested(self, x: Array) -> Array:
+        """The cells that tie for a maximum, or share a window with NaN."""
+        if ((winners := self.winners(x)) == 1).all():
+            return np.zeros(x.shape, bool)
+        return np.logical_or(self.route(x, winners > 1) > 0, self.spread(winners == 0) > 0)
+
+    def input_gradient(self, data: Tensors, dy: Array) -> Array:
+        return self.route(data.x, dy)
+
+    def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
+        if grad:
+            # Nothing says where the gradient of a window wholly in padding goes.
+            return self.contested(data.x) if self.real_cells().all() else True
+        return np.logical_or(np.isnan(self.maxima(data.x)), super().undefined(data, grad))
+
+    def magnitude(self, data: Tensors, grad: Grad) -> Array:
+        if grad:
+            return self.compute(data.magnitudes()._replace(x=data.x), grad)
+        return np.zeros((*data.x.shape[:2], *self.size))  # A maximum is a copy: nothing rounds.
+
+    def shifted(self) -> Iterator[Layer]:
+        return iter(())
+
+
+@dataclass(frozen=True)
+class PoolUnpool(MaxPool):
+    """Each maximum in its place, and 0 elsewhere."""
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        pooled = super().size
+        return tuple([axis.size for axis in self.axes]) if min(pooled) > 0 else pooled
+
+    def _kept(self, x: Array) -> Array:
+        maxima, kept = self.maxima(x), np.zeros(x.shape, bool)
+        for _, windows, cells in reads(self.axes):
+            kept[cells] |= x[cells] == maxima[windows]
+        return kept
+
+    def forward(self, data: Tensors) -> Array:
+        return np.where(self._kept(data.x), data.x.astype(float), 0.0)
+
+    def input_gradient(self, data: Tensors, dy: Array) -> Array:
+        return np.where(self._kept(data.x), dy, 0.0)
+
+    def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
+        if not self.real_cells().all():
+            return True  # A window wholly in padding has no index, so it may land anywhere.
+        if ((winners := self.winners(data.x)) == 1).all():
+            return False
+        sole_winner = self.route(data.x, winners == 1) > 0
+        return np.logical_and(self.contested(data.x), ~sole_winner | bool(grad))

@@ -1,0 +1,178 @@
+"""Causes in resizing that no rule gives: a kernel's own weights, and its rounding."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import ceil, floor
+
+import numpy as np
+
+from padcheck.core.cause import Variant, cause, on_some_axes, swapped
+from padcheck.core.layer import Array
+from padcheck.core.sampling import Coordinates, Resample, Taps
+from padcheck.core.windows import AdaptiveAxis
+from padcheck.ops.pool.reference import AvgPool
+from padcheck.ops.resize.case import ResizeCase
+from padcheck.ops.resize.reference import Resize, ResizeAxis, nearest_cells
+from padcheck.ops.resize.rule_causes import PRECISIONS, keeps_size
+
+TABLE_STEPS = 1024
+TIE_MARGIN = 1e-6
+
+
+@cause("area-whole-cells", "resize")
+def area_whole_cells(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
+    if case.method == "area" and layer.size == case.y_shape[2:] and not keeps_size(layer):
+        numbered = enumerate(case.axes, 1)
+        axes = tuple(AdaptiveAxis(a.size, a.outputs, case.rank - place) for place, a in numbered)
+        sentence = "area counts every cell that a window touches in full, as an adaptive pool does"
+        yield Variant(AvgPool(axes), sentence)
+
+
+def _box_taps(axis: ResizeAxis) -> Taps:
+    """In float64, which settles the centres that lie on a window's end."""
+    step = float(1 / axis.scale)
+    width = max(step, 1)
+    middles = (np.arange(axis.outputs)[:, None] + 0.5) * step
+    first, end = (np.floor(middles + side * width + 0.5).astype(int) for side in (-0.5, 0.5))
+    cells = first + np.arange(ceil(width) + 1)
+    offsets = (cells - middles + 0.5) * (1 / width)
+    inside = (offsets > -0.5) & (offsets <= 0.5) & (cells < end.clip(max=axis.size))
+    weights = inside / inside.sum(1, keepdims=True).clip(1)
+    return Taps(axis.size, cells.clip(0, axis.size - 1), weights)
+
+
+@cause("area-by-centres", "resize")
+def area_by_centres(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
+    if case.method == "area" and not keeps_size(layer):
+        sentence = (
+            "area counts a cell in full if its centre is in the window, and otherwise not at all"
+        )
+        if max(axis.scale for axis in layer.axes) > 1:
+            sentence += ", and it enlarges by copying the nearest cell"
+        yield Variant(Resample(tuple(map(_box_taps, layer.axes))), sentence)
+
+
+def _two_cell_taps(axis: ResizeAxis) -> Taps:
+    """The first cell of each window gets its overlap, and the next cell gets all the rest."""
+    scale, windows = float(axis.scale), np.arange(axis.outputs)
+    first = np.floor(windows * (1 / scale)).astype(int)
+    rest = (windows + 1 - (first + 1) * scale).astype(np.float32).clip(0) % 1
+    cells = np.stack([first, first + 1], 1).clip(0, axis.size - 1)
+    return Taps(axis.size, cells, np.stack([1 - rest, rest], 1).astype(float))
+
+
+@cause("area-two-cells", "resize")
+def area_two_cells(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
+    scales = [axis.scale for axis in layer.axes]
+    if case.method == "area" and min(scales) < 1 < max(scales):
+        shrinks, grows = (case.axis_names[scales.index(pick(scales))] for pick in (min, max))
+        sentence = (
+            f"with {grows} growing, area blends only the first two cells of each window on "
+            f"{shrinks}, which is {float(1 / min(scales)):.4g} cells long"
+        )
+        yield Variant(Resample(tuple(map(_two_cell_taps, layer.axes))), sentence)
+
+
+@cause("tie-rounding", "resize")
+def area_tie_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
+    if case.method == "area" and min(axis.scale for axis in layer.axes) >= 1:
+        taps = tuple(map(_two_cell_taps, layer.axes))
+        for name, got, right in zip(case.axis_names, taps, layer.taps, strict=True):
+            early = (got.cells[:, 0] < right.cells[:, 0]) & (got.weights[:, 0] == 1)
+            for window in np.flatnonzero(early)[:1]:
+                start = right.cells[window, 0]
+                sentence = (
+                    f"window {name}={window} starts at exactly {start}, and floating point tips "
+                    f"it to cell {start - 1}"
+                )
+                yield Variant(Resample(taps), sentence)
+                return
+
+
+def _float32_places(axis: ResizeAxis) -> Array:
+    start, step = axis.line()
+    half = np.float32(0.5 if start else 0)
+    return np.asarray((np.arange(axis.outputs, dtype=np.float32) + half) * np.float32(step) - half)
+
+
+@cause("cubic-table", "resize")
+def cubic_table(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
+    if case.method != "cubic" or case.filters or layer.axes[0].placement:
+        return
+    taps, sentences = [], []
+    for name, axis in zip(case.axis_names, layer.axes, strict=True):
+        stepped = np.rint(_float32_places(axis).astype(float) * TABLE_STEPS) / TABLE_STEPS
+        exact = Coordinates.exact(*axis.line(), axis.outputs)
+        places = exact.whole + exact.part
+        taps.append(axis.taps_at(Coordinates.of(stepped)))
+        if axis.size > 1:
+            sentences += [
+                f"cubic weights come from a table with {TABLE_STEPS} steps to a cell, so sample "
+                f"{name}={sample} is read at {stepped[sample]:.7g}, not {places[sample]:.7g}"
+                for sample in np.flatnonzero(stepped != places)[:1]
+            ]
+    if sentences:
+        yield Variant(Resample(tuple(taps)), sentences[0])
+
+
+def _fixed_point_places(axis: ResizeAxis) -> Array:
+    """With 16 bits after the point, and a start that is one bit lower on an odd length."""
+    start, step = axis.line()
+    stride = floor(step * 2**16 + Fraction(1, 2))
+    first = stride // 2 - axis.size % 2 - 2**15 if start else 0
+    return np.asarray((first + stride * np.arange(axis.outputs, dtype=float)) / 2**16)
+
+
+def _rounded_places(axis: ResizeAxis) -> Iterator[Array]:
+    """The ways in which kernels work out where a nearest sample lies."""
+    start, step = axis.line()
+    for real in PRECISIONS:
+        half = real(0.5 if start else 0)
+        centres = np.arange(axis.outputs, dtype=real) + half
+        inverse = real(1 / step) if step else real(np.inf)
+        steps = np.full(axis.outputs, real(step))
+        steps[:1] *= half
+        scaled = centres * real(step), centres / inverse, centres * (1 / inverse), steps.cumsum()
+        for places in scaled:
+            yield places - half
+            # As when a kernel floors the centre, and subtracts nothing.
+            yield places.astype(float) - half
+        # A kernel that counts a near miss as a tie still tips those that miss by more.
+        places = centres / inverse - half
+        ties = np.floor(places) + 0.5
+        yield np.where(abs(places - ties) <= TIE_MARGIN, ties, places)
+    yield _fixed_point_places(axis)
+
+
+def _can_tip(axis: ResizeAxis) -> bool:
+    """Whether any sample lies within rounding of where the rule changes from cell to cell."""
+    boundary = 0.5 if axis.nearest.startswith("round") else 0
+    parts = Coordinates.exact(*axis.line(), axis.outputs).part
+    distances = abs((parts - boundary + 0.5) % 1 - 0.5)
+    return bool((distances < (axis.outputs + axis.size) / 2**16).any())
+
+
+@cause("tie-rounding", "resize")
+def nearest_tie_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
+    if case.method != "nearest" or layer.axes[0].placement or not any(map(_can_tip, layer.axes)):
+        return
+    seen = set()
+    for formula in zip(*map(_rounded_places, layer.axes), strict=True):
+        changes: dict[int, tuple[Taps, str]] = {}
+        for index, (axis, places) in enumerate(zip(layer.axes, formula, strict=True)):
+            taps = Taps.copying(axis.size, nearest_cells(Coordinates.of(places), axis.nearest))
+            right = layer.taps[index]
+            for sample in np.flatnonzero(taps.cells != right.cells)[:1]:
+                start, step = axis.line()
+                sentence = (
+                    f"sample {case.axis_names[index]}={sample} lies at "
+                    f"{float(start + int(sample) * step):.10g}, and rounding tips it "
+                    f"to cell {taps.cells[sample, 0]}, not {right.cells[sample, 0]}"
+                )
+                changes[index] = taps, sentence
+        picks = tuple((index, taps.cells.tobytes()) for index, (taps, _) in changes.items())
+        if picks not in seen:
+            seen.add(picks)
+            yield from on_some_axes(case, changes, lambda new: Resample(swapped(layer.taps, new)))

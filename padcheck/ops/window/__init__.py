@@ -1,0 +1,1 @@
+"""What convolutions and pools share: a window that slides over padded axes."""

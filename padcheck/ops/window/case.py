@@ -1,0 +1,83 @@
+"""The keys that convolutions and pools share."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from functools import cached_property
+from math import prod
+from typing import Any, ClassVar
+
+from pydantic import Field
+
+from padcheck.core.case import Case
+from padcheck.core.fields import Padding, Pairs, PerAxis
+from padcheck.core.limits import FILTER_CELLS, TENSOR_CELLS, refuse_above
+from padcheck.core.windows import Axis, AxisPad
+
+
+def every_axis(default: int, description: str) -> Any:
+    """A per-axis field whose default is repeated for each axis."""
+    return Field(default, validate_default=True, description=description)
+
+
+class Windowed(Case):
+    spellings: ClassVar[dict[str, str]] = {
+        **Case.spellings,
+        **dict.fromkeys(
+            ["kernel", "kernel_size", "kernel_shape", "ksize", "filter_size", "pool_size"], "filter"
+        ),
+        **dict.fromkeys(["window", "window_shape", "window_dimensions"], "filter"),
+        **dict.fromkeys(["strides", "window_strides"], "stride"),
+        **dict.fromkeys(["dilations", "dilation_rate", "rate"], "dilation"),
+        **dict.fromkeys(["padding", "pads", "paddings", "auto_pad"], "pad"),
+    }
+
+    filter: PerAxis = Field(description="The window's size.")
+    stride: PerAxis = every_axis(1, "The step from one window to the next.")
+    dilation: PerAxis = every_axis(1, "The step from one cell of a window to the next.")
+    pad: Padding = Field("valid", description="A word, cells, or [before, after] for each axis.")
+
+    @cached_property
+    def axes(self) -> tuple[Axis, ...]:
+        return tuple([self.axis(index, size) for index, size in enumerate(self.x_shape[2:])])
+
+    @abstractmethod
+    def axis(self, index: int, size: int) -> Axis: ...
+
+    def axis_pad(self, index: int) -> AxisPad:
+        return self.pad if isinstance(self.pad, str) else self.pad[index]
+
+    @property
+    def is_same(self) -> bool:
+        return self.pad in ("same", "same_lower")
+
+    @property
+    def pairs(self) -> Pairs:
+        """The padding as the case wrote it in numbers. `valid` is zeros; `same` has no numbers."""
+        if self.is_same:
+            raise TypeError("only the framework may turn same into numbers")
+        return ((0, 0),) * self.rank if isinstance(self.pad, str) else self.pad
+
+    @property
+    def is_padded(self) -> bool:
+        return self.is_same or any(map(any, self.pairs))
+
+    @property
+    def is_strided(self) -> bool:
+        return max(self.stride) > 1
+
+    @property
+    def is_dilated(self) -> bool:
+        return max(self.dilation) > 1
+
+    def check(self) -> None:
+        refuse_above(FILTER_CELLS, prod(self.filter), "filter", "the filter has {} cells")
+        padded = prod([max(axis.size + axis.before + axis.after, 1) for axis in self.axes])
+        padded *= self.padded_planes()
+        refuse_above(TENSOR_CELLS, padded, "pad", "with padding, the tensor has {} cells")
+        spanned = prod([axis.span for axis in self.axes])
+        refuse_above(TENSOR_CELLS, spanned, "dilation", "the dilated filter spans {} cells")
+        super().check()
+
+    def padded_planes(self) -> int:
+        return prod(self.x_shape[:2])

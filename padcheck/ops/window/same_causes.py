@@ -1,0 +1,145 @@
+"""Causes in how `same` is turned into padding."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from padcheck.core.cause import Variant, cause, early_or_late, swapped, vary_axes
+from padcheck.core.windows import Axis, ceil_div, same_total, window_axis
+from padcheck.ops.pool.case import Pooling
+from padcheck.ops.window.case import Windowed
+from padcheck.ops.window.variations import FORWARD, POOLS, WINDOWED, Change, room, with_size_redone
+
+_HALVINGS: tuple[Callable[[int], int], ...] = (
+    lambda total: total // 2,
+    lambda total: int(total / 2),  # C's division rounds toward zero.
+    lambda total: int((total + 1) / 2),
+)
+
+
+def size_without_negative_padding(case: Windowed) -> tuple[int, ...]:
+    """The largest input, up to the case's, for which `same` needs no less than no padding."""
+    return tuple(a.size + min(same_total(a.size, a.span, a.stride), 0) for a in case.axes)
+
+
+@cause("same-unclamped", *WINDOWED)
+def same_unclamped(case: Windowed, layer: Any) -> Iterator[Variant]:
+    def vary(halve: Callable[[int], int], axis: Axis, name: str) -> Change:
+        total = same_total(axis.size, axis.span, axis.stride)
+        if total >= 0 or not (before := halve(total)):
+            return None
+        sentence = f"total padding on {name} is {total} and isn't clamped, so every window starts"
+        moved = axis._replace(before=before, after=total - before)
+        return moved, f"{sentence} {early_or_late(-before)}"
+
+    for halve in _HALVINGS if case.is_same else ():
+        yield from vary_axes(case, layer, partial(vary, halve))
+
+
+@cause("same-unclamped", "conv")
+def same_wraps_around(case: Windowed, layer: Any) -> Iterator[Variant]:
+    totals = [same_total(axis.size, axis.span, axis.stride) for axis in case.axes]
+    if case.is_same and (total := min(totals)) < 0:
+        index = totals.index(total)
+        axes = swapped(layer.axes, {index: layer.axes[index]._replace(before=total % 2**32 // 2)})
+        sentence = (
+            f"total padding on {case.axis_names[index]} is {total} and isn't clamped, and as an "
+            "unsigned number it is so large that every window reads only padding"
+        )
+        yield Variant(
+            replace(layer, axes=axes), sentence, True, size_without_negative_padding(case)
+        )
+
+
+@cause("same-wrong-side", *WINDOWED)
+def same_wrong_side(case: Windowed, layer: Any) -> Iterator[Variant]:
+    def vary(axis: Axis, name: str) -> Change:
+        side = "start" if axis.after > axis.before else "end"
+        return axis._replace(before=axis.after, after=axis.before), (
+            f"the odd cell of padding on {name} goes at the {side} ([{axis.after}, {axis.before}] "
+            f"for [{axis.before}, {axis.after}]), so every window starts "
+            f"{early_or_late(axis.before - axis.after)}"
+        )
+
+    # Swapping an unclamped axis's ends would only restate same-unclamped.
+    if case.is_same and layer.axes == case.axes:
+        yield from vary_axes(case, layer, vary)
+
+
+@cause("same-ignores-dilation", *WINDOWED)
+def same_ignores_dilation(case: Windowed, layer: Any) -> Iterator[Variant]:
+    def recounted(axis: Axis) -> Axis:
+        """With C's division, which leaves one window where the filter just overruns."""
+        new = with_size_redone(case, axis)
+        overruns = case.op != "conv_transpose" and -axis.stride < room(axis) < 0
+        return new._replace(windows=1) if overruns else new
+
+    def vary(
+        recount: Callable[[Axis], Axis], halve: Callable[[int], int] | None, axis: Axis, name: str
+    ) -> Change:
+        if axis.span == axis.filter:
+            return None
+        plain = window_axis(axis.size, axis.filter, axis.stride, 1, case.axis_pad(0))
+        before, after = plain.before, plain.after
+        if halve and (total := same_total(axis.size, axis.filter, axis.stride)) < 0:
+            before, after = halve(total), total - halve(total)
+        if (new := axis._replace(before=before, after=after)) == axis:
+            return None
+        sentence = (
+            f"same pads {name} for a filter of {axis.filter}, not its dilated span of {axis.span}: "
+            f"[{before}, {after}] for [{axis.before}, {axis.after}]"
+        )
+        return recount(new), sentence
+
+    if case.is_same and case.is_dilated:
+        negative = any(same_total(a.size, a.filter, a.stride) < 0 for a in case.axes)
+        for recount in (lambda axis: axis, partial(with_size_redone, case), recounted):
+            for halve in (None, *_HALVINGS[: 3 * negative]):
+                yield from vary_axes(case, layer, partial(vary, recount, halve))
+
+
+@cause("same-skips-padding", *FORWARD)
+def same_skips_padding(case: Windowed, layer: Any) -> Iterator[Variant]:
+    def vary(axis: Axis, name: str) -> Change:
+        if axis.stride <= axis.filter or axis.before <= 0:
+            return None
+        return axis._replace(before=0, after=axis.before + axis.after), (
+            f"same puts no padding before {name} when the stride of {axis.stride} exceeds the "
+            f"filter of {axis.filter}, so every window starts {early_or_late(axis.before)}"
+        )
+
+    if case.is_same:
+        yield from vary_axes(case, layer, vary)
+
+
+@cause("same-rounds-down", *FORWARD)
+def same_rounds_down(case: Windowed, layer: Any) -> Iterator[Variant]:
+    def vary(axis: Axis, name: str) -> tuple[Axis, str]:
+        windows = axis.size // axis.stride
+        total = (windows - 1) * axis.stride + axis.span - axis.size
+        new = axis._replace(before=total // 2, after=total - total // 2, windows=windows)
+        return new, (
+            f"same rounds {axis.size} / {axis.stride} down, so {name} has length {windows}, not "
+            f"{axis.windows}, and is padded by [{new.before}, {new.after}]"
+        )
+
+    uneven = [index for index, axis in enumerate(case.axes) if axis.size % axis.stride]
+    if case.is_same and uneven and layer.axes == case.axes:
+        axes, sentences = zip(*map(vary, case.axes, case.axis_names), strict=True)
+        yield Variant(replace(layer, axes=axes), sentences[uneven[0]])
+
+
+@cause("ceil-applied-to-same", *POOLS)
+def ceil_applied_to_same(case: Pooling, layer: Any) -> Iterator[Variant]:
+    def vary(axis: Axis, name: str) -> Change:
+        windows = ceil_div(room(axis), axis.stride) + 1
+        return axis._replace(windows=windows), (
+            f"ceil rounds up the size that same has already fixed, so {name} has {windows} "
+            f"windows, not {axis.windows}"
+        )
+
+    if case.is_same and case.ceil:
+        yield from vary_axes(case, layer, vary)

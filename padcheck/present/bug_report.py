@@ -1,0 +1,122 @@
+"""A report in Markdown, ready to paste into the framework's tracker."""
+
+from __future__ import annotations
+
+import platform
+from collections.abc import Sequence
+
+from padcheck import __version__
+from padcheck.backends.backend import Backend
+from padcheck.core.results import BackendInfo, CaseResult, Output, Result
+from padcheck.core.text import shape_text
+from padcheck.drivers.repro.script import Script, Trial
+from padcheck.engine.diagnosis.inquiry import UNKNOWN
+from padcheck.formats.cases.write import case_yaml
+from padcheck.present.markdown_text import code_block, escaped
+from padcheck.present.summary import version_text
+from padcheck.present.text import cause_ids, cell_text, describe_case, number, numbers
+
+LISTED_VALUES = 32
+_SYMPTOMS = {
+    "value": "gives wrong values",
+    "shape": "gives the wrong shape",
+    "error": "is refused",
+    "crash": "crashes the process",
+    "timeout": "hangs",
+}
+_NO_OUTPUT = "an error or an empty result, since the case has no output"
+_KINDS = {
+    "bug": "That goes against the documentation",
+    "convention": "That is documented, so it is a porting hazard rather than a bug",
+    "unspecified": "The documentation doesn't settle it",
+}
+
+
+def bug_report(
+    backend: Backend,
+    each: CaseResult,
+    result: Result,
+    infos: Sequence[BackendInfo],
+    script: Script,
+    trial: Trial,
+) -> str:
+    case = each.case
+    versions = {info.name: escaped(f"{info.name} {version_text(info)}".strip()) for info in infos}
+    symptom = (
+        "differs from other frameworks"
+        if result.kind == "convention"
+        else _SYMPTOMS[result.verdict]
+    )
+    op = f"the {case.grad} gradient of {case.op}" if case.grad else case.op
+    parts = [
+        f"# {escaped(backend.name)}: {escaped(op)} {symptom}",
+        escaped(describe_case(case)),
+        f"- **Expected:** {_described(each.reference, _NO_OUTPUT)}\n"
+        f"- **Actual:** {_actual(each, result)}",
+        "## Cause",
+        _cause(result),
+        "## To reproduce",
+        "The script exits with an error while the fault is there.",
+        code_block(script.text, script.language),
+        "It prints:",
+        code_block(trial.output, "text"),
+        "## Other frameworks",
+        _others(each, result, versions),
+        "## Versions",
+        f"- {versions[backend.name]}\n- {platform.system()} on {platform.machine()}",
+    ]
+    if case.source:
+        parts.append(f"Related: {escaped(case.source)}")
+    written = case_yaml(case.changed(observed=None))
+    if len(written) < 2000:
+        parts += [
+            f"Found with padcheck {__version__}, from this case:",
+            code_block(written, "yaml"),
+        ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _described(output: Output | None, otherwise: str) -> str:
+    if output is None:
+        return otherwise
+    values = output.flat()
+    listed = f", `{numbers(values, 7)}`" if values and len(values) <= LISTED_VALUES else ""
+    return f"shape {shape_text(output.shape)}{listed}"
+
+
+def _actual(each: CaseResult, result: Result) -> str:
+    text = _described(result.output, escaped(result.said or result.message))
+    if (difference := result.difference) and each.reference:
+        right, got = (number(value, 7) for value in difference.first)
+        cell = cell_text(each.case, each.reference.shape, difference.cell)
+        text += f". Wrong cells: {difference.cells:,}. The first, at {cell}, is {got} for {right}"
+    return text
+
+
+def _cause(result: Result) -> str:
+    if result.cause == UNKNOWN:
+        return "Not known."
+    text = f"{escaped(result.message[:1].upper() + result.message[1:])} (`{cause_ids(result)}`)."
+    text += " This was worked out from outputs, not from the source."
+    if result.doc and result.kind:
+        text += f"\n\n{_KINDS[result.kind]} (<{result.doc}>). "
+        text += f"In short: {escaped(result.doc_says or '')}"
+    return text
+
+
+def _others(each: CaseResult, ours: Result, versions: dict[str, str]) -> str:
+    groups: dict[str, list[str]] = {}
+    for result in each.results:
+        if result.is_live and result is not ours and result.verdict != "unsupported":
+            same = (result.verdict, result.cause) == (
+                ours.verdict,
+                ours.cause,
+            ) and ours.cause != UNKNOWN
+            heading = "Have the same fault" if same else "Differ in another way"
+            heading = "Give the expected result" if result.verdict == "ok" else heading
+            groups.setdefault(heading, []).append(versions[result.backend])
+    lines = [f"- {heading}: {'; '.join(names)}" for heading, names in groups.items()]
+    return (
+        "\n".join(sorted(lines, key=lambda line: "expected" not in line[:20]))
+        or "None that can express this case was run."
+    )

@@ -1,0 +1,108 @@
+"""What every format says about a run as a whole, and about one result."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+
+from padcheck.core.results import EXPECT, BackendInfo, CaseResult, Output, Result, Run
+from padcheck.core.text import counted, printable, shape_text
+from padcheck.core.verdict import MISMATCHES
+from padcheck.present.text import cause_text, cell_text, number, numbers, sizes_text
+
+LISTED_VALUES = 16
+
+
+def version_text(backend: BackendInfo) -> str:
+    settings = [
+        f"{name} {'on' if value else 'off'}" if isinstance(value, bool) else f"{name} {value}"
+        for name, value in backend.settings.items()
+    ]
+    return printable(", ".join(filter(None, [backend.version, *settings])))
+
+
+def backend_table(run: Run) -> tuple[list[str], list[list[str]]]:
+    """Headings, and one row for each backend. All but the first two columns are numbers."""
+    backends = {backend.name: backend for backend in run.backends}
+    rows = []
+    for (name, recorded), counts in run.tally().items():
+        if recorded or name == EXPECT:
+            version = "recorded" if recorded else "stated in cases"
+        else:
+            version = "can't start" if backends[name].failure else version_text(backends[name])
+        wrong = sum(counts[verdict] for verdict in MISMATCHES)
+        figures = [counts["ok"], wrong, counts["unsupported"]]
+        if run.swept:
+            groups = (each.group for each in run.cases if each.results[0].backend == name)
+            figures = [run.swept.checked[name], sum(g.cases for g in groups if g), wrong]
+        rows.append([printable(name), version, *[f"{figure:,}" for figure in figures]])
+    counts_named = (
+        ["checked", "failed", "findings"] if run.swept else ["ok", "mismatch", "unsupported"]
+    )
+    return ["backend", "version", *counts_named], rows
+
+
+def backend_notes(backends: Sequence[BackendInfo], left_out: Mapping[str, str]) -> Iterator[str]:
+    for backend in backends:
+        if backend.failure and not backend.named:
+            yield printable(f"Left out {backend.name}, which can't start: {backend.failure}")
+    remedies = {"not installed": "see padcheck backends", "slow to start": "name them, or -b all"}
+    for reason in dict.fromkeys(left_out.values()):
+        names = ", ".join(name for name, why in left_out.items() if why == reason)
+        remedy = f" ({remedies[reason]})" if reason in remedies else ""
+        yield f"Left out, {reason}{remedy}: {names}."
+
+
+def baseline_notes(run: Run) -> Iterator[str]:
+    yield from (printable(f"Fixed: {title}.") for title in run.fixed)
+    yield from (printable(f"Stale: {title}.") for title in run.stale)
+
+
+def headline(run: Run) -> str:
+    nouns = ("finding", "findings") if run.swept else ("mismatch", "mismatches")
+    found = (
+        counted(len(run.mismatches), *nouns) if run.mismatches else f"no {nouns[bool(run.swept)]}"
+    )
+    if run.has_baseline and run.mismatches:
+        states = Counter(str(result.baseline) for _, result in run.mismatches)
+        shown = [state for state in ("new", "changed", "known") if states[state] or state == "new"]
+        found += f" ({', '.join(f'{states[state]:,} {state}' for state in shown)})"
+    return (
+        f"{run.swept.coverage}: {found}."
+        if run.swept
+        else f"{counted(len(run.cases), 'case')}, {found}."
+    )
+
+
+def output_text(output: Output | None, otherwise: str) -> str:
+    if output is None:
+        return otherwise
+    values = output.flat()
+    listed = f" {numbers(values, 7)}" if values and len(values) <= LISTED_VALUES else ""
+    return f"shape {shape_text(output.shape)}{listed}"
+
+
+def difference_text(each: CaseResult, result: Result) -> str:
+    if not (result.difference and each.reference):
+        return ""
+    right, got = (number(value, 7) for value in result.difference.first)
+    cell = cell_text(each.case, each.reference.shape, result.difference.cell)
+    return f"{got} for {right} at {cell} ({counted(result.difference.cells, 'wrong cell')})"
+
+
+def particulars(each: CaseResult, result: Result) -> list[tuple[str, str]]:
+    """A result's labelled facts, as plain text."""
+    group, compared = each.group, result.is_mismatch and (each.reference or result.output)
+    facts = {
+        "cause" if result.is_mismatch else "reason": cause_text(result),
+        "baseline": ": ".join(filter(None, [result.baseline, result.change])),
+        "when": group.condition if group else "",
+        "nodes": ", ".join(each.nodes),
+        "expected": output_text(each.reference, "no output") if compared else "",
+        "got": output_text(result.output, result.said or result.verdict) if compared else "",
+        "first difference": difference_text(each, result),
+        "docs": " ".join(filter(None, [result.doc_says, result.doc])),
+        "sizes": sizes_text(result.sizes) if result.sizes else "",
+        "port": result.port.note if result.port else "",
+    }
+    return [(label, printable(text)) for label, text in facts.items() if text]

@@ -1,0 +1,87 @@
+"""Numbers, shapes and users' text, as every report words them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import groupby, pairwise
+from math import isfinite
+
+from padcheck.core.case import Case
+from padcheck.core.results import Result, Sizes
+from padcheck.core.text import printable, shape_text
+
+
+def number(value: float | None, digits: int = 5) -> str:
+    if value is None:
+        return "any"
+    if isfinite(value) and value == int(value) and abs(value) < 1e9:
+        return str(int(value))
+    return f"{value:.{digits}g}".replace("e+", "e")
+
+
+def digits_to_tell_apart(first: float | None, second: float | None) -> int:
+    return next((n for n in range(4, 10) if number(first, n) != number(second, n)), 9)
+
+
+def numbers(values: Sequence[float | None], digits: int = 5) -> str:
+    return f"[{', '.join(number(value, digits) for value in values)}]"
+
+
+def axis_letters(case: Case, shape: Sequence[int]) -> Sequence[str]:
+    """A name for each axis of one of the case's results."""
+    if case.grad == "weights":
+        channels = ("in", "out") if case.op == "conv_transpose" else ("out", "in")
+        return [*channels, *case.axis_names]
+    return case.layout if len(shape) == len(case.layout) else f"NC{case.axis_names}"
+
+
+def cell_text(case: Case, shape: Sequence[int], cell: Sequence[int]) -> str:
+    """A cell by its index on each axis that is longer than 1."""
+    axes = list(zip(axis_letters(case, shape), shape, cell, strict=True))
+    shown = [axis for axis in axes if axis[1] > 1] or axes[-1:]
+    return " ".join(f"{name}={index}" for name, _, index in shown)
+
+
+_NOT_GEOMETRY = {"name", "description", "source", "tags", "expect", "observed", "cotangent"}
+_NOT_GEOMETRY |= {"op", "shape", "layout", "input", "weights", "bias"}
+
+
+def describe_case(case: Case) -> str:
+    """The op, its input and its keys, in one sentence."""
+    keys = {key: value for key, value in case.file_keys().items() if key not in _NOT_GEOMETRY}
+    if len(keys.get("boxes", ())) > 4:
+        keys |= {"boxes": f"({len(keys['boxes']):,})", "box_indices": "(as many)"}
+    settings = [key if value is True else f"{key} {value}" for key, value in keys.items()]
+    return f"{case.op} of {shape_text(case.shape)} ({case.layout}), with {', '.join(settings)}."
+
+
+def spans_text(sizes: Sequence[int]) -> str:
+    """Runs of sizes as 200..205, and evenly spaced ones as 200, 202 … 260."""
+    steps = {b - a for a, b in pairwise(sizes)}
+    if len(sizes) > 4 and len(steps) == 1 and steps != {1}:
+        return f"{sizes[0]}, {sizes[1]} … {sizes[-1]}"
+    runs = [
+        [size for _, size in run] for _, run in groupby(enumerate(sizes), lambda p: p[1] - p[0])
+    ]
+    return ", ".join(f"{run[0]}..{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def sizes_text(sizes: Sizes) -> str:
+    hazardous, safe = (spans_text(each) or "no size" for each in sizes)
+    return f"set off at {hazardous}; safe at {safe}"
+
+
+def backend_label(result: Result) -> str:
+    return printable(result.backend) + (" (recorded)" if result.recorded else "")
+
+
+def cause_ids(result: Result) -> str:
+    first = " + ".join(filter(None, [result.cause, result.combined_with]))
+    return " or ".join([first, *result.other_causes])
+
+
+def cause_text(result: Result) -> str:
+    """A mismatch's causes, kind and sentence."""
+    if result.cause is None:
+        return printable(result.message)
+    return f"{cause_ids(result)} ({result.kind}): {printable(result.message)}"

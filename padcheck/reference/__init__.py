@@ -1,1 +1,0 @@
-"""The judge: each op in float64 over explicit geometry. Imports NumPy and nothing else."""

@@ -1,1 +1,0 @@
-"""Reports: the results as a table, as JSON, and in the other formats."""

@@ -1,1 +1,0 @@
-"""Standalone scripts and bug reports for one mismatch."""

@@ -1,1 +1,0 @@
-"""Other releases of a framework, and finding the one in which a verdict changed."""

@@ -1,1 +1,0 @@
-"""Workers: one process for each framework, and the parent's side of the pipe to it."""
