@@ -12,7 +12,7 @@ from timing import PADCHECK, ROOT, command, compare
 from padcheck.backends.registry import backend_from
 from padcheck.engine.workers.session import Session
 from padcheck.formats.cases.load import load_cases
-from padcheck.ops import build_case
+from padcheck.ops.registry import build_case
 
 PYTHON_BACKENDS = ["torch", "tensorflow", "jax", "onnxruntime"]
 

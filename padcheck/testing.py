@@ -22,7 +22,6 @@ from padcheck.engine.workers.session import DEFAULT_TIMEOUT, CannotStart, Sessio
 from padcheck.formats.cases.write import case_yaml
 from padcheck.formats.ranges import read_ranges
 from padcheck.present.summary import particulars
-from padcheck.present.text import describe_case
 
 __all__ = ["check_cases", "check_sweep"]
 
@@ -87,7 +86,7 @@ def check_sweep(
 
 def _message(each: CaseResult) -> str:
     cause, *facts = particulars(each, each.results[0])
-    return "\n".join([cause[1], describe_case(each.case), *[f"{a}: {b}" for a, b in facts]])
+    return "\n".join([cause[1], each.case.describe(), *[f"{a}: {b}" for a, b in facts]])
 
 
 def _send_test_module_along(backend: api.BackendSpec) -> None:

@@ -13,14 +13,13 @@ import yaml
 from padcheck.backends.call import Unsupported
 from padcheck.backends.registry import backend_from, backend_names
 from padcheck.core.outcome import Outcome
+from padcheck.core.ranges import Ranges
 from padcheck.core.results import Output
 from padcheck.core.text import shape_text
 from padcheck.core.verdict import judge
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.engine.diagnosis.readings import readings
-from padcheck.formats.ranges import Ranges
-from padcheck.ops import OPS, build_case
-from padcheck.ops.window.refusals import refusals
+from padcheck.ops.registry import OPS, build_case, op_of
 from padcheck.present.text import numbers
 
 ROOT = Path(__file__).parent.parent
@@ -64,7 +63,7 @@ def cause_row(cause, meaning, keys):
         1:-1
     ]
     if cause.endswith("-refused"):
-        assert cause in [each.cause for each in refusals(case)], cause
+        assert cause in [each.cause for each in op_of(case).refusals(case)], cause
         return f"| `{cause}` | {meaning} | `{written}` |"
     data = case.tensors()
     right = case.answer(data)
@@ -89,7 +88,7 @@ def cause_tables():
 
 
 def support_table():
-    space = Space(Ranges(size=[4], sample_size=[1, 4]))
+    space = Space(Ranges(op=tuple(OPS), size=[4], sample_size=[1, 4]))
     cases = [
         case
         for number, part in enumerate(space.parts)

@@ -8,10 +8,10 @@ from textwrap import dedent
 import pytest
 
 from padcheck.backends.registry import backend_from, select
+from padcheck.core.trial import Trial
 from padcheck.drivers.repro.script import script_for, try_script
 from padcheck.drivers.run import Prepared, result_of, run_cases
-from padcheck.engine.diagnosis.inquiry import Mismatch
-from padcheck.ops import build_case
+from padcheck.ops.registry import build_case
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "cases"
@@ -76,7 +76,7 @@ def script_agrees_with_verdict(session, made):
     prepared = Prepared.of(made)
     outcome = session.ask(made, prepared.data)
     result = result_of(session.backend.name, prepared, outcome, session)
-    script = script_for(session.backend, Mismatch(*prepared, outcome), result)
+    script = script_for(session.backend, Trial(*prepared, outcome), result)
     trial = try_script(session.backend, script, 300)
     assert trial.reproduces == result.is_mismatch, script.text + trial.output
     assert ("actual:" in trial.output) == (result.verdict in ("ok", "value", "shape")), trial.output

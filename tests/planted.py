@@ -4,8 +4,7 @@ import numpy as np
 
 from padcheck.core.layer import Tensors
 from padcheck.engine.diagnosis.readings import readings
-from padcheck.ops import OPS, build_case
-from padcheck.ops.window.refusals import refusals
+from padcheck.ops.registry import CASES, build_case, op_of
 
 
 def __getattr__(name):
@@ -15,13 +14,15 @@ def __getattr__(name):
     cause = name.removeprefix("with_").replace("_", "-")
 
     def kernel(given, x, weights):
-        keys = {key: getattr(given, key, None) for key in OPS[given.op].model_fields}
+        keys = {key: getattr(given, key, None) for key in CASES[given.op].model_fields}
         listed = {"input": None, "weights": None, "cotangent": None}
         if np.isinf(x).any():
             listed["input"] = x.ravel().tolist()
         case = build_case({k: v for k, v in (keys | listed).items() if v is not None})
         data = Tensors(x, weights, case.tensors().bias, given.cotangent)
-        if cause.endswith("-refused") and any(each.cause == cause for each in refusals(case)):
+        if cause.endswith("-refused") and any(
+            each.cause == cause for each in op_of(case).refusals(case)
+        ):
             raise ValueError("planted")
         faulty = next((each for each in readings(case) if each.causes == (cause,)), None)
         with np.errstate(all="ignore"):

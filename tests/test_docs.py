@@ -10,9 +10,6 @@ import pytest
 import yaml
 from helpers import ROOT, needs, padcheck, write
 
-from padcheck.core.cause import CAUSES
-from padcheck.ops.window.refusals import REFUSAL_CAUSES
-
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
 # What each page's commands must print, among other things.
 PRINTED = {
@@ -76,7 +73,8 @@ def test_links_lead_somewhere():
 def test_every_cause_is_documented():
     sections = yaml.safe_load((ROOT / "scripts/cause_examples.yaml").read_bytes())
     documented = {cause for causes in sections.values() for cause in causes}
-    assert documented == {cause.id for cause in CAUSES} | set(REFUSAL_CAUSES)
+    source = "".join(path.read_text("utf-8") for path in ROOT.glob("padcheck/**/*.py"))
+    assert documented == set(re.findall(r'(?:@cause|yield Refusal)\(\s*"([\w-]+)"', source))
 
 
 def test_the_generated_tables_are_up_to_date(monkeypatch):

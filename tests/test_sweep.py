@@ -10,6 +10,7 @@ from helpers import KERNELS, PADCHECK, case, kernel, needs, padcheck, read_json,
 
 from padcheck.backends.registry import select
 from padcheck.core.errors import BadInput
+from padcheck.core.ranges import Ranges
 from padcheck.core.space import pairwise
 from padcheck.drivers.sweep.order import size_of, smaller_cases
 from padcheck.drivers.sweep.space import Space
@@ -17,7 +18,7 @@ from padcheck.drivers.sweep.sweep import run_sweep
 from padcheck.engine.workers.session import Session
 from padcheck.formats.cases.load import load_cases
 from padcheck.formats.json_report import json_text
-from padcheck.formats.ranges import Ranges, read_ranges
+from padcheck.formats.ranges import read_ranges
 from padcheck.present.terminal.sweep import sweep_document
 
 SMALL = "{op: [max_pool, avg_pool], rank: 1, size: 1..5, dilation: 1, pad: [valid, same, 1]}"

@@ -13,13 +13,12 @@ from helpers import ROOT
 
 from padcheck.backends.registry import select
 from padcheck.core.outcome import Outcome
+from padcheck.core.ranges import Ranges
+from padcheck.core.reading import Reading
 from padcheck.core.verdict import judge
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.drivers.sweep.sweep import run_sweep
-from padcheck.engine.diagnosis.readings import Reading, causes_for
-from padcheck.formats.ranges import Ranges
-from padcheck.ops.window.case import Windowed
-from padcheck.ops.window.refusals import refusals
+from padcheck.ops.registry import op_of
 
 PLANTED = Path(__file__).with_name("planted.py")
 SECTIONS = yaml.safe_load((ROOT / "scripts/cause_examples.yaml").read_bytes())
@@ -35,11 +34,13 @@ def default_space(op):
 def shows(cause, case):
     if cause.endswith("-refused"):
         return (
-            case.has_output and not case.grad and cause in [each.cause for each in refusals(case)]
+            case.has_output
+            and not case.grad
+            and cause in [each.cause for each in op_of(case).refusals(case)]
         )
-    if not case.has_output and not isinstance(case, Windowed):
+    if not case.has_layer:
         return False
-    rules = [each.rule for each in causes_for(case.op) if each.id == cause]
+    rules = [each.rule for each in op_of(case).causes if each.id == cause]
     variant = next((variant for rule in rules for variant in rule(case, case.layer())), None)
     data = case.tensors()
     theirs = variant and Reading((cause,), *variant).answer(case, data)

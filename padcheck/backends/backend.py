@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 from padcheck.backends.call import Call, Unsupported
 from padcheck.core.case import Case
+from padcheck.core.diagnosis import Claim
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array, Tensors
 
@@ -40,17 +41,6 @@ class Listing(NamedTuple):
     imports: str
     arrays: Mapping[str, Array]
     code: str
-
-
-class Claim(NamedTuple):
-    """What a framework's own documentation says about a cause. It decides a mismatch's kind."""
-
-    cause: str
-    kind: Literal["bug", "convention", "unspecified"]
-    says: str
-    doc: str
-    ops: tuple[str, ...] = ()
-    """The ops that the claim is about. Empty means all."""
 
 
 @dataclass

@@ -8,15 +8,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
-from padcheck.core.case import Case
-from padcheck.core.errors import BadInput
+from pydantic import ValidationError
+
+from padcheck.core.case import Case, Keys
 from padcheck.core.layer import Array
 from padcheck.core.layout import channels_first_shape, shape_in_layout
-from padcheck.formats.cases.load import case_from_keys
+from padcheck.core.messages import explain_error, key_path
+from padcheck.core.text import shape_text
+from padcheck.ops.registry import build_case
 
-Keys = dict[str, Any]
 Shape = tuple[int, ...]
 
 MOST_NODES = 100_000
@@ -111,10 +113,15 @@ class Model(ABC):
 
 def case_of(keys: Keys) -> Case:
     try:
-        return case_from_keys(keys)
-    except BadInput as error:
-        problem = re.sub(r"^case\S* ", "", error.problems[0]).split("; ")[0]
+        case = build_case(keys)
+    except ValidationError as failure:
+        error = failure.errors(include_url=False)[0]
+        problem = f"{key_path(error)[0]}: {explain_error(error).split('; ')[0]}"
         raise Unreadable(f"it makes no valid case ({problem})") from None
+    if not case.has_output:
+        why = case.why_no_output()
+        raise Unreadable(f"it makes no valid case ({why.key}: no output: {why})")
+    return case
 
 
 def output_shape(keys: Keys) -> Shape:
@@ -126,7 +133,7 @@ def output_shape(keys: Keys) -> Shape:
     plane["shape"] = shape_in_layout((1, 1, *size), keys["layout"])
     outputs = _output_size(json.dumps(plane))
     if min(outputs) < 1:
-        raise Unreadable(f"it has no output for an input of {'×'.join(map(str, size))}")
+        raise Unreadable(f"it has no output for an input of {shape_text(size)}")
     return shape_in_layout((batch, keys.get("out_channels", channels), *outputs), keys["layout"])
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from padcheck.backends.backend import Claim
 from padcheck.backends.call import require
+from padcheck.core.diagnosis import Claim
 from padcheck.ops.resize.case import ResizeCase
 
 

@@ -10,7 +10,6 @@ import numpy as np
 from padcheck.core.case import Case
 from padcheck.core.data import LARGE_INPUT, SMALL_INPUT, WEIGHTS, scattered_integers
 from padcheck.core.layer import Array
-from padcheck.ops.conv.case import Convolution
 
 LISTED_CELLS = 12
 """Arrays up to this size read best as plain numbers."""
@@ -40,10 +39,7 @@ def recipe_for(array: Array, case: Case) -> Recipe | None:
         return None
     ramp = np.arange(1, array.size + 1).astype(np.float32)
     cycles = (SMALL_INPUT, LARGE_INPUT, WEIGHTS) if array.size > SCATTERED_CELLS else ()
-    shapes = [array.shape, case.shape, case.shape_in_layout(case.y_shape)]
-    if isinstance(case, Convolution):
-        first, *rest = case.w_shape
-        shapes += [case.w_shape, (case.groups, first // case.groups, *rest)]
+    shapes = [array.shape, *case.data_shapes()]
     wanted = array.ravel()
     for cycle in (None, *cycles):
         flat = ramp if cycle is None else scattered_integers(array.size, *cycle)

@@ -23,11 +23,20 @@ from padcheck.core.fields import (
 from padcheck.core.layer import Answer, Array, Layer, Tensors
 from padcheck.core.limits import TENSOR_CELLS, KeyProblem, refuse_above
 from padcheck.core.stated import Label, Stated, Statement
-from padcheck.core.text import counted
+from padcheck.core.text import counted, shape_text
 
 _read_layout = word_reader(layouts.Layout, NCL="NCW", NLC="NWC")
 _LAYOUTS_BY_LENGTH = {3: "NCW, NWC or DHW", 4: "NCHW or NHWC", 5: "NCDHW or NDHWC"}
+
+_DATA_KEYS = ("input", "weights", "bias", "grad", "cotangent", "expect", "observed")
+"""These come last in a file."""
+_NOT_SETTINGS = {"name", "description", "source", "tags", "op", "shape", "layout", *_DATA_KEYS}
+_NOT_SETTINGS -= {"grad"}
+
 GradWord = Literal["input", "weights"]
+
+Keys = dict[str, Any]
+"""A case's keys, under their own names."""
 
 
 class Case(BaseModel):
@@ -37,6 +46,10 @@ class Case(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
     spellings: ClassVar[dict[str, str]] = {"data_format": "layout", "input_shape": "shape"}
     """Frameworks' names for keys."""
+    axis_keys: ClassVar[dict[str, object]] = {}
+    """The keys that have an entry for each axis, with the entry that leaves an axis alone."""
+    weight_axes: ClassVar[tuple[str, ...]] = ()
+    """What the weights' axes before the spatial ones are called."""
 
     name: str = Field("case", min_length=1, description="Unique in a run.")
     description: str = ""
@@ -134,6 +147,19 @@ class Case(BaseModel):
     def has_output(self) -> bool:
         return min(self.y_shape) > 0
 
+    @property
+    def has_layer(self) -> bool:
+        """Whether `layer` means anything. For some ops it does even where there is no output."""
+        return self.has_output
+
+    @property
+    def empty_axis(self) -> int:
+        """The first spatial axis that leaves the case without an output."""
+        return next(axis for axis, cells in enumerate(self.y_shape[2:]) if cells < 1)
+
+    def why_no_output(self) -> KeyProblem:
+        return KeyProblem("shape", f"no cells are left on {self.axis_names[self.empty_axis]}")
+
     def output_shape(self) -> tuple[int, ...]:
         return (*self.x_shape[:2], *self.layer().size)
 
@@ -165,18 +191,44 @@ class Case(BaseModel):
     def from_layout(self, result: Array) -> Array:
         return result if self.grad == "weights" else layouts.channels_first(result, self.layout)
 
-    def file_keys(self) -> dict[str, Any]:
+    def file_keys(self) -> Keys:
         """The case as a file would hold it, leaving out what the defaults say."""
         keys = {}
         for key, field in type(self).model_fields.items():
-            value = _file_value(key, getattr(self, key))
-            default = _file_value(key, field.get_default(call_default_factory=True))
+            value = _file_value(getattr(self, key))
+            default = _file_value(field.get_default(call_default_factory=True))
+            if key in self.axis_keys and isinstance(value, list):
+                value = _shortest_form(value)
             if key == "op" or (key in self.model_fields_set and value != default):
                 keys[key] = value
-        late = ("input", "weights", "bias", "grad", "cotangent", "expect", "observed")
-        return dict(
-            sorted(keys.items(), key=lambda item: item[0] in late and late.index(item[0]) + 1)
+        data = {key: keys.pop(key) for key in _DATA_KEYS if key in keys}
+        return keys | data
+
+    def settings(self) -> Keys:
+        """The keys that say what the op does, as opposed to what it is given."""
+        return {key: value for key, value in self.file_keys().items() if key not in _NOT_SETTINGS}
+
+    def describe(self) -> str:
+        """The op, its input and its settings, in one sentence."""
+        return (
+            f"{self.op} of {shape_text(self.shape)} ({self.layout}), with {self.settings_text()}."
         )
+
+    def settings_text(self) -> str:
+        listed = self.settings().items()
+        return ", ".join(key if value is True else f"{key} {value}" for key, value in listed)
+
+    def meaning(self) -> Keys:
+        """Equal for cases that are the same, however each spells its defaults."""
+        return dict(self)
+
+    def data_shapes(self) -> list[tuple[int, ...]]:
+        """The shapes in which the case's tensors count their cells."""
+        return [self.shape, self.shape_in_layout(self.y_shape)]
+
+    def entries_by_axis(self) -> dict[str, tuple[Any, ...]]:
+        values = {key: getattr(self, key) for key in self.axis_keys}
+        return {key: value for key, value in values.items() if isinstance(value, tuple)}
 
     def changed(self, **keys: Any) -> Self:
         """The same case with some keys replaced. None removes a key."""
@@ -184,19 +236,20 @@ class Case(BaseModel):
         return self.model_validate({k: value for k, value in merged.items() if value is not None})
 
 
-_PER_AXIS = {"filter", "stride", "dilation", "output_padding", "size", "scale"}
-
-
-def _file_value(key: str, value: Any) -> Any:
+def _file_value(value: Any) -> Any:
     if isinstance(value, Stated):
-        return _file_value("", value.keys())
+        return _file_value(value.keys())
     if isinstance(value, dict):
-        return {label: _file_value("", entry) for label, entry in value.items()}
+        return {label: _file_value(entry) for label, entry in value.items()}
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**31:
         return int(value)
-    if not isinstance(value, tuple | list):
-        return value
-    if key == "pad" and all(before == after for before, after in value):
-        return _file_value("size", [before for before, _ in value])
-    entries = [_file_value("", entry) for entry in value]
-    return entries[0] if key in _PER_AXIS and len(set(entries)) == 1 else entries
+    return [_file_value(entry) for entry in value] if isinstance(value, tuple | list) else value
+
+
+def _shortest_form(by_axis: list[Any]) -> Any:
+    """One number for each pair where both ends agree, and one in all where the axes do."""
+    if isinstance(by_axis[0], list):
+        if any(before != after for before, after in by_axis):
+            return by_axis
+        by_axis = [before for before, _ in by_axis]
+    return by_axis[0] if len(set(by_axis)) == 1 else by_axis

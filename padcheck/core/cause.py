@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from padcheck.core.case import Case
 from padcheck.core.layer import Layer
 
 T = TypeVar("T")
+C = TypeVar("C", bound=Case)
+L = TypeVar("L", bound=Layer)
 
 
 class Variant(NamedTuple):
@@ -29,27 +31,23 @@ class Overrun(Exception):
     """A variant would write outside its output on this data, so it predicts nothing."""
 
 
-Rule = Callable[[Any, Any], Iterable[Variant]]
+Rule = Callable[[C, L], Iterable[Variant]]
 """Takes a case and a layer, which another rule may have changed already, and varies the layer."""
 
 
-class Cause(NamedTuple):
+@dataclass(frozen=True)
+class Cause(Generic[C, L]):
     id: str
-    ops: tuple[str, ...]
-    rule: Rule
+    rule: Rule[C, L]
 
 
-CAUSES: list[Cause] = []
+Causes = tuple[Cause[Any, Any], ...]
+"""An op's list mixes its own causes with those of the ops that it builds on."""
 
 
-def cause(id: str, *ops: str) -> Callable[[Rule], Rule]:
-    """Adds a rule to the catalogue. Where several causes fit alike, the first added leads."""
-
-    def add(rule: Rule) -> Rule:
-        CAUSES.append(Cause(id, ops, rule))
-        return rule
-
-    return add
+def cause(id: str) -> Callable[[Rule[C, L]], Cause[C, L]]:
+    """Names a rule. It counts for each op that lists it."""
+    return lambda rule: Cause(id, rule)
 
 
 def on_some_axes(
@@ -64,17 +62,6 @@ def on_some_axes(
             yield Variant(layer, sentence, count < len(changes))
 
 
-def vary_axes(
-    case: Case, layer: Any, vary: Callable[[Any, str], tuple[Any, str] | None]
-) -> Iterator[Variant]:
-    """`vary(axis, its name)` gives a changed axis and a sentence, or None if the rule is idle."""
-    changes = {}
-    for index, (axis, name) in enumerate(zip(layer.axes, case.axis_names, strict=True)):
-        if (change := vary(axis, name)) and change[0] != axis:
-            changes[index] = change
-    return on_some_axes(case, changes, lambda new: replace(layer, axes=swapped(layer.axes, new)))
-
-
 def swapped(items: Iterable[T], new: Mapping[int, T]) -> tuple[T, ...]:
     return tuple([new.get(index, item) for index, item in enumerate(items)])
 
@@ -85,3 +72,9 @@ def cells(count: int) -> str:
 
 def early_or_late(shift: int) -> str:
     return f"{cells(abs(shift))} {'late' if shift > 0 else 'early'}"
+
+
+class ByIdentity:
+    """Otherwise a layer compares as its base class does, and variants pass for duplicates."""
+
+    __eq__, __hash__ = object.__eq__, object.__hash__

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -35,6 +35,24 @@ class Tensors(NamedTuple):
         x, w, bias, dy = (None if part is None else np.abs(part) for part in self)
         assert x is not None
         return Tensors(x, w, bias, dy)
+
+
+Place = Literal["cell", "padding", "outside"]
+
+
+class Footprint(NamedTuple):
+    """The positions that each of a layer's `length` windows reads, on one axis of `size` cells."""
+
+    size: int
+    before: int
+    after: int
+    length: int
+    positions: Callable[[int], Sequence[int]]
+
+    def place(self, position: int) -> Place:
+        if 0 <= position < self.size:
+            return "cell"
+        return "padding" if -self.before <= position < self.size + self.after else "outside"
 
 
 class Layer(ABC):
@@ -82,6 +100,10 @@ class Layer(ABC):
     def shifted(self) -> Iterator[Layer]:
         """This layer reading one cell early or late on one axis, where rounding could hide that."""
         return iter(())
+
+    def footprint(self, axis: int, image: int = 0) -> Footprint | None:
+        """What one image of the output reads on a spatial axis, if a picture can show that."""
+        return None
 
 
 class Answer:

@@ -7,6 +7,7 @@ from typing import Any
 
 from padcheck.core.errors import suggest
 from padcheck.core.fields import list_remedy
+from padcheck.core.limits import KeyProblem
 from padcheck.core.text import quoted
 
 
@@ -37,3 +38,9 @@ def explain_error(error: Mapping[str, Any], known_keys: Iterable[str] = ()) -> s
         "finite": "use a finite number",
     }
     return f"got {quoted(value)}; {remedies.get(kind.partition('_')[0], error['msg'].lower())}"
+
+
+def key_path(error: Mapping[str, Any]) -> tuple[int | str, ...]:
+    """The key that is at fault, and then the place within its value."""
+    cause = error.get("ctx", {}).get("error")
+    return (cause.key,) if isinstance(cause, KeyProblem) else error["loc"]

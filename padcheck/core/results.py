@@ -8,21 +8,20 @@ from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 
-from padcheck.backends.backend import Backend, Claim
+from padcheck.backends.backend import Backend
 from padcheck.core.case import Case
+from padcheck.core.diagnosis import Claim, Diagnosis
 from padcheck.core.fingerprint import Fingerprint
 from padcheck.core.layer import Answer, Array, Layer
 from padcheck.core.outcome import Outcome
-from padcheck.core.verdict import MISMATCHES, Verdict, differing, judge
-from padcheck.engine.diagnosis.inquiry import Diagnosis, Mismatch
+from padcheck.core.trial import Trial
+from padcheck.core.verdict import MISMATCHES, Kind, Verdict, differing, judge
 
 KEPT_CELLS = 4096
 """Larger outputs are compared whole, but results keep only the cells near the first difference."""
 NEARBY_CELLS = 8
 EXPECT = "expect"
 NOTHING_COMPARED = "no live backend compared anything; padcheck backends lists the ones to try"
-
-Kind = Literal["bug", "convention", "unspecified"]
 
 
 class Difference(NamedTuple):
@@ -134,7 +133,7 @@ class Result:
     change: str | None = None
     """How a changed mismatch differs from its entry in the baseline."""
     adapter: Backend | None = field(default=None, repr=False)
-    evidence: Mismatch | None = field(default=None, repr=False)
+    evidence: Trial | None = field(default=None, repr=False)
     """With `adapter`, what a repro script is written from. Kept for small cases only."""
     port: Port | None = None
     """In an audit: what to write instead."""

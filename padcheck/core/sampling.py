@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from padcheck.core.layer import ROUNDOFF, Array, Grad, Layer, Tensors
+from padcheck.core.layer import ROUNDOFF, Array, Footprint, Grad, Layer, Tensors
 
 COORDINATE_OPERATIONS = 8
 """Roundings allowed in one coordinate, times the steepest slope of an interpolation kernel."""
@@ -131,3 +131,9 @@ class Resample(Layer):
             for step in (-1, 1):
                 moved = taps._replace(cells=(taps.cells + step).clip(0, taps.size - 1))
                 yield replace(self, taps=(*self.taps[:index], moved, *self.taps[index + 1 :]))
+
+    def footprint(self, axis: int, image: int = 0) -> Footprint:
+        size, cells, weights = self.taps[axis]
+        return Footprint(
+            size, 0, 0, len(cells), lambda i: cells[i][abs(weights[i]) > 1e-5].tolist()
+        )

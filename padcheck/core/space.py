@@ -1,12 +1,22 @@
-"""Numbered sets of cases. They are worked out on demand, so no sweep holds its cases in memory."""
+"""What an op's sweep space is built from. Cases are worked out on demand, so none is held."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-Keys = dict[str, Any]
+from padcheck.core.case import Keys
+from padcheck.core.layout import shape_in_layout
+from padcheck.core.ranges import Ranges
+
 PAIRWISE_PRIME = 17
+
+MIXED = 10**6
+"""An order that puts the pairwise parts after all the complete ones."""
+BATCH_AND_LAYOUT: dict[str, list[Any]] = {"batch": [1, 2], "layout": ["NC{}", "N{}C"]}
+_CHANNELS = [1, 2, 3, 4, 5, 8, 9, 16, 17]
+_OUTPUT_SIZES = [1, 2, 3, 4, 5, 6, 7, 8, 10, 13, 16]
 
 
 class Part(NamedTuple):
@@ -45,3 +55,65 @@ def pairwise(
         return build({name: values[level % len(values)] for (name, values), level in chosen})
 
     return Part(order, prime * prime, keys)
+
+
+def mixed_sizes(rank: int) -> dict[str, list[int]]:
+    """The last axis reaches a few hundred cells."""
+    others = [3, 4, 5, 6] if rank == 3 else [2, 4, 5, 7, 8, 9, 14]
+    last = [3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 15, 16, 17, 33, 224, 301]
+    return {f"size{axis}": last if axis == rank - 1 else others for axis in range(rank)}
+
+
+def mixed_input(rank: int, row: Keys, channels: int) -> Keys:
+    layout = row["layout"].format("DHW"[-rank:])
+    size = [row[f"size{axis}"] for axis in range(rank)]
+    return {"shape": shape_in_layout((row["batch"], channels, *size), layout), "layout": layout}
+
+
+def to_each_size(
+    op: str, settings: Sequence[Keys], outputs: Sequence[int], rank: int, axis: int, size: int
+) -> Part:
+    """One input size on one axis, to each output size, with each of the settings."""
+
+    def keys(index: int) -> Keys:
+        output, setting = divmod(index, len(settings))
+        sizes = {"shape": on_axis(rank, axis, size), "size": on_axis(rank, axis, outputs[output])}
+        return {"op": op, "layout": "DHW"[-rank:], **sizes, **settings[setting]}
+
+    return Part((size, rank, -axis), len(settings) * len(outputs), keys)
+
+
+def mixed_parts(
+    op: str, ranks: Sequence[int], ranges: Ranges, **own: Sequence[Keys]
+) -> Iterator[Part]:
+    """Each of `own` is a factor whose levels are keys. A key's tuple is cut down to the rank."""
+
+    def build(rank: int, row: Keys) -> Keys:
+        keys = {"op": op, **mixed_input(rank, row, row["channels"]), "grad": row["grad"]}
+        for name in own:
+            keys |= {k: v[-rank:] if isinstance(v, tuple) else v for k, v in row[name].items()}
+        return keys
+
+    for rank in ranks if ranges.mixed else ():
+        factors: dict[str, Sequence[Any]] = {
+            **mixed_sizes(rank),
+            **BATCH_AND_LAYOUT,
+            **own,
+            "channels": _CHANNELS,
+            "grad": [None, None, "input"],
+        }
+        yield pairwise((MIXED, rank), factors, partial(build, rank))
+
+
+def mixed_output_sizes() -> list[Keys]:
+    sizes = _OUTPUT_SIZES
+    return [{"size": (n % 5 + 1, sizes[(3 * n + 2) % 11], sizes[n])} for n in range(len(sizes))]
+
+
+def numbers_text(numbers: Sequence[int]) -> str:
+    whole = len(numbers) > 1 and numbers[-1] - numbers[0] == len(numbers) - 1
+    return f"{numbers[0]}..{numbers[-1]}" if whole else "/".join(map(str, numbers))
+
+
+def on_every_axis(ranges: Ranges) -> str:
+    return f"on each axis of rank {numbers_text(ranges.rank)}"

@@ -13,6 +13,8 @@ from padcheck.core.outcome import Outcome
 Verdict = Literal["ok", "shape", "value", "error", "crash", "timeout", "unsupported"]
 MISMATCHES: tuple[Verdict, ...] = ("shape", "value", "error", "crash", "timeout")
 
+Kind = Literal["bug", "convention", "unspecified"]
+
 
 def judge(answer: Answer | None, outcome: Outcome) -> Verdict:
     """`answer` is None where the case has no output."""

@@ -9,9 +9,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from padcheck.core.layer import Array
+from padcheck.core.layer import Array, Footprint
 
 PadWord = Literal["valid", "same", "same_lower"]
+
+SAME_WORDS = ("same", "same_lower")
+
 AxisPad = PadWord | tuple[int, int]
 Index = tuple[Any, ...]
 Tap = tuple[int, Any, Any]
@@ -37,6 +40,16 @@ class Axis(NamedTuple):
     def span(self) -> int:
         return (self.filter - 1) * abs(self.dilation) + 1
 
+    @property
+    def room(self) -> int:
+        """How far the first window can slide. Negative if it doesn't fit."""
+        return self.size + self.before + self.after - self.span
+
+    @property
+    def covered_size(self) -> int:
+        """The size for which the last window would end exactly where the padding does."""
+        return (self.windows - 1) * self.stride + self.span - self.before - self.after
+
     def cells(self, window: int) -> range:
         """The positions that a window reads. Those outside range(size) are padding."""
         start = window * self.stride - self.before
@@ -48,6 +61,21 @@ class Axis(NamedTuple):
     def coverage(self, low: int, high: int) -> Array:
         """For each window, how many of its positions lie in range(low, high)."""
         return _coverage(self, low, high)
+
+    def real_cells(self) -> Array:
+        """For each window, how many cells of the input it reads."""
+        return self.coverage(0, self.size)
+
+    def declared_cells(self) -> Array:
+        """For each window, how many cells of the input and of its declared padding it reads."""
+        return self.coverage(-self.before, self.size + self.after)
+
+    def shifted(self) -> list[Axis]:
+        """The same windows, one cell late and one cell early."""
+        return [self._replace(before=self.before + n, after=self.after - n) for n in (-1, 1)]
+
+    def footprint(self) -> Footprint:
+        return Footprint(self.size, self.before, self.after, max(self.windows, 0), self.cells)
 
 
 @lru_cache(maxsize=1024)
@@ -84,7 +112,7 @@ def window_axis(
 ) -> Axis:
     """The geometry of one axis of a convolution or a pool."""
     span = (filter - 1) * dilation + 1
-    if pad in ("same", "same_lower"):
+    if pad in SAME_WORDS:
         total = max(same_total(size, span, stride), 0)
         before = total // 2 if pad == "same" else total - total // 2
         return Axis(size, filter, stride, dilation, before, total - before, ceil_div(size, stride))
@@ -100,7 +128,7 @@ def transposed_axis(
     size: int, filter: int, stride: int, dilation: int, pad: AxisPad, output_padding: int
 ) -> Axis:
     """The forward convolution of which a transposed one over `size` cells is the adjoint."""
-    if pad in ("same", "same_lower"):
+    if pad in SAME_WORDS:
         return window_axis(size * stride, filter, stride, dilation, pad)
     before, after = (0, 0) if isinstance(pad, str) else pad
     full = (size - 1) * stride + (filter - 1) * dilation + 1
@@ -133,6 +161,13 @@ class AdaptiveAxis(NamedTuple):
         starts, stops = self.bounds()
         return np.asarray(np.minimum(stops, high) - np.maximum(starts, low), float)
 
+    def shifted(self) -> list[AdaptiveAxis]:
+        return []
+
+    def footprint(self) -> Footprint:
+        starts, stops = self.bounds()
+        return Footprint(self.size, 0, 0, self.windows, lambda i: range(starts[i], stops[i]))
+
 
 def reads(axes: Sequence[Axis | AdaptiveAxis]) -> Iterator[tuple[Index, Index, Index]]:
     """For each filter position: its index, the output cells that use it, and the cells they read.
@@ -142,10 +177,3 @@ def reads(axes: Sequence[Axis | AdaptiveAxis]) -> Iterator[tuple[Index, Index, I
     for taps in product(*[axis.taps() for axis in axes]):
         position, windows, cells = zip(*taps, strict=True)
         yield position, (..., *windows), (..., *cells)
-
-
-def one_cell_shifts(axes: tuple[Axis, ...]) -> Iterator[tuple[Axis, ...]]:
-    for index, axis in enumerate(axes):
-        for step in (-1, 1):
-            moved = axis._replace(before=axis.before + step, after=axis.after - step)
-            yield (*axes[:index], moved, *axes[index + 1 :])

@@ -8,9 +8,10 @@ import numpy as np
 
 from padcheck.core.layer import Answer
 from padcheck.core.outcome import Outcome
+from padcheck.core.reading import Reading
 from padcheck.core.results import CaseResult
 from padcheck.core.verdict import judge
-from padcheck.engine.diagnosis.readings import Reading, readings
+from padcheck.engine.diagnosis.readings import readings
 from padcheck.present.text import backend_label
 
 

@@ -14,10 +14,11 @@ from padcheck.core.case import Case
 from padcheck.core.fingerprint import fingerprint_of
 from padcheck.core.layer import Answer, Tensors
 from padcheck.core.outcome import Outcome
+from padcheck.core.reading import Reading
 from padcheck.core.results import EXPECT, BackendInfo, CaseResult, Output, Result, Run
-from padcheck.engine.diagnosis.inquiry import Mismatch, diagnose
+from padcheck.core.trial import Trial
+from padcheck.engine.diagnosis.inquiry import diagnose
 from padcheck.engine.diagnosis.kinds import claim_for
-from padcheck.engine.diagnosis.readings import Reading
 from padcheck.engine.stated import stated_outcome
 from padcheck.engine.workers.session import DEFAULT_TIMEOUT, CannotStart, Session, no_tick
 
@@ -153,7 +154,7 @@ def result_of(name: str, prepared: Prepared, outcome: Outcome, session: Session 
     if result.is_mismatch:
         ask, backend = (session.ask, session.backend) if session else (None, None)
         case, data, answer = prepared
-        mismatch = Mismatch(case, data, answer, outcome)
+        mismatch = Trial(case, data, answer, outcome)
         diagnosis = diagnose(mismatch, ask)
         result.explain(diagnosis, claim_for(backend, case, diagnosis))
         theirs = Reading((), diagnosis.layer, "").answer(case, data) if diagnosis.layer else None

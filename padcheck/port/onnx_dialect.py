@@ -10,7 +10,7 @@ import numpy as np
 from padcheck.backends.call import Call, require
 from padcheck.backends.onnx.graph import Graph, floats, integers, model_text, node, starts_then_ends
 from padcheck.core.layer import Array
-from padcheck.ops.pool.case import PoolUnpoolCase
+from padcheck.ops.unpool.case import PoolUnpoolCase
 from padcheck.port.dialect import Dialect, shortest, wrapped
 from padcheck.port.steps import Along, Gather, Math, Operation, Pad, Slice, Unpool, Value
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from padcheck.backends.call import Form, arguments, python_float, require
 from padcheck.core.case import Case
-from padcheck.ops.pool.case import PoolUnpoolCase
+from padcheck.ops.unpool.case import PoolUnpoolCase
 from padcheck.port.dialect import ExpressionDialect, shortest, wrapped
 from padcheck.port.steps import Along, Gather, Operation, Pad, Slice, Unpool
 

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from padcheck.core.case import Case
 from padcheck.core.fields import Pairs
-from padcheck.ops.pool.case import PoolUnpoolCase
+from padcheck.ops.unpool.case import PoolUnpoolCase
 
 MOST_NUMBERS = 1024
 """Past this many listed cells and weights, code is no longer something to read or paste."""

@@ -16,7 +16,7 @@ from padcheck.backends.tfjs.adapter import Tfjs
 from padcheck.backends.torch.adapter import Torch
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
-from padcheck.ops import build_case
+from padcheck.ops.registry import build_case
 from padcheck.port.dialect import Dialect, renamed
 from padcheck.port.litert_dialect import LiteRtDialect
 from padcheck.port.onnx_dialect import OnnxDialect, graph_text, own_constants

@@ -7,14 +7,14 @@ from collections.abc import Sequence
 
 from padcheck import __version__
 from padcheck.backends.backend import Backend
+from padcheck.core.diagnosis import UNKNOWN
 from padcheck.core.results import BackendInfo, CaseResult, Output, Result
 from padcheck.core.text import shape_text
-from padcheck.drivers.repro.script import Script, Trial
-from padcheck.engine.diagnosis.inquiry import UNKNOWN
+from padcheck.drivers.repro.script import Script, ScriptRun
 from padcheck.formats.cases.write import case_yaml
 from padcheck.present.markdown_text import code_block, escaped
 from padcheck.present.summary import version_text
-from padcheck.present.text import cause_ids, cell_text, describe_case, number, numbers
+from padcheck.present.text import cause_ids, cell_text, number, numbers
 
 LISTED_VALUES = 32
 _SYMPTOMS = {
@@ -38,7 +38,7 @@ def bug_report(
     result: Result,
     infos: Sequence[BackendInfo],
     script: Script,
-    trial: Trial,
+    trial: ScriptRun,
 ) -> str:
     case = each.case
     versions = {info.name: escaped(f"{info.name} {version_text(info)}".strip()) for info in infos}
@@ -50,7 +50,7 @@ def bug_report(
     op = f"the {case.grad} gradient of {case.op}" if case.grad else case.op
     parts = [
         f"# {escaped(backend.name)}: {escaped(op)} {symptom}",
-        escaped(describe_case(case)),
+        escaped(case.describe()),
         f"- **Expected:** {_described(each.reference, _NO_OUTPUT)}\n"
         f"- **Actual:** {_actual(each, result)}",
         "## Cause",

@@ -2,41 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Mapping
+from typing import NamedTuple
 
-import numpy as np
-
-from padcheck.core.layer import Layer, Tensors
-from padcheck.core.sampling import Resample
-from padcheck.core.windows import Axis
-from padcheck.ops.conv.reference import Conv
-from padcheck.ops.crop.reference import CropAndResize
-from padcheck.ops.pad.reference import Pad
-from padcheck.ops.pool.causes import Underfilled
-from padcheck.ops.pool.reference import Pool
-
-Place = Literal["cell", "padding", "outside"]
-
-
-class Windows(NamedTuple):
-    """One layer's windows on one axis."""
-
-    size: int
-    before: int
-    after: int
-    length: int
-    positions: Callable[[int], Sequence[int]]
-
-    def place(self, position: int) -> Place:
-        if 0 <= position < self.size:
-            return "cell"
-        return "padding" if -self.before <= position < self.size + self.after else "outside"
+from padcheck.core.layer import Footprint, Layer
 
 
 class Track(NamedTuple):
     label: str
-    windows: Windows
+    windows: Footprint
     rows: dict[int, list[int]]
     """The positions that each shown window reads."""
 
@@ -45,33 +19,6 @@ class Drawing(NamedTuple):
     columns: list[int]
     """The positions shown, in order. They have gaps where the axis is long."""
     tracks: list[Track]
-
-
-def windows_of(layer: Layer, index: int, box: int = 0) -> Windows | None:
-    """For a transposed convolution, a window is the output cells that one input cell reaches."""
-    if isinstance(layer, Underfilled):
-        return windows_of(layer.small, index)
-    if isinstance(layer, Conv | Pool):
-        axis = layer.axes[index]
-        if isinstance(axis, Axis):
-            return Windows(axis.size, axis.before, axis.after, max(axis.windows, 0), axis.cells)
-        starts, stops = axis.bounds()
-        return Windows(axis.size, 0, 0, axis.windows, lambda i: range(starts[i], stops[i]))
-    if isinstance(layer, CropAndResize):
-        sampler = windows_of(layer.boxes[box].sampler, index)
-        assert sampler is not None
-        inside = np.asarray(layer.boxes[box].inside.any(axis=1 - index))
-        return sampler._replace(positions=lambda i: sampler.positions(i) if inside[i] else ())
-    if isinstance(layer, Resample):
-        size, cells, weights = layer.taps[index]
-        return Windows(size, 0, 0, len(cells), lambda i: cells[i][abs(weights[i]) > 1e-5].tolist())
-    if isinstance(layer, Pad):
-        size, (before, after) = layer.input_size[index], layer.pairs[index]
-        one_axis = Pad((size,), ((before, after),), layer.mode, np.nan)
-        source = one_axis.forward(Tensors(np.arange(size)[None, None])).ravel()
-        source = np.where(np.isnan(source), np.arange(len(source)) - before, source).astype(int)
-        return Windows(size, before, after, len(source), lambda i: [int(source[i])])
-    return None
 
 
 def draw(
@@ -83,7 +30,7 @@ def draw(
     box: int = 0,
 ) -> Drawing:
     """The first layer is the reference. Centres on the first window that differs, or on `focus`."""
-    found = {label: windows_of(layer, index, box) for label, layer in layers.items()}
+    found = {label: layer.footprint(index, box) for label, layer in layers.items()}
     drawn = {label: windows for label, windows in found.items() if windows}
     right = next(iter(drawn.values()))
     longest = max(windows.length for windows in drawn.values())
@@ -106,6 +53,6 @@ def draw(
     return Drawing(sorted(nearest[:columns]), tracks)
 
 
-def _differs(layers: list[Windows], window: int) -> bool:
+def _differs(layers: list[Footprint], window: int) -> bool:
     reads = {tuple(each.positions(window)) if window < each.length else None for each in layers}
     return len(reads) > 1

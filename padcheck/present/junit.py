@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from padcheck.core.results import CaseResult, Result, Run
 from padcheck.core.text import printable
 from padcheck.present.summary import baseline_notes, particulars, version_text
-from padcheck.present.text import backend_label, cause_text, describe_case
+from padcheck.present.text import backend_label, cause_text
 
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -65,6 +65,6 @@ def _outcome(result: Result) -> tuple[str, str]:
 
 
 def _details(each: CaseResult, result: Result) -> str:
-    lines = [describe_case(each.case), *filter(None, [printable(each.case.description)])]
+    lines = [each.case.describe(), *filter(None, [printable(each.case.description)])]
     lines += [f"{label}: {text}" for label, text in particulars(each, result)]
     return "\n".join(lines + ([result.port.code] if result.port and result.port.code else []))

@@ -8,7 +8,7 @@ from math import isfinite
 
 from padcheck.core.case import Case
 from padcheck.core.results import Result, Sizes
-from padcheck.core.text import printable, shape_text
+from padcheck.core.text import printable
 
 
 def number(value: float | None, digits: int = 5) -> str:
@@ -30,8 +30,7 @@ def numbers(values: Sequence[float | None], digits: int = 5) -> str:
 def axis_letters(case: Case, shape: Sequence[int]) -> Sequence[str]:
     """A name for each axis of one of the case's results."""
     if case.grad == "weights":
-        channels = ("in", "out") if case.op == "conv_transpose" else ("out", "in")
-        return [*channels, *case.axis_names]
+        return [*case.weight_axes, *case.axis_names]
     return case.layout if len(shape) == len(case.layout) else f"NC{case.axis_names}"
 
 
@@ -40,19 +39,6 @@ def cell_text(case: Case, shape: Sequence[int], cell: Sequence[int]) -> str:
     axes = list(zip(axis_letters(case, shape), shape, cell, strict=True))
     shown = [axis for axis in axes if axis[1] > 1] or axes[-1:]
     return " ".join(f"{name}={index}" for name, _, index in shown)
-
-
-_NOT_GEOMETRY = {"name", "description", "source", "tags", "expect", "observed", "cotangent"}
-_NOT_GEOMETRY |= {"op", "shape", "layout", "input", "weights", "bias"}
-
-
-def describe_case(case: Case) -> str:
-    """The op, its input and its keys, in one sentence."""
-    keys = {key: value for key, value in case.file_keys().items() if key not in _NOT_GEOMETRY}
-    if len(keys.get("boxes", ())) > 4:
-        keys |= {"boxes": f"({len(keys['boxes']):,})", "box_indices": "(as many)"}
-    settings = [key if value is True else f"{key} {value}" for key, value in keys.items()]
-    return f"{case.op} of {shape_text(case.shape)} ({case.layout}), with {', '.join(settings)}."
 
 
 def spans_text(sizes: Sequence[int]) -> str:

@@ -6,15 +6,17 @@ import platform
 from collections.abc import Sequence
 from pathlib import Path
 
-from padcheck.backends.backend import Claim, Launch, cache_folder
+from padcheck.backends.backend import Launch, cache_folder
 from padcheck.backends.call import Call, Form, require
 from padcheck.backends.python import conda
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.core.case import Case
+from padcheck.core.diagnosis import Claim
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Tensors
 from padcheck.ops.adaptive.case import AdaptivePooling
-from padcheck.ops.conv.case import ConvCase, Convolution, ConvTransposeCase
+from padcheck.ops.conv.case import ConvCase, Convolution
+from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.pool.case import AvgPoolCase, Pooling
 from padcheck.ops.window.case import Windowed
 

@@ -12,7 +12,6 @@ from padcheck.backends.model import (
     MOST_NODES,
     OP_FAILURES,
     Input,
-    Keys,
     Layers,
     Malformed,
     Model,
@@ -21,6 +20,7 @@ from padcheck.backends.model import (
     Value,
     unpooling,
 )
+from padcheck.core.case import Keys
 
 _KEEPS_SHAPE = {
     *("absval", "batchnorm", "bias", "bn", "bnll", "clip", "dropout", "elu", "eltwise", "exp"),

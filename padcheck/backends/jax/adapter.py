@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
-from padcheck.backends.backend import Claim
 from padcheck.backends.call import Call, Form, arguments, python_float, require
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.python.functions import compiled_together, function
@@ -15,8 +14,10 @@ from padcheck.backends.resizing import (
     size_for_api_without_scale,
 )
 from padcheck.core.case import Case
+from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
-from padcheck.ops.conv.case import ConvCase, Convolution, ConvTransposeCase
+from padcheck.ops.conv.case import ConvCase, Convolution
+from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pool.case import AvgPoolCase, Pooling
 from padcheck.ops.resize.case import ResizeCase

@@ -16,7 +16,8 @@ from padcheck.backends.resizing import (
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 from padcheck.ops.adaptive.case import AdaptivePooling
-from padcheck.ops.conv.case import ConvCase, Convolution, ConvTransposeCase
+from padcheck.ops.conv.case import ConvCase, Convolution
+from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pool.case import AvgPoolCase, Pooling
 from padcheck.ops.resize.case import ResizeCase

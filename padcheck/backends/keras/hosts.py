@@ -13,7 +13,7 @@ from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.tensorflow.adapter import TensorFlow, require_mirror_fits
 from padcheck.backends.torch.adapter import Torch, require_padding_fits
 from padcheck.core.layer import Tensors
-from padcheck.ops.conv.case import ConvTransposeCase
+from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.pad.case import PadCase
 
 # Keras reads and writes a settings file in KERAS_HOME, and does without one where it can't.

@@ -15,7 +15,7 @@ from padcheck.backends.python.backend import PythonBackend
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Tensors
-from padcheck.ops import OPS
+from padcheck.ops.registry import CASES
 
 _LOADER = """\
 import importlib.util
@@ -43,11 +43,11 @@ _TENSOR_KEYS = {"input": "x", "weights": "w", "cotangent": "dy"}
 @cache
 def _other_ops_keys(op: str) -> dict[str, object]:
     """Keys that only other ops have, so that one kernel can read `case.ceil` on any op."""
-    fields = {key: field for cls in OPS.values() for key, field in cls.model_fields.items()}
+    fields = {key: field for cls in CASES.values() for key, field in cls.model_fields.items()}
     return {
         key: None if field.is_required() or field.validate_default else field.default
         for key, field in fields.items()
-        if key not in OPS[op].model_fields
+        if key not in CASES[op].model_fields
     }
 
 

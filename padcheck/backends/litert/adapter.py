@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from padcheck.backends.backend import Claim
 from padcheck.backends.call import Call, Form, Rearrange, arguments, python_float, require
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.resizing import (
@@ -16,9 +15,11 @@ from padcheck.backends.resizing import (
 )
 from padcheck.backends.tensorflow.adapter import PADDING_CLAIMS, require_mirror_fits
 from padcheck.core.case import Case
+from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
 from padcheck.ops.adaptive.case import AdaptivePooling
-from padcheck.ops.conv.case import ConvCase, Convolution, ConvTransposeCase
+from padcheck.ops.conv.case import ConvCase, Convolution
+from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pool.case import AvgPoolCase, LpPoolCase, Pooling
 from padcheck.ops.resize.case import ResizeCase

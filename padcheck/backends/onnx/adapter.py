@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from padcheck.backends.backend import Claim, Listing
+from padcheck.backends.backend import Listing
 from padcheck.backends.call import Call, require
 from padcheck.backends.onnx.claims import onnx_claims
 from padcheck.backends.onnx.graph import (
@@ -22,13 +22,16 @@ from padcheck.backends.onnx.graph import (
     suffixes_for,
 )
 from padcheck.backends.python.backend import PythonBackend
+from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Array, Tensors
 from padcheck.ops.adaptive.case import AdaptivePooling
-from padcheck.ops.conv.case import ConvCase, Convolution, ConvTransposeCase
+from padcheck.ops.conv.case import ConvCase, Convolution
+from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.pad.case import PadCase
-from padcheck.ops.pool.case import AvgPoolCase, LpPoolCase, Pooling, PoolUnpoolCase
+from padcheck.ops.pool.case import AvgPoolCase, LpPoolCase, Pooling
 from padcheck.ops.resize.case import ResizeCase
+from padcheck.ops.unpool.case import PoolUnpoolCase
 from padcheck.ops.window.case import Windowed
 
 _AUTO_PAD = {"valid": '"VALID"', "same": '"SAME_UPPER"', "same_lower": '"SAME_LOWER"'}

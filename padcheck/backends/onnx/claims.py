@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from padcheck.backends.backend import Claim
+from padcheck.core.diagnosis import Claim
 
 _OPERATORS = {
     "conv": "Conv",

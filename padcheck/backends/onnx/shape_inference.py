@@ -5,7 +5,7 @@ from __future__ import annotations
 from padcheck.backends.call import Call, require
 from padcheck.backends.onnx.adapter import OnnxBackend
 from padcheck.core.layer import Tensors
-from padcheck.ops.pool.case import PoolUnpoolCase
+from padcheck.ops.unpool.case import PoolUnpoolCase
 
 
 class OnnxShape(OnnxBackend):

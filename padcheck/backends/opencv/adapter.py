@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from padcheck.backends.backend import Claim
 from padcheck.backends.call import Call, arguments, python_float, require
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.python.images import on_each_image, require_image
 from padcheck.backends.resizing import coordinate_rule, fixed_resize_rules
+from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.resize.case import ResizeCase

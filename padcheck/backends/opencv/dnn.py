@@ -10,8 +10,9 @@ from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.pad.case import PadCase
-from padcheck.ops.pool.case import LpPoolCase, Pooling, PoolUnpoolCase
+from padcheck.ops.pool.case import LpPoolCase, Pooling
 from padcheck.ops.resize.case import ResizeCase
+from padcheck.ops.unpool.case import PoolUnpoolCase
 from padcheck.ops.window.case import Windowed
 
 _ROW = Form(lift=1)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from padcheck.backends.backend import Claim
 from padcheck.backends.call import Call, arguments, python_float, require
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.python.images import on_each_image, require_image
@@ -11,6 +10,7 @@ from padcheck.backends.resizing import (
     fixed_resize_rules,
     size_for_api_without_scale,
 )
+from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.resize.case import ResizeCase

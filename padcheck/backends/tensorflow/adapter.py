@@ -6,7 +6,6 @@ import platform
 from textwrap import indent
 from typing import Any
 
-from padcheck.backends.backend import Claim
 from padcheck.backends.call import Call, Form, arguments, python_float, require
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.resizing import (
@@ -15,8 +14,10 @@ from padcheck.backends.resizing import (
     size_for_api_without_scale,
 )
 from padcheck.core.case import Case
+from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
-from padcheck.ops.conv.case import ConvCase, ConvTransposeCase
+from padcheck.ops.conv.case import ConvCase
+from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pool.case import AvgPoolCase, Pooling

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar
 
-from padcheck.backends.backend import Backend, Claim, Launch, Listing
+from padcheck.backends.backend import Backend, Launch, Listing
 from padcheck.backends.call import Call, Form, javascript_float, require
 from padcheck.backends.resizing import (
     coordinate_rule,
@@ -19,8 +19,10 @@ from padcheck.backends.tensorflow.adapter import IMAGE, PADDING_CLAIMS, require_
 from padcheck.backends.tfjs import npm
 from padcheck.backends.tfjs.npm import WORKERS
 from padcheck.core.case import Case
+from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
-from padcheck.ops.conv.case import ConvCase, Convolution, ConvTransposeCase
+from padcheck.ops.conv.case import ConvCase, Convolution
+from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pool.case import AvgPoolCase, Pooling

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from padcheck.backends.backend import Claim
 from padcheck.backends.call import Call, Form, arguments, python_float, require
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.resizing import coordinate_rule, fixed_resize_rules
 from padcheck.core.case import Case
+from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
 from padcheck.ops.adaptive.case import AdaptivePooling
-from padcheck.ops.conv.case import ConvCase, Convolution, ConvTransposeCase
+from padcheck.ops.conv.case import ConvCase, Convolution
+from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.pad.case import PadCase
-from padcheck.ops.pool.case import AvgPoolCase, LpPoolCase, Pooling, PoolUnpoolCase
+from padcheck.ops.pool.case import AvgPoolCase, LpPoolCase, Pooling
 from padcheck.ops.resize.case import ResizeCase
+from padcheck.ops.unpool.case import PoolUnpoolCase
 from padcheck.ops.window.case import Windowed
 
 _DOCS = "https://docs.pytorch.org/docs/stable/generated/torch.nn"

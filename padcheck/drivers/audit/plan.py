@@ -10,12 +10,11 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from padcheck.backends.model import Keys, Layers, Unreadable, case_of
-from padcheck.core.case import Case
+from padcheck.backends.model import Layers, Unreadable, case_of
+from padcheck.core.case import Case, Keys
 from padcheck.core.text import counted
 from padcheck.drivers.audit.reduce import reduced
 from padcheck.formats.cases.write import case_keys
-from padcheck.ops.window.case import Windowed
 
 LONGEST_NAME = 100
 
@@ -81,10 +80,7 @@ class Plan:
             smaller = keys if self._keep_channels else reduced(keys)
             self.is_reduced |= smaller != keys
             case = case_of(smaller)
-            meaning = dict(case)
-            if isinstance(case, Windowed) and not case.is_same:
-                meaning["pad"] = case.pairs
-            self._built[spelling] = self._distinct.setdefault(repr(meaning), case)
+            self._built[spelling] = self._distinct.setdefault(repr(case.meaning()), case)
         return self._built[spelling]
 
     def _named(self, case: Case, stem: str, nodes: tuple[str, ...], where: str = "") -> Case:

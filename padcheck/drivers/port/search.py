@@ -14,10 +14,10 @@ from padcheck.backends.call import Call, Unsupported
 from padcheck.backends.kernel.adapter import Kernel
 from padcheck.core.case import Case
 from padcheck.core.layer import Answer, Tensors
+from padcheck.core.probing import other_inputs, sibling
 from padcheck.core.results import Port
 from padcheck.core.verdict import judge
 from padcheck.drivers.port.finding import Failure, Found, Missing, Size
-from padcheck.engine.diagnosis.probes import other_inputs, sibling
 from padcheck.engine.workers.memory import allowance
 from padcheck.engine.workers.session import Session
 from padcheck.port.recipes import AS_WRITTEN, recipes

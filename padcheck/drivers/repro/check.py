@@ -9,8 +9,8 @@ import numpy as np
 
 from padcheck.backends.call import Call
 from padcheck.core.layer import Array
+from padcheck.core.trial import Trial
 from padcheck.core.verdict import differing
-from padcheck.engine.diagnosis.inquiry import Mismatch
 
 WHOLE_UP_TO = 256
 SPOT_CELLS = 8
@@ -25,7 +25,7 @@ class Check(NamedTuple):
     tolerance: float
 
 
-def check_for(mismatch: Mismatch, call: Call) -> Check | None:
+def check_for(mismatch: Trial, call: Call) -> Check | None:
     """None where the case has no output."""
     case, _, answer, outcome = mismatch
     if answer is None:

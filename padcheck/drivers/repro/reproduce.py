@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from padcheck.core.case import Case
 from padcheck.core.results import Result
-from padcheck.drivers.repro.script import Script, Trial, script_for, try_script
+from padcheck.core.trial import Trial
+from padcheck.drivers.repro.script import Script, ScriptRun, script_for, try_script
 from padcheck.drivers.run import Prepared, result_of
-from padcheck.engine.diagnosis.inquiry import Mismatch
 from padcheck.engine.workers.session import Session
 
 STARTING_SECONDS = 30
@@ -18,7 +18,7 @@ class Repro(NamedTuple):
     result: Result
     script: Script | None = None
     """None where the backend has no mismatch on the case."""
-    trial: Trial | None = None
+    trial: ScriptRun | None = None
 
 
 def reproduce(case: Case, session: Session) -> Repro:
@@ -27,7 +27,7 @@ def reproduce(case: Case, session: Session) -> Repro:
     result = result_of(session.backend.name, prepared, outcome, session)
     if not result.is_mismatch:
         return Repro(result)
-    script = script_for(session.backend, Mismatch(*prepared, outcome), result)
+    script = script_for(session.backend, Trial(*prepared, outcome), result)
     return Repro(
         result, script, try_script(session.backend, script, session.timeout + STARTING_SECONDS)
     )

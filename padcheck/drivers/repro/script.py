@@ -20,12 +20,12 @@ from padcheck.backends.tfjs.adapter import Tfjs
 from padcheck.backends.tfjs.browser import TfjsInBrowser
 from padcheck.backends.tfjs.browser_script import browser_script
 from padcheck.backends.tfjs.script import javascript_script
+from padcheck.core.diagnosis import UNKNOWN
 from padcheck.core.results import Result
 from padcheck.core.text import printable
+from padcheck.core.trial import Trial
 from padcheck.drivers.repro.check import check_for
-from padcheck.engine.diagnosis.inquiry import UNKNOWN, Mismatch
 from padcheck.engine.workers.memory import FOR_ANY_CALL, MemoryWatch, allowance
-from padcheck.present.text import describe_case
 
 
 class Script(NamedTuple):
@@ -39,20 +39,20 @@ class Script(NamedTuple):
         return {".py": "python", ".js": "javascript"}[self.suffix]
 
 
-class Trial(NamedTuple):
+class ScriptRun(NamedTuple):
     """What a script did when it was run."""
 
     reproduces: bool
     output: str
 
 
-def script_for(backend: Backend, mismatch: Mismatch, result: Result) -> Script:
+def script_for(backend: Backend, mismatch: Trial, result: Result) -> Script:
     """The backend must have been started, since its facts decide how it spells the case."""
     case = mismatch.case
     call = backend.spell(case, mismatch.data)
     check = check_for(mismatch, call)
     cause = [] if result.cause == UNKNOWN else [f"Seen: {result.message}."]
-    heading = [line for text in (describe_case(case), *cause) for line in wrap(printable(text), 92)]
+    heading = [line for text in (case.describe(), *cause) for line in wrap(printable(text), 92)]
     memory = allowance(case) + FOR_ANY_CALL  # The script also has a framework to import.
     if isinstance(backend, TfjsInBrowser):
         return Script(browser_script(backend, case, call, check, heading), ".js", memory)
@@ -70,7 +70,7 @@ def file_stem(*names: str) -> str:
     return "-".join(words)
 
 
-def try_script(backend: Backend, script: Script, timeout: float) -> Trial:
+def try_script(backend: Backend, script: Script, timeout: float) -> ScriptRun:
     """A script that fails before it prints what it expects is broken, and reproduces nothing."""
     with TemporaryDirectory() as folder:
         path, log = Path(folder, f"repro{script.suffix}"), Path(folder, "errors")
@@ -93,7 +93,7 @@ def try_script(backend: Backend, script: Script, timeout: float) -> Trial:
                 f"(it {status})" if isinstance(status, str) else f"(it ends with status {status})"
             )
             output += (said[-1][:400] if said else ending) + "\n"
-    return Trial(status != 0 and "expected:" in output, output)
+    return ScriptRun(status != 0 and "expected:" in output, output)
 
 
 def _run(

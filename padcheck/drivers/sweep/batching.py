@@ -8,20 +8,20 @@ from typing import NamedTuple
 
 from padcheck.backends.call import Call
 from padcheck.core.outcome import Outcome
+from padcheck.core.traits import refusal_mask
 from padcheck.engine.workers.session import Session
-from padcheck.ops.window.traits import REFUSAL_TRAITS
 
 SMALLEST_BATCH = 3
 RISKY_SHARE = 0.1
 
 
-class Kind(NamedTuple):
+class CallKind(NamedTuple):
     op: str
     traits: int
     has_output: bool
 
     def broadly(self) -> tuple[str, int]:
-        return self.op, self.traits & REFUSAL_TRAITS
+        return self.op, self.traits & refusal_mask()
 
 
 class Batcher:
@@ -32,12 +32,12 @@ class Batcher:
         self.tried: Counter[Hashable] = Counter()
         self.refused: Counter[Hashable] = Counter()
 
-    def is_risky(self, kind: Kind) -> bool:
+    def is_risky(self, kind: CallKind) -> bool:
         """Goes by calls with just these traits if there have been any, and else by like ones."""
         known = kind if self.tried[kind] else kind.broadly()
         return self.refused[known] > RISKY_SHARE * self.tried[known]
 
-    def run(self, calls: Mapping[int, Call], kinds: Mapping[int, Kind]) -> dict[int, Outcome]:
+    def run(self, calls: Mapping[int, Call], kinds: Mapping[int, CallKind]) -> dict[int, Outcome]:
         """Cases with no output can corrupt a runtime's memory, so they go apart, and last."""
         outcomes: dict[int, Outcome] = {}
         for has_output in (True, False):
@@ -45,7 +45,7 @@ class Batcher:
             outcomes |= self._run(group, kinds)
         return outcomes
 
-    def _run(self, calls: Mapping[int, Call], kinds: Mapping[int, Kind]) -> dict[int, Outcome]:
+    def _run(self, calls: Mapping[int, Call], kinds: Mapping[int, CallKind]) -> dict[int, Outcome]:
         outcomes: dict[int, Outcome] = {}
         size = self.session.backend.fuses
         alone = [index for index in calls if size == 1 or self.is_risky(kinds[index])]
@@ -70,7 +70,9 @@ class Batcher:
         singles = zip(alone, self.session.call([calls[index] for index in alone]), strict=True)
         return outcomes | self._noted(dict(singles), kinds)
 
-    def _noted(self, outcomes: dict[int, Outcome], kinds: Mapping[int, Kind]) -> dict[int, Outcome]:
+    def _noted(
+        self, outcomes: dict[int, Outcome], kinds: Mapping[int, CallKind]
+    ) -> dict[int, Outcome]:
         for index, outcome in outcomes.items() if self.session.backend.fuses > 1 else ():
             for key in (kinds[index], kinds[index].broadly()):
                 self.tried[key] += 1

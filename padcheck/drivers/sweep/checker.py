@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from copy import deepcopy
 from itertools import islice
 from typing import NamedTuple
@@ -13,17 +14,22 @@ import numpy as np
 from padcheck.backends.backend import Backend
 from padcheck.core.case import Case
 from padcheck.core.layer import Answer
-from padcheck.core.verdict import judge
-from padcheck.drivers.sweep.batching import Batcher, Kind
+from padcheck.core.probing import Ask
+from padcheck.core.ranges import Ranges
+from padcheck.core.traits import refusal_mask
+from padcheck.core.trial import Trial
+from padcheck.core.verdict import Verdict, judge
+from padcheck.drivers.sweep.batching import Batcher, CallKind
 from padcheck.drivers.sweep.space import Chunk, Space
-from padcheck.drivers.sweep.symptoms import Triage
-from padcheck.drivers.sweep.tally import Subject, Tally
-from padcheck.engine.diagnosis.inquiry import Mismatch
+from padcheck.drivers.sweep.tally import Subject, Symptom, Tally, refusal_pattern
+from padcheck.engine.diagnosis.inquiry import AFTER_A_SEARCH, Suspects, suspect
 from padcheck.engine.workers.session import CannotStart, Session
-from padcheck.formats.ranges import Ranges
-from padcheck.ops.window.traits import traits_of
+from padcheck.ops.registry import traits_of
 
 SLICE_SECONDS = 1.0
+
+PATIENCE = 3
+"""Searches for pairs and geometry are slow. A chunk gives like cases this many in vain."""
 
 
 class Plan(NamedTuple):
@@ -32,6 +38,36 @@ class Plan(NamedTuple):
     timeout: float
     budget: float | None
     """Seconds of checking, from when the frameworks have started."""
+
+
+class Symptoms:
+    """Spares the diagnosis what like failures of one backend have already shown."""
+
+    def __init__(self, ask: Ask) -> None:
+        self.ask = ask
+        self.refusals: dict[Hashable, Suspects] = {}
+        self.fruitless: Counter[Hashable] = Counter()
+
+    def of(self, trial: Trial, verdict: Verdict, traits: int) -> Symptom:
+        case, _, _, outcome = trial
+        said = refusal_pattern(outcome.message) if verdict == "error" else ""
+        if outcome.status == "output" or case.grad:
+            return Symptom(
+                verdict, said, *self._searched(trial, (verdict, traits & refusal_mask()))
+            )
+        # What could explain a refusal follows from the traits, which many cases share.
+        alike = verdict, said, traits, min(case.y_shape[2:]) == 1
+        if alike not in self.refusals:
+            self.refusals[alike] = suspect(trial, self.ask)
+        return Symptom(verdict, said, *self.refusals[alike])
+
+    def _searched(self, trial: Trial, alike: Hashable) -> Suspects:
+        found = suspect(trial, self.ask, search=self.fruitless[alike] < PATIENCE)
+        if not found.causes:
+            self.fruitless[alike] += 1
+        elif found.doubt == AFTER_A_SEARCH:
+            self.fruitless[alike] = 0
+        return found
 
 
 class Checker:
@@ -49,10 +85,10 @@ class Checker:
 
     def check(self, chunk: Chunk) -> Tally:
         tally = Tally(not_started=self.not_started)
-        triages = [Triage(batcher.session.ask) for batcher in self.batchers]
+        symptoms = [Symptoms(batcher.session.ask) for batcher in self.batchers]
         with np.errstate(all="ignore"):
             for cases in self._slices(chunk):
-                self._check_slice(cases, triages, tally)
+                self._check_slice(cases, symptoms, tally)
         tally.overdue = time.monotonic() > self.deadline
         return tally
 
@@ -73,12 +109,12 @@ class Checker:
             length = self.slice_length * 4 if quick else self.slice_length // 2
             self.slice_length = min(max(length, 2), 512)
 
-    def _check_slice(self, cases: list[Case], triages: list[Triage], tally: Tally) -> None:
+    def _check_slice(self, cases: list[Case], symptoms: list[Symptoms], tally: Tally) -> None:
         trials = [(case, case.tensors()) for case in cases]
         # Worked out once, for the first backend that can spell the case.
         answers: dict[int, Answer | None] = {}
         traits: dict[int, int] = {}
-        for batcher, triage in zip(self.batchers, triages, strict=True):
+        for batcher, seen in zip(self.batchers, symptoms, strict=True):
             name = batcher.session.backend.name
             if name in self.not_started:
                 continue
@@ -88,7 +124,7 @@ class Checker:
                     case, data = trials[index]
                     answers[index], traits[index] = case.answer(data), traits_of(case)
                 kinds = {
-                    index: Kind(cases[index].op, traits[index], cases[index].has_output)
+                    index: CallKind(cases[index].op, traits[index], cases[index].has_output)
                     for index in calls
                 }
                 for index, outcome in sorted(batcher.run(calls, kinds).items()):
@@ -99,8 +135,8 @@ class Checker:
                     subject = Subject(name, case.op, case.grad or "")
                     tally.checked[subject][traits[index]] += 1
                     if verdict != "ok":
-                        mismatch = Mismatch(case, data, answers[index], outcome)
-                        key = subject, triage.symptom(mismatch, verdict, traits[index])
+                        mismatch = Trial(case, data, answers[index], outcome)
+                        key = subject, seen.of(mismatch, verdict, traits[index])
                         tally.failures[key].add(case, traits[index], outcome.shape)
                 tally.facts[name] = batcher.session.backend.facts
             except CannotStart as failure:

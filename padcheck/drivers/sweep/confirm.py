@@ -8,13 +8,12 @@ from itertools import product
 from typing import NamedTuple
 
 from padcheck.core.case import Case
+from padcheck.core.diagnosis import UNKNOWN
 from padcheck.core.results import Result
 from padcheck.drivers.run import Prepared, result_of
 from padcheck.drivers.sweep.findings import Proof, Suspicion
 from padcheck.drivers.sweep.order import smaller_cases
-from padcheck.drivers.sweep.symptoms import refusal_pattern
-from padcheck.drivers.sweep.tally import Example
-from padcheck.engine.diagnosis.inquiry import UNKNOWN
+from padcheck.drivers.sweep.tally import Example, refusal_pattern
 from padcheck.engine.workers.session import Session
 
 # Each try at a crash costs a start, and each try at a hang costs the timeout.

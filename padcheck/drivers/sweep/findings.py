@@ -9,11 +9,11 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from padcheck.core.case import Case
-from padcheck.core.results import Group, Kind, Result
-from padcheck.core.verdict import Verdict
+from padcheck.core.diagnosis import UNKNOWN
+from padcheck.core.results import Group, Result
+from padcheck.core.verdict import Kind, Verdict
 from padcheck.drivers.sweep.condition import Words, condition
 from padcheck.drivers.sweep.tally import EXAMPLES, Example, Failures, Subject, Symptom, Tally
-from padcheck.engine.diagnosis.inquiry import UNKNOWN
 
 
 class Suspicion(NamedTuple):

@@ -10,10 +10,10 @@ from typing import Any
 from padcheck.core.errors import BadInput
 from padcheck.core.fingerprint import Fingerprint
 from padcheck.core.results import BackendInfo, Result
+from padcheck.core.traits import trait_words
 from padcheck.drivers.sweep.findings import Proof, Suspicion, reduce_subject
 from padcheck.drivers.sweep.sweep import Sweep
 from padcheck.drivers.sweep.tally import Example, Subject, Tally
-from padcheck.ops.window.traits import WORDS
 
 _RESULT_KEYS = ("verdict", "message", "cause", "kind", "doc", "doc_says", "said", "fingerprint")
 
@@ -31,7 +31,7 @@ def shard_state(sweep: Sweep) -> dict[str, Any]:
         "of": count,
         "ops": sweep.ops,
         "ranges": sweep.digest,
-        "traits": WORDS,
+        "traits": trait_words(),
         "proofs": proofs,
         **sweep.tally.to_json(),
     }

@@ -10,8 +10,10 @@ from itertools import islice
 from typing import Any
 
 from padcheck.backends.registry import Selection
+from padcheck.core.ranges import Ranges
 from padcheck.core.results import BackendInfo, CaseResult, Run, Swept
 from padcheck.core.text import counted
+from padcheck.core.traits import trait_words
 from padcheck.drivers.repro.script import file_stem
 from padcheck.drivers.run import Prepared, default_jobs, threads_for
 from padcheck.drivers.sweep.checker import Plan
@@ -22,9 +24,7 @@ from padcheck.drivers.sweep.local import check_locally
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.drivers.sweep.tally import Subject, Tally
 from padcheck.engine.workers.session import DEFAULT_TIMEOUT, CannotStart, Session
-from padcheck.formats.ranges import Ranges
-from padcheck.ops import OPS
-from padcheck.ops.window.traits import WORDS
+from padcheck.ops.registry import OPS
 
 CHUNK_CASES = 1024
 SLOW_CHUNK_CASES = 128
@@ -197,7 +197,7 @@ def _reduce(sweep: Sweep, plan: Plan, jobs: int, progress: Progress) -> list[Red
             prove = Confirmer(session, shrinks=not sweep.interrupted).prove
             try:
                 for subject in queues[key]:
-                    reductions.append(reduce_subject(subject, sweep.tally, prove, WORDS))
+                    reductions.append(reduce_subject(subject, sweep.tally, prove, trait_words()))
                     progress("Confirming", len(reductions), len(subjects))
             except CannotStart as failure:
                 sweep.tally.not_started[key[0]] = str(failure)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import json
+import re
 import zlib
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from padcheck.core.case import Case
 from padcheck.core.verdict import Verdict
 from padcheck.drivers.sweep.order import Size, size_of
-from padcheck.ops import build_case
+from padcheck.ops.registry import build_case
 
 EXAMPLES = 3
 
@@ -124,3 +126,11 @@ class Tally:
             examples = [Example(tuple(size), keys) for size, keys in smallest]
             tally.failures[key] = Failures(counts(traits), examples, checksum)
         return tally
+
+
+@lru_cache(maxsize=1024)
+def refusal_pattern(message: str) -> str:
+    """The same refusal of two cases differs only in numbers, and in lists of them."""
+    pattern = re.sub(r"[-+]?\d+(?:[\d\s.,x×()\[\]{}-]*\d)?", "#", message)
+    # Where a long message was cut depends on how many digits its numbers had.
+    return pattern[-120:] if " … " in pattern else pattern

@@ -1,105 +1,89 @@
-"""Finds a mismatch's cause from outputs alone: never from a backend's or a case's name."""
+"""Finds a mismatch's cause from outputs alone: never from a backend's or a case's name.
+
+Readings are tried in one order, cheapest first: one cause, two together, then a measured geometry.
+`suspect` stops at those that fit, which is all that a sweep can afford for each failure. `diagnose`
+goes on to test them on other inputs and other cases.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import islice
-from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from padcheck.core.case import Case
-from padcheck.core.layer import Answer, Layer, Tensors
+from padcheck.core.diagnosis import UNKNOWN, Diagnosis
+from padcheck.core.layer import Tensors
 from padcheck.core.outcome import Outcome
+from padcheck.core.probing import Ask, other_inputs, sibling
+from padcheck.core.reading import Reading
 from padcheck.core.text import counted
-from padcheck.core.verdict import differing, judge
-from padcheck.engine.diagnosis.probes import (
-    Ask,
-    larger_changes,
-    nearby_changes,
-    other_inputs,
-    sibling,
+from padcheck.core.trial import Trial
+from padcheck.engine.diagnosis.evidence import (
+    fitting,
+    fitting_measurements,
+    fitting_pairs,
+    tried,
+    wrongly_sized_forward,
 )
-from padcheck.engine.diagnosis.readings import (
-    MOST_PAIRS,
-    Reading,
-    paired_readings,
-    readings,
-    readings_named,
-)
-from padcheck.ops.window.case import Windowed
-from padcheck.ops.window.measure import measured_readings
-from padcheck.ops.window.refusals import refusals
+from padcheck.engine.diagnosis.readings import readings, readings_named
+from padcheck.ops.registry import op_of
 
-UNKNOWN = "unknown"
-PAIRS_UP_TO_CELLS = 2**16
-"""Trying pairs of causes computes the layer hundreds of times."""
+AFTER_A_SEARCH = 2
 
 
-class Diagnosis(NamedTuple):
-    causes: tuple[str, ...]
-    """One id, or two that act together."""
-    sentence: str
-    alternatives: tuple[str, ...] = ()
-    """Other causes that fit as well, on every input that could be tried."""
-    layer: Layer | None = None
-    """What the backend computes, where that is known."""
+class Suspects(NamedTuple):
+    causes: tuple[str, ...] = ()
+    doubt: int = 0
+    """0 if each reproduces the output alone, 1 for weaker evidence, and more after a search."""
 
 
-class Mismatch(NamedTuple):
-    case: Case
-    data: Tensors
-    answer: Answer | None
-    outcome: Outcome
-
-    @property
-    def is_right(self) -> bool:
-        return judge(self.answer, self.outcome) == "ok"
-
-    def fitting(self, candidates: Iterable[Reading]) -> tuple[list[Reading], list[Reading]]:
-        """The readings that reproduce the outcome, and those that only don't contradict it."""
-        case, data, answer, outcome = self
-        wrong = None
-        if answer is not None and outcome.shape == answer.values.shape:
-            wrong = differing(answer, outcome)
-        shown: list[Reading] = []
-        silent: list[Reading] = []
-        for reading in candidates:
-            if reading.predicts_nothing_like(outcome):
-                silent.append(reading)
-            elif outcome.values is None and not case.grad:  # Only the shape is known.
-                shown += [reading] * (outcome.shape == (*case.y_shape[:2], *reading.layer.size))
-            elif (theirs := reading.reproduces(case, data, outcome)) is not None:
-                explains = wrong is None or not theirs.undefined[wrong].all()
-                (shown if explains else silent).append(reading)
-            elif wrong is None and (outcome.shape or ())[2:] == reading.layer.size:
-                theirs = reading.answer(case, data)
-                silent += [reading] * (theirs is not None and bool(theirs.undefined.all()))
-        return shown, silent
-
-    def pairs(self, singles: Sequence[Reading]) -> Iterable[Reading]:
-        small = self.data.x.size + prod(self.outcome.shape or ()) <= PAIRS_UP_TO_CELLS
-        if self.outcome.values is None or not singles or not small:
-            return ()
-        return islice(paired_readings(self.case, singles), MOST_PAIRS)
+def suspect(trial: Trial, ask: Ask, search: bool = True) -> Suspects:
+    """The causes that fit, untested. Without `search`, pairs and measurements are left out."""
+    case, _, _, outcome = trial
+    if outcome.status == "timeout" or (outcome.status == "crash" and not case.has_output):
+        return Suspects()
+    forward = wrongly_sized_forward(case, ask) if outcome.status == "error" else None
+    if forward and (causes := suspect(forward, ask, search).causes):
+        return Suspects(causes, 1)
+    if outcome.status != "output":
+        op = op_of(case)
+        moved = readings(case, op.geometry_causes) if outcome.status == "error" else ()
+        empty = _first_causes(each for each in moved if each.predicts_nothing_like(outcome))
+        return Suspects(tuple(dict.fromkeys([*empty, *[r.cause for r in op.refusals(case)]])), 1)
+    singles = list(readings(case))
+    shown, silent = fitting(trial, singles)
+    if shown or silent:
+        return Suspects(_first_causes(shown or silent), 0 if shown else 1)
+    if not search:
+        return Suspects()
+    found = fitting_pairs(trial, singles) or islice(fitting_measurements(trial, ask), 1)
+    causes = _first_causes(found)
+    return Suspects(causes, AFTER_A_SEARCH) if causes else Suspects()
 
 
-def diagnose(mismatch: Mismatch, ask: Ask | None) -> Diagnosis:
+def _first_causes(found: Iterable[Reading]) -> tuple[str, ...]:
+    """A pair counts toward its first cause, which is the one that moves windows."""
+    return tuple(dict.fromkeys(reading.causes[0] for reading in found))
+
+
+def diagnose(mismatch: Trial, ask: Ask | None) -> Diagnosis:
     """`ask` is None for output that was written down, which can't be probed."""
     with np.errstate(all="ignore"):
         return _Inquiry(mismatch, ask).conclude()
 
 
 class _Inquiry:
-    def __init__(self, mismatch: Mismatch, ask: Ask | None) -> None:
+    def __init__(self, mismatch: Trial, ask: Ask | None) -> None:
         self.mismatch, self.case, self.ask = mismatch, mismatch.case, ask
+        self.op = op_of(self.case)
         self._probed: list[tuple[Tensors, Outcome]] = []
 
     def conclude(self) -> Diagnosis:
         outcome = self.mismatch.outcome
         if outcome.status == "crash" and self.ask and self.case.has_output:
-            for refusal in refusals(self.case):
+            for refusal in self.op.refusals(self.case):
                 if refusal.holds(self.case, self.ask, "crash"):
                     return Diagnosis((refusal.cause,), f"{refusal.sentence}; {outcome.message}")
         if outcome.status not in ("output", "error"):
@@ -114,7 +98,7 @@ class _Inquiry:
                     (UNKNOWN,), f"{has}; it needs N and C, then {self.case.axis_names}"
                 )
         singles = list(readings(self.case))
-        shown, silent = self.mismatch.fitting(singles)
+        shown, silent = fitting(self.mismatch, singles)
         found = self.surviving(shown) or self.shown_by_a_larger_case(silent)
         if outcome.status == "error":
             return self.refusal(found)
@@ -124,23 +108,15 @@ class _Inquiry:
         return _named(found, "no named cause, and no measured geometry, reproduces this output")
 
     def forward_size(self) -> Diagnosis | None:
-        """A gradient is refused when the output has the wrong size, since dy then doesn't fit."""
-        forward = self.on_sibling(grad=None) if self.case.grad else None
-        if forward is None or judge(forward.answer, forward.outcome) != "shape":
+        forward = wrongly_sized_forward(self.case, self.ask) if self.ask else None
+        if forward is None:
             return None
         found = diagnose(forward, self.ask)
         sentence = f"the cotangent doesn't fit the output, whose size is wrong: {found.sentence}"
         return found._replace(sentence=sentence, layer=None)
 
-    def on_sibling(self, **changes: Any) -> Mismatch | None:
-        """What the backend does with a neighbouring case, right or wrong."""
-        other = sibling(self.case, **changes)
-        if other is None or self.ask is None:
-            return None
-        data = other.tensors()
-        outcome = self.ask(other, data)
-        supported = outcome.status != "unsupported"
-        return Mismatch(other, data, other.answer(data), outcome) if supported else None
+    def on_sibling(self, **changes: Any) -> Trial | None:
+        return tried(sibling(self.case, **changes), self.ask) if self.ask else None
 
     def surviving(self, candidates: list[Reading]) -> list[Reading]:
         """The candidates that also predict what the backend gives for other inputs."""
@@ -157,33 +133,35 @@ class _Inquiry:
         if reading.control is None:
             return True
         control = self.on_sibling(size_in=reading.control)
-        return control is not None and control.is_right
+        return control is not None and control.verdict == "ok"
 
     def shown_by_a_larger_case(self, candidates: list[Reading]) -> list[Reading]:
         """A reading that leaves the wrong cells open, or has no output, proves little here."""
-        if not candidates or not isinstance(self.case, Windowed):
+        if not candidates or (longer := self.op.longer(self.case)) is None:
             return []
-        size = [axis.size + axis.span * axis.stride for axis in self.case.axes]
-        larger = self.on_sibling(size_in=size, batch=2)
-        if larger is None or larger.is_right:
+        larger = self.on_sibling(**longer, batch=2)
+        if larger is None or larger.verdict == "ok":
             return []
-        proven = {reading.causes for reading in larger.fitting(readings(larger.case))[0]}
+        proven = {reading.causes for reading in fitting(larger, readings(larger.case)).shown}
         return [reading for reading in candidates if reading.causes in proven]
 
     def separated(self, found: list[Reading]) -> list[Reading]:
         """Of causes that no input tells apart, keeps those that do best on nearby cases."""
         scores = dict.fromkeys((reading.causes for reading in found), 0)
-        for change in nearby_changes(self.case) if len(scores) > 1 else ():
+        for change in self.op.nearby(self.case) if len(scores) > 1 else ():
             if other := self.on_sibling(**change, input=None):
                 candidates = list(readings_named(other.case, scores))
-                fit = {reading.causes for reading in other.fitting(candidates)[0]}
+                fit = {reading.causes for reading in fitting(other, candidates).shown}
                 for causes in {reading.causes for reading in candidates}:
                     # Explaining a fault counts for a cause, and foretelling a false one against.
-                    scores[causes] += (causes in fit) - other.is_right
+                    if causes in fit:
+                        scores[causes] += 1
+                    if other.verdict == "ok":
+                        scores[causes] -= 1
         return [reading for reading in found if scores[reading.causes] == max(scores.values())]
 
     def paired(self, singles: list[Reading], shown: list[Reading]) -> list[Reading]:
-        pairs = self.mismatch.fitting(self.mismatch.pairs(singles))[0]
+        pairs = fitting_pairs(self.mismatch, singles)
         pairs = self.separated(self.unrefuted(self.surviving(pairs)))
         for single in shown:
             (cause,) = single.causes
@@ -196,29 +174,25 @@ class _Inquiry:
 
     def unrefuted(self, pairs: list[Reading]) -> list[Reading]:
         """Of hundreds of pairs some fit a tiny case by chance, so larger ones must agree."""
-        for change in larger_changes(self.case) if isinstance(self.case, Windowed) else ():
+        for change in self.op.larger(self.case):
             other = self.on_sibling(**change, input=None) if pairs else None
             if other and other.outcome.status == "output":
                 candidates = list(readings_named(other.case, {pair.causes for pair in pairs}))
-                shown, silent = other.fitting(candidates)
+                shown, silent = fitting(other, candidates)
                 refuted = {r.causes for r in candidates} - {r.causes for r in shown + silent}
                 pairs = [pair for pair in pairs if pair.causes not in refuted]
         return pairs
 
     def measured(self, ask: Ask) -> list[Reading]:
-        case, data, _, outcome = self.mismatch
-        if outcome.shape is None or outcome.values is None:
-            return []
-        proposals = measured_readings(case, data, outcome.shape, ask)
-        fits = (self.surviving(self.mismatch.fitting([each])[0]) for each in proposals)
-        return next(filter(None, fits), [])
+        confirmed = (self.surviving([each]) for each in fitting_measurements(self.mismatch, ask))
+        return next(filter(None, confirmed), [])
 
     def refusal(self, found: list[Reading]) -> Diagnosis:
         said = self.mismatch.outcome.message
         if self.ask is None:
             return Diagnosis((UNKNOWN,), said)
         causes = {r.causes[0]: f"{r.sentence}, and the call is refused" for r in reversed(found)}
-        for refusal in () if causes else refusals(self.case):
+        for refusal in () if causes else self.op.refusals(self.case):
             if refusal.holds(self.case, self.ask):
                 causes[refusal.cause] = refusal.sentence
         if not causes:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from padcheck.backends.backend import Backend, Claim
+from padcheck.backends.backend import Backend
 from padcheck.core.case import Case
-from padcheck.engine.diagnosis.inquiry import Diagnosis
+from padcheck.core.diagnosis import Claim, Diagnosis
+from padcheck.ops.registry import op_of
 
 UNSETTLED = Claim("", "unspecified", "", "")
 
 
 def claim_for(backend: Backend | None, case: Case, diagnosis: Diagnosis) -> Claim:
-    # A framework may have its own way to work out a size, but not once it has been told the size.
-    told = getattr(case, "pass_size", False) and "unpool-size-guessed" in diagnosis.causes
-    if backend is None or told:
+    if backend is None:
         return UNSETTLED
 
     def about(cause: str) -> Claim:
@@ -23,6 +22,5 @@ def claim_for(backend: Backend | None, case: Case, diagnosis: Diagnosis) -> Clai
     # One bug among causes that act together makes a bug. A convention needs them all to be one.
     claim = min(together, key=lambda claim: ("bug", "unspecified", "convention").index(claim.kind))
     agreed = all(about(cause).kind == claim.kind for cause in diagnosis.alternatives)
-    # A rule of its own for resizing doesn't excuse a gradient that follows another.
-    excused = claim.kind == "convention" and case.grad and case.op == "resize"
-    return claim if agreed and not excused else UNSETTLED
+    applies = op_of(case).docs_apply(case, diagnosis.causes, claim.kind)
+    return claim if agreed and applies else UNSETTLED

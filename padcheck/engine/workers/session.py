@@ -22,7 +22,7 @@ from padcheck.engine.workers.process import Died, Hung, Process, how_it_ended
 DEFAULT_TIMEOUT = 60.0
 START_TIMEOUT = 120.0
 
-Trial = tuple[Case, Tensors]
+Task = tuple[Case, Tensors]
 Reply = tuple[dict[str, Any], bytes]
 
 
@@ -108,7 +108,7 @@ class Session:
             self.close()
         return self.run([(case, data)])[0]
 
-    def run(self, trials: Sequence[Trial], tick: Callable[[], None] = no_tick) -> list[Outcome]:
+    def run(self, trials: Sequence[Task], tick: Callable[[], None] = no_tick) -> list[Outcome]:
         """One native call for each trial. `tick` is called as each is settled."""
         outcomes, calls = self.spell(trials)
         for _ in outcomes:
@@ -120,7 +120,7 @@ class Session:
             tick()
         return [outcomes[index] for index in range(len(trials))]
 
-    def spell(self, trials: Sequence[Trial]) -> tuple[dict[int, Outcome], dict[int, Call]]:
+    def spell(self, trials: Sequence[Task]) -> tuple[dict[int, Outcome], dict[int, Call]]:
         """By index: the trials that are unsupported, and the others' calls."""
         if not self.backend.facts:
             self.start()

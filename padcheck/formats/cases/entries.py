@@ -10,12 +10,10 @@ from pydantic import ValidationError
 from padcheck.core.case import Case
 from padcheck.core.errors import suggest
 from padcheck.core.fields import plain
-from padcheck.core.limits import KeyProblem
-from padcheck.core.messages import explain_error
+from padcheck.core.messages import explain_error, key_path
 from padcheck.formats.cases.spellings import keys_of, ops_taking, read_op, restate
 from padcheck.formats.yaml_tree import Map, Problems
-from padcheck.ops import OPS
-from padcheck.ops.window.case import Windowed
+from padcheck.ops.registry import CASES, OPS
 
 FILE_KEYS = ("format", "defaults", "cases")
 
@@ -45,7 +43,7 @@ class Entry:
             source, key = found[0]
             try:
                 op, rank = read_op(source[key])
-                self.op = OPS[op]
+                self.op = CASES[op]
             except ValueError as error:
                 self.problems.add(source.lines[key], key, str(error))
         self._gather(op)
@@ -55,8 +53,9 @@ class Entry:
         if case is not None and rank not in (None, case.rank):
             self.complain("op", f"is {rank}-D, but the input is {case.rank}-D; write op: {op}")
         if case is not None and not case.has_output and case.expect != "error":
-            key = "expect" if case.expect else "filter" if isinstance(case, Windowed) else "scale"
-            self.complain(key, f"{_why_no_output(case)}; if that is the point, add expect: error")
+            why = case.why_no_output()
+            remedy = "if that is the point, add expect: error"
+            self.complain("expect" if case.expect else why.key, f"no output: {why}; {remedy}")
         return case if self.ok else None
 
     def _gather(self, op: str) -> None:
@@ -106,8 +105,7 @@ class Entry:
         failed = {error["loc"][0] for error in errors if error["loc"]}
         blank = {key for key, value in self.keys.items() if value is None}
         for error in errors:
-            cause = error.get("ctx", {}).get("error")
-            path = (cause.key,) if isinstance(cause, KeyProblem) else error["loc"]
+            path = key_path(error)
             key = str(path[0])
             # These two are worked out from the shape, whose own problem is reported.
             derived = key in ("layout", "out_channels") and key not in self.keys
@@ -145,16 +143,7 @@ def unknown_key(spelling: str, op: str) -> str | None:
         return f"{op} has no such key (it is for {', '.join(owners)}); remove it" if op else None
     if ":" in spelling:
         return "unknown key; put a space after the colon"
-    classes = [OPS[op]] if op else list(OPS.values())
+    classes = [CASES[op]] if op else list(CASES.values())
     choices = list(dict.fromkeys(key for cls in classes for key in cls.model_fields))
     synonyms = [name for cls in classes for name in cls.spellings if plain(name) in keys_of(cls)]
     return f"unknown key; {suggest(spelling, choices, synonyms)}"
-
-
-def _why_no_output(case: Case) -> str:
-    name = next(n for n, cells in zip(case.axis_names, case.y_shape[2:], strict=True) if cells < 1)
-    if isinstance(case, Windowed) and case.op != "conv_transpose":
-        axis = case.axes[case.axis_names.index(name)]
-        room = axis.size + axis.before + axis.after
-        return f"no output: the window spans {axis.span} cells, and {name} has {room} with padding"
-    return f"no output: no cells are left on {name}"

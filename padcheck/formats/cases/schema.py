@@ -7,14 +7,14 @@ from typing import Any
 from pydantic.json_schema import models_json_schema
 
 from padcheck.formats.cases.load import FORMAT
-from padcheck.ops import OPS
+from padcheck.ops.registry import CASES
 
 
 def case_file_schema() -> dict[str, Any]:
-    _, schema = models_json_schema([(op, "validation") for op in OPS.values()])
+    _, schema = models_json_schema([(op, "validation") for op in CASES.values()])
     definitions = schema["$defs"]
     by_key: dict[str, list[Any]] = {}
-    for op in OPS.values():
+    for op in CASES.values():
         definition = definitions[op.__name__]
         for key, described in definition["properties"].items():
             if described.get("default", 0) is None:
@@ -33,7 +33,7 @@ def case_file_schema() -> dict[str, Any]:
         "properties": {key: {"anyOf": forms} for key, forms in by_key.items()},
         "additionalProperties": False,
     }
-    listed = {"anyOf": [{"$ref": f"#/$defs/{op.__name__}"} for op in OPS.values()]}
+    listed = {"anyOf": [{"$ref": f"#/$defs/{op.__name__}"} for op in CASES.values()]}
     many = {
         "type": "object",
         "properties": {
@@ -47,6 +47,6 @@ def case_file_schema() -> dict[str, Any]:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "padcheck case file",
-        "anyOf": [many, *[{"$ref": f"#/$defs/Whole{op.__name__}"} for op in OPS.values()]],
+        "anyOf": [many, *[{"$ref": f"#/$defs/Whole{op.__name__}"} for op in CASES.values()]],
         "$defs": definitions,
     }

@@ -10,18 +10,9 @@ from padcheck.core.case import Case
 from padcheck.core.errors import suggest
 from padcheck.core.fields import plain
 from padcheck.core.text import quoted
-from padcheck.ops import OPS
+from padcheck.ops.registry import CASES, OPS
 
-_OP_NAMES = {plain(op): op for op in OPS} | {
-    "convolution": "conv",
-    "deconvolution": "conv_transpose",
-    "transposedconv": "conv_transpose",
-    "transposeconv": "conv_transpose",
-    "maxpooling": "max_pool",
-    "averagepool": "avg_pool",
-    "averagepooling": "avg_pool",
-    "interpolate": "resize",
-}
+_OP_NAMES = {name: op.name for op in OPS.values() for name in (plain(op.name), *op.other_names)}
 
 
 def read_op(value: object) -> tuple[str, int | None]:
@@ -42,7 +33,7 @@ def keys_of(op: type[Case]) -> dict[str, str]:
 
 
 def ops_taking(spelling: str) -> list[str]:
-    return [name for name, op in OPS.items() if plain(spelling) in keys_of(op)]
+    return [name for name in CASES if plain(spelling) in keys_of(CASES[name])]
 
 
 def restate(spelling: str, value: Any, layout: str) -> Any:

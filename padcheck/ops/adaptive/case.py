@@ -1,4 +1,4 @@
-"""adaptive_max_pool and adaptive_avg_pool."""
+"""The keys of adaptive_max_pool and adaptive_avg_pool."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from padcheck.ops.pool.reference import AvgPool, MaxPool
 
 class AdaptivePooling(Case):
     spellings: ClassVar[dict[str, str]] = {**Case.spellings, "output_size": "size"}
+    axis_keys: ClassVar[dict[str, object]] = {"size": 1}
 
     size: PerAxis = Field(description="The output's spatial size.")
 
@@ -35,7 +36,7 @@ class AdaptiveMaxPoolCase(AdaptivePooling):
 
     op: Literal["adaptive_max_pool"] = "adaptive_max_pool"
 
-    def layer(self) -> MaxPool:
+    def layer(self) -> MaxPool[AdaptiveAxis]:
         return MaxPool(self.axes)
 
 
@@ -44,5 +45,5 @@ class AdaptiveAvgPoolCase(AdaptivePooling):
 
     op: Literal["adaptive_avg_pool"] = "adaptive_avg_pool"
 
-    def layer(self) -> AvgPool:
+    def layer(self) -> AvgPool[AdaptiveAxis]:
         return AvgPool(self.axes)

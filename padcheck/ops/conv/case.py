@@ -1,4 +1,4 @@
-"""conv and conv_transpose."""
+"""The keys of conv, most of which conv_transpose shares."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from padcheck.core.data import Values, fill
-from padcheck.core.fields import Count, Number, OffsetPerAxis, OneOrMore, values_for
+from padcheck.core.fields import Count, Number, OneOrMore, values_for
 from padcheck.core.layer import Tensors
 from padcheck.core.layout import channels_first_shape
 from padcheck.core.limits import MULTIPLICATIONS, TENSOR_CELLS, refuse_above
 from padcheck.core.text import counted
-from padcheck.core.windows import Axis, transposed_axis, window_axis
-from padcheck.ops.conv.reference import Conv, ConvTranspose
-from padcheck.ops.window.case import Windowed, every_axis
+from padcheck.core.windows import Axis, window_axis
+from padcheck.ops.conv.reference import Conv
+from padcheck.ops.window.case import Windowed
 
 
 def _in_channels(keys: Mapping[str, Any]) -> int | None:
@@ -26,11 +26,11 @@ def _in_channels(keys: Mapping[str, Any]) -> int | None:
     return None
 
 
-def _weights_shape(keys: Mapping[str, Any]) -> tuple[int, ...] | None:
+def weights_shape(keys: Mapping[str, Any], in_first: bool = False) -> tuple[int, ...] | None:
     inputs = _in_channels(keys)
     if inputs is None or not keys.keys() >= {"filter", "groups", "out_channels"}:
         return None
-    if keys["op"] == "conv_transpose":
+    if in_first:
         return (inputs, keys["out_channels"] // keys["groups"], *keys["filter"])
     return (keys["out_channels"], inputs // keys["groups"], *keys["filter"])
 
@@ -50,7 +50,7 @@ class Convolution(Windowed):
         validate_default=True,
         description="The input's channels if left out.",
     )
-    weights: Annotated[Values, values_for(_weights_shape)] = None
+    weights: Annotated[Values, values_for(weights_shape)] = None
     bias: Annotated[tuple[Number, ...], OneOrMore] | None = None
 
     @field_validator("out_channels", mode="before")
@@ -81,7 +81,7 @@ class Convolution(Windowed):
 
     @property
     def w_shape(self) -> tuple[int, ...]:
-        shape = _weights_shape(self.__dict__)
+        shape = weights_shape(self.__dict__, self.is_transposed)
         assert shape is not None
         return shape
 
@@ -97,6 +97,10 @@ class Convolution(Windowed):
         bias = None if self.bias is None else np.array(self.bias, np.float32)
         return Tensors(x, fill(self.weights, self.w_shape, weights=True), bias, dy)
 
+    def data_shapes(self) -> list[tuple[int, ...]]:
+        first, *rest = self.w_shape
+        return [*super().data_shapes(), self.w_shape, (self.groups, first // self.groups, *rest)]
+
     def check(self) -> None:
         weights = prod(self.w_shape)
         refuse_above(TENSOR_CELLS, weights, "filter", "the weights have {} cells")
@@ -108,6 +112,8 @@ class Convolution(Windowed):
 class ConvCase(Convolution):
     """Cross-correlation. Weights are [out, in / groups, *filter]."""
 
+    weight_axes: ClassVar[tuple[str, ...]] = ("out", "in")
+
     op: Literal["conv"] = "conv"
 
     def axis(self, index: int, size: int) -> Axis:
@@ -116,33 +122,3 @@ class ConvCase(Convolution):
 
     def layer(self) -> Conv:
         return Conv(self.axes, self.groups)
-
-
-class ConvTransposeCase(Convolution):
-    """The adjoint of conv. Weights are [in, out / groups, *filter]; `pad` crops the output."""
-
-    op: Literal["conv_transpose"] = "conv_transpose"
-    output_padding: OffsetPerAxis = every_axis(0, "Lessens the crop at the end.")
-
-    @field_validator("output_padding")
-    @classmethod
-    def _below_one_step(cls, value: tuple[int, ...], info: ValidationInfo) -> tuple[int, ...]:
-        if not any(value):
-            return value
-        if info.data.get("pad") in ("same", "same_lower"):
-            raise ValueError("same already fixes the output's size; remove it, or pad with numbers")
-        steps = map(max, info.data.get("stride", ()), info.data.get("dilation", ()))
-        for extra, step in zip(value, steps, strict=False):
-            if extra >= step:
-                raise ValueError(f"must be below max(stride, dilation); use at most {step - 1}")
-        return value
-
-    def axis(self, index: int, size: int) -> Axis:
-        window = self.filter[index], self.stride[index], self.dilation[index]
-        return transposed_axis(size, *window, self.axis_pad(index), self.output_padding[index])
-
-    def padded_planes(self) -> int:
-        return self.x_shape[0] * self.out_channels
-
-    def layer(self) -> ConvTranspose:
-        return ConvTranspose(self.axes, self.groups)

@@ -1,15 +1,15 @@
-"""Convolution (cross-correlation) and its adjoint."""
+"""Convolution, which is cross-correlation, and its two adjoints."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import prod
 
 import numpy as np
 
-from padcheck.core.layer import Array, Grad, Layer, Tensors, outer
-from padcheck.core.windows import Axis, one_cell_shifts, reads
+from padcheck.core.layer import Array, Grad, Tensors, outer
+from padcheck.core.windows import Axis, reads
+from padcheck.ops.window.reference import Sliding
 
 
 def correlate(x: Array, w: Array, axes: tuple[Axis, ...], groups: int) -> Array:
@@ -54,68 +54,38 @@ def _mix_channels(matrices: Array, cells: Array) -> Array:
     return mixed.reshape(len(cells), -1, *cells.shape[2:])
 
 
-def _weights(data: Tensors) -> Array:
+def weights_of(data: Tensors) -> Array:
     assert data.w is not None
     return data.w
 
 
-def _add_bias(y: Array, bias: Array | None) -> Array:
+def add_bias(y: Array, bias: Array | None) -> Array:
     return y if bias is None else y + bias.reshape(-1, *[1] * (y.ndim - 2))
 
 
 @dataclass(frozen=True)
-class Conv(Layer):
-    axes: tuple[Axis, ...]
+class Conv(Sliding[Axis]):
     groups: int = 1
 
-    @property
-    def size(self) -> tuple[int, ...]:
-        return tuple([axis.windows for axis in self.axes])
-
     def forward(self, data: Tensors) -> Array:
-        return _add_bias(correlate(data.x, _weights(data), self.axes, self.groups), data.bias)
+        return add_bias(correlate(data.x, weights_of(data), self.axes, self.groups), data.bias)
 
     def input_gradient(self, data: Tensors, dy: Array) -> Array:
-        return spread(dy, _weights(data), self.axes, self.groups)
+        return spread(dy, weights_of(data), self.axes, self.groups)
 
     def weights_gradient(self, data: Tensors, dy: Array) -> Array:
         return pair_up(data.x, dy, self.axes, self.groups)
 
     def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
         # A weight that isn't finite gives NaN or nothing on padding, as a kernel prefers.
-        return False if grad or np.isfinite(_weights(data)).all() else self._uses_padding()
+        return False if grad or np.isfinite(weights_of(data)).all() else self._uses_padding()
 
     def _uses_padding(self) -> Array | bool:
         whole = outer([axis.coverage(0, axis.size) == axis.filter for axis in self.axes])
         return np.logical_not(whole)
 
     def terms(self, data: Tensors, grad: Grad) -> int:
-        w = _weights(data)
+        w = weights_of(data)
         if grad == "weights":
             return len(data.x) * prod(axis.windows for axis in self.axes)
         return max(len(w) // self.groups, w.shape[1]) * prod(w.shape[2:])
-
-    def shifted(self) -> Iterator[Layer]:
-        return (replace(self, axes=axes) for axes in one_cell_shifts(self.axes))
-
-
-@dataclass(frozen=True)
-class ConvTranspose(Conv):
-    """`axes` describe the forward convolution, so their `size` is this layer's output."""
-
-    @property
-    def size(self) -> tuple[int, ...]:
-        return tuple([axis.size for axis in self.axes])
-
-    def forward(self, data: Tensors) -> Array:
-        return _add_bias(spread(data.x, _weights(data), self.axes, self.groups), data.bias)
-
-    def input_gradient(self, data: Tensors, dy: Array) -> Array:
-        return correlate(dy, _weights(data), self.axes, self.groups)
-
-    def weights_gradient(self, data: Tensors, dy: Array) -> Array:
-        return pair_up(dy, data.x, self.axes, self.groups)
-
-    def _uses_padding(self) -> Array | bool:
-        # Many kernels put zeros between and around the input cells, so any cell may.
-        return True

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from padcheck.core.cause import Variant, cause, cells, vary_axes
+from padcheck.core.cause import Variant, cause, cells
 from padcheck.core.layer import Array, Tensors
+from padcheck.core.refusal import Refusal
 from padcheck.core.windows import Axis
-from padcheck.ops.conv.case import ConvTransposeCase
-from padcheck.ops.conv.reference import ConvTranspose
-from padcheck.ops.window.variations import Change, with_size_redone
+from padcheck.ops.conv_transpose.case import ConvTransposeCase
+from padcheck.ops.conv_transpose.reference import ConvTranspose
+from padcheck.ops.window.reference import WindowLayer
+from padcheck.ops.window.refusals import plain_geometry
+from padcheck.ops.window.variations import Change, vary_axes, with_size_redone
 
 
 @dataclass(frozen=True)
@@ -24,15 +26,15 @@ class FirstGroupsBias(ConvTranspose):
         return super().forward(data._replace(bias=np.tile(first, self.groups)))
 
 
-@cause("bias-of-first-group", "conv_transpose")
-def bias_of_first_group(case: ConvTransposeCase, layer: Any) -> Iterator[Variant]:
+@cause("bias-of-first-group")
+def bias_of_first_group(case: ConvTransposeCase, layer: WindowLayer) -> Iterator[Variant]:
     if case.bias is not None and case.groups > 1:
         sentence = f"all {case.groups} groups get the first group's bias"
         yield Variant(FirstGroupsBias(layer.axes, case.groups), sentence)
 
 
-@cause("transposed-same-short", "conv_transpose")
-def transposed_same_short(case: ConvTransposeCase, layer: Any) -> Iterator[Variant]:
+@cause("transposed-same-short")
+def transposed_same_short(case: ConvTransposeCase, layer: WindowLayer) -> Iterator[Variant]:
     def vary(axis: Axis, name: str) -> Change:
         new = with_size_redone(case, axis)
         return new, (
@@ -44,8 +46,8 @@ def transposed_same_short(case: ConvTransposeCase, layer: Any) -> Iterator[Varia
         yield from vary_axes(case, layer, vary)
 
 
-@cause("transposed-same-trimmed", "conv_transpose")
-def transposed_same_trimmed(case: ConvTransposeCase, layer: Any) -> Iterator[Variant]:
+@cause("transposed-same-trimmed")
+def transposed_same_trimmed(case: ConvTransposeCase, layer: WindowLayer) -> Iterator[Variant]:
     def vary(axis: Axis, name: str) -> Change:
         size = (axis.windows - 1) * axis.stride + 1
         before = (axis.filter - 1) // 2 if axis.stride <= axis.filter else 0
@@ -61,8 +63,8 @@ def transposed_same_trimmed(case: ConvTransposeCase, layer: Any) -> Iterator[Var
         yield from (each for each in variants if not each.partial and each.layer != short)
 
 
-@cause("transposed-valid-long", "conv_transpose")
-def transposed_valid_long(case: ConvTransposeCase, layer: Any) -> Iterator[Variant]:
+@cause("transposed-valid-long")
+def transposed_valid_long(case: ConvTransposeCase, layer: WindowLayer) -> Iterator[Variant]:
     def vary(axis: Axis, name: str) -> Change:
         size = max(axis.size, axis.windows * axis.stride)
         return axis._replace(size=size), (
@@ -74,11 +76,23 @@ def transposed_valid_long(case: ConvTransposeCase, layer: Any) -> Iterator[Varia
         yield from vary_axes(case, layer, vary)
 
 
-@cause("output-padding-ignored", "conv_transpose")
-def output_padding_ignored(case: ConvTransposeCase, layer: Any) -> Iterator[Variant]:
+@cause("output-padding-ignored")
+def output_padding_ignored(case: ConvTransposeCase, layer: WindowLayer) -> Iterator[Variant]:
     def vary(axis: Axis, name: str) -> Change:
         size = axis.size - case.output_padding[case.axis_names.index(name)]
         sentence = f"output_padding is left out, so {name} has {cells(size)}, not {axis.size}"
         return axis._replace(size=size), sentence
 
     return vary_axes(case, layer, vary)
+
+
+def output_padding_refused(case: ConvTransposeCase) -> Iterator[Refusal]:
+    for name, extra, stride in zip(case.axis_names, case.output_padding, case.stride, strict=True):
+        if extra >= stride:
+            sentence = (
+                f"output_padding of {extra} on {name} is refused: it is below the dilation, but "
+                f"not below the stride of {stride}"
+            )
+            kept = plain_geometry(case) | {"output_padding": list(case.output_padding)}
+            yield Refusal("output-padding-refused", sentence, [kept], [plain_geometry(case)])
+            return

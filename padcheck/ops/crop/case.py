@@ -1,4 +1,4 @@
-"""crop_and_resize."""
+"""The keys of crop_and_resize."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
-from padcheck.core.case import Case
+from padcheck.core.case import Case, Keys
 from padcheck.core.fields import FiniteNumber, NotEmpty, Number, Offset, OneOrMore, PerAxis, one_of
 from padcheck.core.layout import channels_first_shape, spatial_axes
 from padcheck.core.limits import BOXES
@@ -19,6 +19,9 @@ from padcheck.ops.crop.reference import Box, CropAndResize, CropMethod, box_line
 
 Corner = Annotated[FiniteNumber, Field(ge=-1000, le=1000)]
 Corners = tuple[Corner, Corner, Corner, Corner]
+
+LISTED_BOXES = 4
+"""In a description or an explanation."""
 
 
 def _read_boxes(value: object) -> object:
@@ -47,6 +50,7 @@ class CropAndResizeCase(Case):
         "box_ind": "box_indices",
         "extrapolation_value": "extrapolation",
     }
+    axis_keys: ClassVar[dict[str, object]] = {"size": 1}
 
     op: Literal["crop_and_resize"] = "crop_and_resize"
     boxes: Annotated[
@@ -83,6 +87,11 @@ class CropAndResizeCase(Case):
             if max(indices) > last:
                 raise ValueError(f"there is no image {max(indices)}; use 0 to {last}")
         return indices or (0,) * boxes
+
+    def settings(self) -> Keys:
+        if len(self.boxes) <= LISTED_BOXES:
+            return super().settings()
+        return super().settings() | {"boxes": f"({len(self.boxes):,})", "box_indices": "(as many)"}
 
     def output_shape(self) -> tuple[int, ...]:
         return (len(self.boxes), self.x_shape[1], *self.size)

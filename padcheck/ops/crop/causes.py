@@ -1,22 +1,19 @@
-"""Causes in cropping and padding."""
+"""Causes in cropping."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import product
-from typing import Any, get_args
 
 import numpy as np
 
 from padcheck.core.cause import Variant, cause, cells, on_some_axes, swapped
-from padcheck.core.layer import Array, Grad, Tensors
+from padcheck.core.layer import Array, Grad, Layer, Tensors
 from padcheck.core.sampling import Coordinates
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.crop.reference import CropAndResize, on_image
-from padcheck.ops.pad.case import PadCase
-from padcheck.ops.pad.reference import Pad, PadMode
 from padcheck.ops.resize.reference import nearest_cells
 
 # The orders in which kernels work out a sample's place, from the box's ends a and b, the image's
@@ -78,13 +75,13 @@ def _crop_rounding(case: CropAndResizeCase, at_edge: bool) -> Iterator[Variant]:
             yield Variant(case.layer_at(rounded), sentence, detail=detail)
 
 
-@cause("edge-rounding", "crop_and_resize")
-def edge_rounding(case: CropAndResizeCase, layer: Any) -> Iterator[Variant]:
+@cause("edge-rounding")
+def edge_rounding(case: CropAndResizeCase, layer: CropAndResize) -> Iterator[Variant]:
     return _crop_rounding(case, at_edge=True)
 
 
-@cause("tie-rounding", "crop_and_resize")
-def crop_tie_rounding(case: CropAndResizeCase, layer: Any) -> Iterator[Variant]:
+@cause("tie-rounding")
+def crop_tie_rounding(case: CropAndResizeCase, layer: CropAndResize) -> Iterator[Variant]:
     if case.method == "nearest":
         yield from _crop_rounding(case, at_edge=False)
 
@@ -105,8 +102,8 @@ class LosingBoxes(CropAndResize):
         return np.logical_or(super().undefined(data, grad), garbled.reshape(-1, 1, 1, 1))
 
 
-@cause("box-index-ignored", "crop_and_resize")
-def box_index_ignored(case: CropAndResizeCase, layer: Any) -> Iterator[Variant]:
+@cause("box-index-ignored")
+def box_index_ignored(case: CropAndResizeCase, layer: CropAndResize) -> Iterator[Variant]:
     images = case.x_shape[0]
     moved = [n for n, box in enumerate(layer.boxes) if box.image != n]
     if moved and images > 1 and not case.grad:
@@ -119,8 +116,8 @@ def box_index_ignored(case: CropAndResizeCase, layer: Any) -> Iterator[Variant]:
         yield Variant(LosingBoxes(boxes, layer.extrapolation, past_the_batch, True), sentence)
 
 
-@cause("box-index-limited", "crop_and_resize")
-def box_index_limited(case: CropAndResizeCase, layer: Any) -> Iterator[Variant]:
+@cause("box-index-limited")
+def box_index_limited(case: CropAndResizeCase, layer: CropAndResize) -> Iterator[Variant]:
     lost = tuple(n for n, box in enumerate(layer.boxes) if box.image >= len(layer.boxes))
     if lost and not case.grad:
         sentence = (
@@ -130,32 +127,15 @@ def box_index_limited(case: CropAndResizeCase, layer: Any) -> Iterator[Variant]:
         yield Variant(LosingBoxes(layer.boxes, layer.extrapolation, lost), sentence)
 
 
-@cause("box-ignored-at-same-size", "crop_and_resize")
-def box_ignored_at_same_size(case: CropAndResizeCase, layer: Any) -> Iterator[Variant]:
+@cause("box-ignored-at-same-size")
+def box_ignored_at_same_size(case: CropAndResizeCase, layer: CropAndResize) -> Iterator[Variant]:
     boxes, changes = range(len(case.boxes)), {}
     for index, (name, size) in enumerate(zip(case.axis_names, case.x_shape[2:], strict=True)):
         if size == case.size[index]:
             sentence = f"{name} keeps its {cells(size)}, so it is copied whole, whatever the box"
             changes[index] = Coordinates.exact(Fraction(0), Fraction(1), size), sentence
 
-    def build(whole: dict[int, Coordinates]) -> Any:
+    def build(whole: dict[int, Coordinates]) -> Layer:
         return case.layer_at([list(swapped(case.coordinates(box), whole)) for box in boxes])
 
     return on_some_axes(case, changes, build)
-
-
-@cause("pad-mode", "pad")
-def pad_mode(case: PadCase, layer: Pad) -> Iterator[Variant]:
-    for mode in get_args(PadMode):
-        if mode != case.mode:
-            yield Variant(replace(layer, mode=mode), f"it follows mode: {mode}, not {case.mode}")
-
-
-@cause("pads-swapped", "pad")
-def pad_ends_swapped(case: PadCase, layer: Pad) -> Iterator[Variant]:
-    changes = {
-        index: ((b, a), f"the padding on {name} is applied as [{b}, {a}], not [{a}, {b}]")
-        for index, (name, (a, b)) in enumerate(zip(case.axis_names, layer.pairs, strict=True))
-        if a != b
-    }
-    return on_some_axes(case, changes, lambda new: replace(layer, pairs=swapped(layer.pairs, new)))

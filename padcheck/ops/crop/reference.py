@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from padcheck.core.layer import Array, Grad, Layer, Tensors, outer
+from padcheck.core.layer import Array, Footprint, Grad, Layer, Tensors, outer
 from padcheck.core.sampling import Coordinates, Resample
 from padcheck.ops.resize.reference import ResizeAxis
 
@@ -97,3 +97,8 @@ class CropAndResize(Layer):
         for samplers in zip(*(box.sampler.shifted() for box in self.boxes), strict=True):
             pairs = zip(self.boxes, samplers, strict=True)
             yield replace(self, boxes=tuple(box._replace(sampler=moved) for box, moved in pairs))
+
+    def footprint(self, axis: int, image: int = 0) -> Footprint:
+        box = self.boxes[image]
+        sampled, inside = box.sampler.footprint(axis), np.asarray(box.inside.any(axis=1 - axis))
+        return sampled._replace(positions=lambda i: sampled.positions(i) if inside[i] else ())

@@ -1,4 +1,4 @@
-"""pad."""
+"""The keys of pad."""
 
 from __future__ import annotations
 
@@ -9,12 +9,13 @@ from pydantic import PlainValidator, ValidationInfo
 
 from padcheck.core.case import Case
 from padcheck.core.fields import Number, NumericPadForms, Pairs, one_of, read_pad
+from padcheck.core.windows import SAME_WORDS
 from padcheck.ops.pad.reference import Pad, PadMode
 
 
 def _read_numbers(value: object, info: ValidationInfo) -> object:
     pad = read_pad(value, info)
-    if pad in ("same", "same_lower"):
+    if pad in SAME_WORDS:
         raise ValueError(f"{pad} needs a window, and the pad op has none; give numbers")
     return read_pad(0, info) if pad == "valid" else pad
 
@@ -28,6 +29,7 @@ class PadCase(Case):
         **dict.fromkeys(["constant_value", "constant_values"], "value"),
         "padding_mode": "mode",
     }
+    axis_keys: ClassVar[dict[str, object]] = {"pad": (0, 0)}
 
     op: Literal["pad"] = "pad"
     pad: Annotated[Pairs, PlainValidator(_read_numbers, json_schema_input_type=NumericPadForms)]

@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from padcheck.core.layer import Array, Grad, Layer, Tensors
+from padcheck.core.layer import Array, Footprint, Grad, Layer, Tensors
 
 PadMode = Literal["constant", "reflect", "symmetric", "edge", "wrap"]
 
@@ -44,3 +44,10 @@ class Pad(Layer):
         if grad:
             return super().magnitude(data, grad)
         return np.zeros((*data.x.shape[:2], *self.size))  # Cells are copied: nothing rounds.
+
+    def footprint(self, axis: int, image: int = 0) -> Footprint:
+        size, (before, after) = self.input_size[axis], self.pairs[axis]
+        one_axis = Pad((size,), ((before, after),), self.mode, np.nan)
+        source = one_axis.forward(Tensors(np.arange(size)[None, None])).ravel()
+        source = np.where(np.isnan(source), np.arange(len(source)) - before, source).astype(int)
+        return Footprint(size, before, after, len(source), lambda i: [int(source[i])])

@@ -1,4 +1,4 @@
-"""max_pool, avg_pool, lp_pool and pool_unpool."""
+"""The keys of max_pool, avg_pool and lp_pool."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from pydantic import Field
 from padcheck.core.fields import FiniteNumber, PerAxis
 from padcheck.core.limits import POOL_READS, refuse_above
 from padcheck.core.windows import Axis, window_axis
-from padcheck.ops.pool.reference import AvgPool, LpPool, MaxPool, PoolUnpool
+from padcheck.ops.pool.reference import AvgPool, LpPool, MaxPool
 from padcheck.ops.window.case import Windowed
 
 
@@ -27,7 +27,7 @@ class Pooling(Windowed):
 
     @property
     def rounds_up(self) -> bool:
-        """Whether the case asks for more than whole windows. `same` ignores `ceil`."""
+        """`same` ignores `ceil`."""
         return self.ceil and not self.is_same
 
     def axis(self, index: int, size: int) -> Axis:
@@ -45,7 +45,7 @@ class MaxPoolCase(Pooling):
 
     op: Literal["max_pool"] = "max_pool"
 
-    def layer(self) -> MaxPool:
+    def layer(self) -> MaxPool[Axis]:
         return MaxPool(self.axes)
 
 
@@ -55,7 +55,7 @@ class AvgPoolCase(Pooling):
     op: Literal["avg_pool"] = "avg_pool"
     count_pad: bool = Field(False, description="Counts declared padding in the divisor.")
 
-    def layer(self) -> AvgPool:
+    def layer(self) -> AvgPool[Axis]:
         return AvgPool(self.axes, self.count_pad)
 
 
@@ -67,13 +67,3 @@ class LpPoolCase(Pooling):
 
     def layer(self) -> LpPool:
         return LpPool(self.axes, self.p)
-
-
-class PoolUnpoolCase(Pooling):
-    """Max-pools with indices, then unpools: each maximum in its place, and 0 elsewhere."""
-
-    op: Literal["pool_unpool"] = "pool_unpool"
-    pass_size: bool = Field(False, description="Tells the framework the size to restore.")
-
-    def layer(self) -> PoolUnpool:
-        return PoolUnpool(self.axes)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import prod
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from padcheck.core.layer import FLOAT32_TINY, Array, Grad, Layer, Tensors, outer, overflows
-from padcheck.core.windows import AdaptiveAxis, Axis, one_cell_shifts, reads
+from padcheck.core.windows import Axis, reads
+from padcheck.ops.window.reference import A, Sliding
 
 
 def _add_at(x: Array, cells: Any, values: Array) -> None:
@@ -21,13 +22,7 @@ def _add_at(x: Array, cells: Any, values: Array) -> None:
 
 
 @dataclass(frozen=True)
-class Pool(Layer):
-    axes: tuple[Axis | AdaptiveAxis, ...]
-
-    @property
-    def size(self) -> tuple[int, ...]:
-        return tuple([axis.windows for axis in self.axes])
-
+class Pool(Sliding[A]):
     def fold(self, x: Array, combine: np.ufunc = np.add, start: float = 0.0) -> Array:
         """Combines the real cells of each window."""
         y = np.full((*x.shape[:2], *[axis.windows for axis in self.axes]), start)
@@ -53,14 +48,9 @@ class Pool(Layer):
             return int(self.spread(np.ones((1, 1, *[axis.windows for axis in self.axes]))).max())
         return prod(len(axis.taps()) for axis in self.axes)
 
-    def shifted(self) -> Iterator[Layer]:
-        if isinstance(self.axes[0], Axis):
-            for axes in one_cell_shifts(cast(tuple[Axis, ...], self.axes)):
-                yield replace(self, axes=axes)
-
 
 @dataclass(frozen=True)
-class AvgPool(Pool):
+class AvgPool(Pool[A]):
     count_pad: bool = False
 
     def divisors(self) -> list[Array]:
@@ -85,7 +75,7 @@ class AvgPool(Pool):
 
 
 @dataclass(frozen=True)
-class LpPool(Pool):
+class LpPool(Pool[Axis]):
     p: float = 2
 
     def powers(self, x: Array) -> Array:
@@ -113,7 +103,7 @@ class LpPool(Pool):
 
 
 @dataclass(frozen=True)
-class MaxPool(Pool):
+class MaxPool(Pool[A]):
     def maxima(self, x: Array) -> Array:
         return self.fold(x, np.maximum, -np.inf)
 
@@ -157,33 +147,3 @@ class MaxPool(Pool):
 
     def shifted(self) -> Iterator[Layer]:
         return iter(())
-
-
-@dataclass(frozen=True)
-class PoolUnpool(MaxPool):
-    """Each maximum in its place, and 0 elsewhere."""
-
-    @property
-    def size(self) -> tuple[int, ...]:
-        pooled = super().size
-        return tuple([axis.size for axis in self.axes]) if min(pooled) > 0 else pooled
-
-    def _kept(self, x: Array) -> Array:
-        maxima, kept = self.maxima(x), np.zeros(x.shape, bool)
-        for _, windows, cells in reads(self.axes):
-            kept[cells] |= x[cells] == maxima[windows]
-        return kept
-
-    def forward(self, data: Tensors) -> Array:
-        return np.where(self._kept(data.x), data.x.astype(float), 0.0)
-
-    def input_gradient(self, data: Tensors, dy: Array) -> Array:
-        return np.where(self._kept(data.x), dy, 0.0)
-
-    def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
-        if not self.real_cells().all():
-            return True  # A window wholly in padding has no index, so it may land anywhere.
-        if ((winners := self.winners(data.x)) == 1).all():
-            return False
-        sole_winner = self.route(data.x, winners == 1) > 0
-        return np.logical_and(self.contested(data.x), ~sole_winner | bool(grad))

@@ -1,4 +1,4 @@
-"""resize."""
+"""The keys of resize."""
 
 from __future__ import annotations
 
@@ -36,6 +36,7 @@ class ResizeCase(Case):
         "nearest_mode": "nearest",
         "cubic_coeff_a": "cubic_a",
     }
+    axis_keys: ClassVar[dict[str, object]] = {"size": 1, "scale": 1}
 
     op: Literal["resize"] = "resize"
     size: PerAxis | None = Field(None, description="The output's size. Give this or scale.")
@@ -77,6 +78,9 @@ class ResizeCase(Case):
             refuse_above(TENSOR_CELLS, widest, "shape", "resizing one axis first makes {} cells")
             taps = max(max(a.size, a.outputs) + ceil(1 / a.scale) for a in self.axes)
             refuse_above(TENSOR_CELLS // 16, taps, "shape", "one axis has {} cells")
+
+    def why_no_output(self) -> KeyProblem:
+        return KeyProblem("scale", str(super().why_no_output()))
 
     def output_shape(self) -> tuple[int, ...]:
         return (*self.x_shape[:2], *[axis.outputs for axis in self.axes])

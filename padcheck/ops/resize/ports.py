@@ -9,13 +9,13 @@ from typing import get_args
 import numpy as np
 
 from padcheck.core.case import Case
+from padcheck.core.probing import sibling
 from padcheck.core.sampling import Taps
-from padcheck.engine.diagnosis.probes import sibling
-from padcheck.ops import build_case
 from padcheck.ops.adaptive.case import AdaptivePooling
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.crop.reference import on_image
 from padcheck.ops.pad.case import PadCase
+from padcheck.ops.registry import build_case
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.reference import CoordinateRule, NearestRule
 from padcheck.port.steps import (

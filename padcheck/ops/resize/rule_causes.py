@@ -11,6 +11,7 @@ from typing import Any, get_args
 import numpy as np
 
 from padcheck.core.cause import Variant, cause, cells, on_some_axes, swapped
+from padcheck.core.refusal import Refusal
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.reference import CoordinateRule, NearestRule, Resize, ResizeAxis
 
@@ -28,15 +29,15 @@ def _with_rule(layer: Resize, sentence: str, detail: str = "", **rule: Any) -> I
         yield Variant(Resize.along(axes), sentence, detail=detail)
 
 
-@cause("nearest-rule", "resize")
+@cause("nearest-rule")
 def nearest_rule(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     for rule in get_args(NearestRule) if case.method == "nearest" else ():
         sentence = f"it follows nearest: {rule}, not {case.nearest}"
         yield from _with_rule(layer, sentence, rule, nearest=rule)
 
 
-@cause("coordinate-rule", "resize")
-def coordinate_rule(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
+@cause("coordinate-rule")
+def coordinate_rule_differs(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     rules = list(get_args(CoordinateRule)) if case.method != "area" else []
     if min(layer.size) > 1:
         # The two half-pixel rules differ only where an axis has one cell.
@@ -50,7 +51,7 @@ def coordinate_rule(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
         yield from _with_rule(layer, sentence, detail, coordinates=rule)
 
 
-@cause("cubic-kernel", "resize")
+@cause("cubic-kernel")
 def cubic_kernel(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     for a in dict.fromkeys([-0.5, -0.75, case.cubic_a]) if case.method == "cubic" else ():
         for exclude in (
@@ -62,7 +63,7 @@ def cubic_kernel(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
             yield from _with_rule(layer, sentence, cubic_a=a, exclude_outside=exclude)
 
 
-@cause("edge-weights", "resize")
+@cause("edge-weights")
 def edge_weights(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     if case.method == "cubic" or case.filters:
         exclude = not case.exclude_outside
@@ -71,7 +72,7 @@ def edge_weights(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
         yield from _with_rule(layer, sentence, exclude_outside=exclude)
 
 
-@cause("antialias-differs", "resize")
+@cause("antialias-differs")
 def antialias_differs(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     if case.method in ("linear", "cubic") and min(axis.scale for axis in case.axes) < 1:
         widens = "doesn't widen" if case.antialias else "widens"
@@ -81,7 +82,7 @@ def antialias_differs(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
         yield from _with_rule(layer, f"{sentence} when shrinking", antialias=not case.antialias)
 
 
-@cause("scale-recomputed", "resize")
+@cause("scale-recomputed")
 def scale_recomputed(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     changes = {}
     for index, axis in enumerate(layer.axes):
@@ -96,7 +97,7 @@ def scale_recomputed(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     return on_some_axes(case, changes, lambda new: Resize.along(swapped(layer.axes, new)))
 
 
-@cause("scale-rounding", "resize")
+@cause("scale-rounding")
 def scale_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     for stored, real in product(PRECISIONS, repeat=2):
         changes = {}
@@ -115,7 +116,7 @@ def scale_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
         yield from on_some_axes(case, changes, lambda new: Resize.along(swapped(layer.axes, new)))
 
 
-@cause("size-rounded", "resize")
+@cause("size-rounded")
 def size_rounded(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     exact = [axis.size * axis.scale for axis in layer.axes]
     to_even = [round(axis.size * float(axis.scale)) for axis in layer.axes]
@@ -142,7 +143,7 @@ def _half_shifted(axis: ResizeAxis) -> ResizeAxis:
     return axis._replace(scale=scale, length=axis.outputs, placement=((step - 1) / 2, step))
 
 
-@cause("corners-shifted", "resize")
+@cause("corners-shifted")
 def corners_shifted(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     first = layer.axes[0]
     aligned = first.coordinates == case.coordinates == "align_corners" and not first.placement
@@ -158,16 +159,25 @@ def corners_shifted(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
                 return
 
 
-@cause("first-row-repeated", "resize")
+@cause("first-row-repeated")
 def first_row_repeated(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     interpolates = case.method in ("linear", "cubic")
     if not (case.rank == 2 and case.antialias and interpolates):
         return
     # Only two causes are ever combined, and this one comes with corners-shifted and a kernel.
-    shifted = [(each.layer, f"; also, {each.sentence}") for each in corners_shifted(case, layer)]
+    shifted = [
+        (each.layer, f"; also, {each.sentence}") for each in corners_shifted.rule(case, layer)
+    ]
     for base, also in [(layer, ""), *shifted] if layer.size[1] == 1 < layer.size[0] else ():
         assert isinstance(base, Resize)
         rows, columns = base.axes
         stuck = rows._replace(placement=(rows.line()[0], Fraction(0)))
         sentence = f"the output is one cell wide, and all {rows.outputs} rows repeat the first"
         yield Variant(Resize.along((stuck, columns)), sentence + also)
+
+
+def cubic_refused(case: ResizeCase) -> Iterator[Refusal]:
+    if case.method == "cubic":
+        sentence = f"cubic is refused on {case.rank}-D data, and the same call works with linear"
+        larger = {"size_in": [size + 4 for size in case.x_shape[2:]]}
+        yield Refusal("cubic-refused", sentence, [{}, larger], [{"method": "linear"}])

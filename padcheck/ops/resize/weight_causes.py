@@ -21,7 +21,7 @@ TABLE_STEPS = 1024
 TIE_MARGIN = 1e-6
 
 
-@cause("area-whole-cells", "resize")
+@cause("area-whole-cells")
 def area_whole_cells(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     if case.method == "area" and layer.size == case.y_shape[2:] and not keeps_size(layer):
         numbered = enumerate(case.axes, 1)
@@ -43,7 +43,7 @@ def _box_taps(axis: ResizeAxis) -> Taps:
     return Taps(axis.size, cells.clip(0, axis.size - 1), weights)
 
 
-@cause("area-by-centres", "resize")
+@cause("area-by-centres")
 def area_by_centres(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     if case.method == "area" and not keeps_size(layer):
         sentence = (
@@ -63,7 +63,7 @@ def _two_cell_taps(axis: ResizeAxis) -> Taps:
     return Taps(axis.size, cells, np.stack([1 - rest, rest], 1).astype(float))
 
 
-@cause("area-two-cells", "resize")
+@cause("area-two-cells")
 def area_two_cells(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     scales = [axis.scale for axis in layer.axes]
     if case.method == "area" and min(scales) < 1 < max(scales):
@@ -75,7 +75,7 @@ def area_two_cells(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
         yield Variant(Resample(tuple(map(_two_cell_taps, layer.axes))), sentence)
 
 
-@cause("tie-rounding", "resize")
+@cause("tie-rounding")
 def area_tie_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     if case.method == "area" and min(axis.scale for axis in layer.axes) >= 1:
         taps = tuple(map(_two_cell_taps, layer.axes))
@@ -97,7 +97,7 @@ def _float32_places(axis: ResizeAxis) -> Array:
     return np.asarray((np.arange(axis.outputs, dtype=np.float32) + half) * np.float32(step) - half)
 
 
-@cause("cubic-table", "resize")
+@cause("cubic-table")
 def cubic_table(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     if case.method != "cubic" or case.filters or layer.axes[0].placement:
         return
@@ -154,7 +154,7 @@ def _can_tip(axis: ResizeAxis) -> bool:
     return bool((distances < (axis.outputs + axis.size) / 2**16).any())
 
 
-@cause("tie-rounding", "resize")
+@cause("tie-rounding")
 def nearest_tie_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     if case.method != "nearest" or layer.axes[0].placement or not any(map(_can_tip, layer.axes)):
         return

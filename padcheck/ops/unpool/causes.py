@@ -1,25 +1,22 @@
-"""Causes in the size that an unpool gives its output."""
+"""Causes in an unpool: the size that it gives its output, and its gradient."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import prod
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
 from padcheck.core.cause import Overrun, Variant, cause
 from padcheck.core.layer import Array, Grad, Tensors
+from padcheck.core.refusal import Refusal
 from padcheck.core.windows import Axis
-from padcheck.ops.pool.case import PoolUnpoolCase
-from padcheck.ops.pool.causes import has_windows
-from padcheck.ops.pool.reference import PoolUnpool
+from padcheck.ops.unpool.case import PoolUnpoolCase
+from padcheck.ops.unpool.reference import PoolUnpool
 from padcheck.ops.window.count_causes import truncated_windows
-
-
-def guessed_size(axis: Axis) -> int:
-    return (axis.windows - 1) * axis.stride + axis.span - axis.before - axis.after
+from padcheck.ops.window.refusals import longer
 
 
 @dataclass(frozen=True)
@@ -28,7 +25,7 @@ class GuessingUnpool(PoolUnpool):
 
     @property
     def size(self) -> tuple[int, ...]:
-        return tuple([guessed_size(axis) for axis in self.axes if isinstance(axis, Axis)])
+        return tuple([axis.covered_size for axis in self.axes])
 
     def _moved(self, right: Array) -> Array:
         """The right result's cells, put where their indices point in the guessed shape."""
@@ -55,7 +52,7 @@ class GuessingUnpool(PoolUnpool):
 
 def describe_guess(case: PoolUnpoolCase, axes: tuple[Axis, ...]) -> str | None:
     for axis, name in zip(axes, case.axis_names, strict=True):
-        if (guess := guessed_size(axis)) != axis.size:
+        if (guess := axis.covered_size) != axis.size:
             formula = (
                 f"({axis.windows} - 1) × {axis.stride} + {axis.span} - {axis.before + axis.after}"
             )
@@ -63,9 +60,9 @@ def describe_guess(case: PoolUnpoolCase, axes: tuple[Axis, ...]) -> str | None:
     return None
 
 
-@cause("unpool-size-guessed", "pool_unpool")
-def unpool_size_guessed(case: PoolUnpoolCase, layer: Any) -> Iterator[Variant]:
-    if has_windows(layer) and (sentence := describe_guess(case, layer.axes)):
+@cause("unpool-size-guessed")
+def unpool_size_guessed(case: PoolUnpoolCase, layer: PoolUnpool) -> Iterator[Variant]:
+    if layer.has_windows and (sentence := describe_guess(case, layer.axes)):
         yield Variant(GuessingUnpool(layer.axes, "plane"), sentence)
         yield Variant(GuessingUnpool(layer.axes, "tensor"), sentence, partial=True)
         yield Variant(GuessingUnpool(layer.axes, "position"), sentence, partial=True)
@@ -80,13 +77,13 @@ class MissizedUnpool(GuessingUnpool):
         return self.guess
 
 
-@cause("unpool-of-nothing", "pool_unpool")
-def unpool_of_nothing(case: PoolUnpoolCase, layer: Any) -> Iterator[Variant]:
+@cause("unpool-of-nothing")
+def unpool_of_nothing(case: PoolUnpoolCase, layer: PoolUnpool) -> Iterator[Variant]:
     if case.has_output or layer.axes != case.axes:
         return
     counts = [truncated_windows(case, axis) for axis in case.axes]
     axes = [axis._replace(windows=count) for axis, count in zip(case.axes, counts, strict=True)]
-    guess = case.x_shape[2:] if case.pass_size else tuple(map(guessed_size, axes))
+    guess = case.x_shape[2:] if case.pass_size else tuple(axis.covered_size for axis in axes)
     # Otherwise this would only restate size-truncated.
     if min(guess) > 0 and (min(counts) < 1 or guess != case.x_shape[2:]):
         name = case.axis_names[int(np.argmin(case.y_shape[2:]))]
@@ -98,13 +95,13 @@ def unpool_of_nothing(case: PoolUnpoolCase, layer: Any) -> Iterator[Variant]:
         yield Variant(MissizedUnpool(counted, guess=guess), sentence)
 
 
-@cause("unpool-axes-swapped", "pool_unpool")
-def unpool_axes_swapped(case: PoolUnpoolCase, layer: Any) -> Iterator[Variant]:
-    if case.rank != 2 or type(layer) is not PoolUnpool or not has_windows(layer):
+@cause("unpool-axes-swapped")
+def unpool_axes_swapped(case: PoolUnpoolCase, layer: PoolUnpool) -> Iterator[Variant]:
+    if case.rank != 2 or type(layer) is not PoolUnpool or not layer.has_windows:
         return
-    axes: Any = layer.axes
+    axes = layer.axes
     guess = tuple(
-        guessed_size(other._replace(windows=own.windows))
+        other._replace(windows=own.windows).covered_size
         for own, other in zip(axes, reversed(axes), strict=True)
     )
     if guess != GuessingUnpool(axes).size:
@@ -113,3 +110,26 @@ def unpool_axes_swapped(case: PoolUnpoolCase, layer: Any) -> Iterator[Variant]:
             f"{guess[0]}×{guess[1]}"
         )
         yield Variant(MissizedUnpool(axes, guess=guess), sentence)
+
+
+def unpool_size_refused(case: PoolUnpoolCase) -> Iterator[Refusal]:
+    if guess := describe_guess(case, case.axes):
+        effect = "refuses the size that it is told" if case.pass_size else "an index falls outside"
+        # Only a longer input is sure to have a guess of at least one cell.
+        fitting = {"size_in": [axis.covered_size + axis.span * axis.stride for axis in case.axes]}
+        yield Refusal("unpool-size-guessed", f"{guess}, and {effect}", [longer(case)], [fitting])
+
+
+@dataclass(frozen=True)
+class RepeatingUnpool(PoolUnpool):
+    def input_gradient(self, data: Tensors, dy: Array) -> Array:
+        wins = self.route(data.x, np.ones_like(self.maxima(data.x)))
+        return np.multiply(wins, dy)
+
+
+@cause("unpool-gradient-repeated")
+def unpool_gradient_repeated(case: PoolUnpoolCase, layer: PoolUnpool) -> Iterator[Variant]:
+    overlap = any(axis.windows > 1 and axis.stride < axis.span for axis in case.axes)
+    if case.grad and overlap and type(layer) is PoolUnpool:
+        sentence = "a cell that wins several windows is written once, but gets a gradient from each"
+        yield Variant(RepeatingUnpool(layer.axes), sentence)

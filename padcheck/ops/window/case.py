@@ -9,10 +9,11 @@ from typing import Any, ClassVar
 
 from pydantic import Field
 
-from padcheck.core.case import Case
+from padcheck.core.case import Case, Keys
 from padcheck.core.fields import Padding, Pairs, PerAxis
-from padcheck.core.limits import FILTER_CELLS, TENSOR_CELLS, refuse_above
-from padcheck.core.windows import Axis, AxisPad
+from padcheck.core.limits import FILTER_CELLS, TENSOR_CELLS, KeyProblem, refuse_above
+from padcheck.core.windows import SAME_WORDS, Axis, AxisPad, window_axis
+from padcheck.ops.window.reference import WindowLayer
 
 
 def every_axis(default: int, description: str) -> Any:
@@ -20,17 +21,27 @@ def every_axis(default: int, description: str) -> Any:
     return Field(default, validate_default=True, description=description)
 
 
+WINDOW_SPELLINGS = {
+    **dict.fromkeys(
+        ["kernel", "kernel_size", "kernel_shape", "ksize", "filter_size", "pool_size"], "filter"
+    ),
+    **dict.fromkeys(["window", "window_shape", "window_dimensions"], "filter"),
+    **dict.fromkeys(["strides", "window_strides"], "stride"),
+    **dict.fromkeys(["dilations", "dilation_rate", "rate"], "dilation"),
+    **dict.fromkeys(["padding", "pads", "paddings", "auto_pad"], "pad"),
+}
+
+
 class Windowed(Case):
-    spellings: ClassVar[dict[str, str]] = {
-        **Case.spellings,
-        **dict.fromkeys(
-            ["kernel", "kernel_size", "kernel_shape", "ksize", "filter_size", "pool_size"], "filter"
-        ),
-        **dict.fromkeys(["window", "window_shape", "window_dimensions"], "filter"),
-        **dict.fromkeys(["strides", "window_strides"], "stride"),
-        **dict.fromkeys(["dilations", "dilation_rate", "rate"], "dilation"),
-        **dict.fromkeys(["padding", "pads", "paddings", "auto_pad"], "pad"),
+    spellings: ClassVar[dict[str, str]] = Case.spellings | WINDOW_SPELLINGS
+    axis_keys: ClassVar[dict[str, object]] = {
+        "filter": 1,
+        "stride": 1,
+        "dilation": 1,
+        "pad": (0, 0),
     }
+    is_transposed: ClassVar[bool] = False
+    """Whether the windows slide over the output, and not the input."""
 
     filter: PerAxis = Field(description="The window's size.")
     stride: PerAxis = every_axis(1, "The step from one window to the next.")
@@ -44,12 +55,28 @@ class Windowed(Case):
     @abstractmethod
     def axis(self, index: int, size: int) -> Axis: ...
 
+    @abstractmethod
+    def layer(self) -> WindowLayer: ...
+
+    def resized(self, axis: Axis) -> Axis:
+        """The axis with the output's size worked out again from its other numbers."""
+        return window_axis(*axis[:4], (axis.before, axis.after), self.rounds_up)
+
     def axis_pad(self, index: int) -> AxisPad:
         return self.pad if isinstance(self.pad, str) else self.pad[index]
 
     @property
     def is_same(self) -> bool:
-        return self.pad in ("same", "same_lower")
+        return self.pad in SAME_WORDS
+
+    @property
+    def rounds_up(self) -> bool:
+        """Whether the case asks for more than whole windows."""
+        return False
+
+    @property
+    def has_layer(self) -> bool:
+        return True
 
     @property
     def pairs(self) -> Pairs:
@@ -81,3 +108,12 @@ class Windowed(Case):
 
     def padded_planes(self) -> int:
         return prod(self.x_shape[:2])
+
+    def why_no_output(self) -> KeyProblem:
+        name, axis = self.axis_names[self.empty_axis], self.axes[self.empty_axis]
+        room = axis.size + axis.before + axis.after
+        reason = f"the window spans {axis.span} cells, and {name} has {room} with padding"
+        return KeyProblem("filter", reason)
+
+    def meaning(self) -> Keys:
+        return super().meaning() | {"pad": self.pad if self.is_same else self.pairs}

@@ -1,22 +1,20 @@
-"""Causes in how padding in numbers, dilation and the filter are applied."""
+"""Causes in how padding in numbers and dilation are applied."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from padcheck.core.cause import Variant, cause, vary_axes
+from padcheck.core.cause import Causes, Variant, cause
 from padcheck.core.windows import Axis, window_axis
-from padcheck.ops.conv.case import Convolution
-from padcheck.ops.pool.case import Pooling
 from padcheck.ops.window.case import Windowed
-from padcheck.ops.window.variations import POOLS, WINDOWED, Change, with_size_redone
+from padcheck.ops.window.reference import WindowLayer
+from padcheck.ops.window.variations import Change, vary_axes, with_size_redone
 
 
-@cause("padding-dropped", *WINDOWED)
-def padding_dropped(case: Windowed, layer: Any) -> Iterator[Variant]:
+@cause("padding-dropped")
+def padding_dropped(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
     def vary(axis: Axis, name: str) -> Change:
         before, after = case.pairs[case.axis_names.index(name)]
         new = with_size_redone(case, axis, before=0, after=axis.after - after)
@@ -27,8 +25,8 @@ def padding_dropped(case: Windowed, layer: Any) -> Iterator[Variant]:
         yield from vary_axes(case, layer, vary)
 
 
-@cause("pads-swapped", *WINDOWED)
-def pads_swapped(case: Windowed, layer: Any) -> Iterator[Variant]:
+@cause("pads-swapped")
+def pads_swapped(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
     def vary(axis: Axis, name: str) -> Change:
         before, after = case.pairs[case.axis_names.index(name)]
         new = with_size_redone(case, axis, before=after, after=axis.after - after + before)
@@ -41,8 +39,8 @@ def pads_swapped(case: Windowed, layer: Any) -> Iterator[Variant]:
         yield from vary_axes(case, layer, vary)
 
 
-@cause("pads-read-in-pairs", *WINDOWED)
-def pads_read_in_pairs(case: Windowed, layer: Any) -> Iterator[Variant]:
+@cause("pads-read-in-pairs")
+def pads_read_in_pairs(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
     if case.is_same or layer.axes != case.axes:
         return
     listed = [pair[end] for end in (0, 1) for pair in case.pairs]
@@ -59,8 +57,8 @@ def pads_read_in_pairs(case: Windowed, layer: Any) -> Iterator[Variant]:
         yield Variant(replace(layer, axes=axes), sentence)
 
 
-@cause("pads-made-even", *WINDOWED)
-def pads_made_even(case: Windowed, layer: Any) -> Iterator[Variant]:
+@cause("pads-made-even")
+def pads_made_even(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
     def vary(axis: Axis, name: str) -> Change:
         before, after = case.pairs[case.axis_names.index(name)]
         new = with_size_redone(case, axis, after=axis.after - after + before)
@@ -73,8 +71,8 @@ def pads_made_even(case: Windowed, layer: Any) -> Iterator[Variant]:
         yield from vary_axes(case, layer, vary)
 
 
-@cause("dilation-ignored", *WINDOWED)
-def dilation_ignored(case: Windowed, layer: Any) -> Iterator[Variant]:
+@cause("dilation-ignored")
+def dilation_ignored(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
     def vary(resized: bool, axis: Axis, name: str) -> Change:
         if axis.span == axis.filter:
             return None
@@ -89,41 +87,10 @@ def dilation_ignored(case: Windowed, layer: Any) -> Iterator[Variant]:
         yield from vary_axes(case, layer, partial(vary, resized))
 
 
-@cause("padding-window-dropped", *POOLS)
-def padding_window_dropped(case: Pooling, layer: Any) -> Iterator[Variant]:
-    def vary(axis: Axis, name: str) -> Change:
-        if axis.windows < 2 or (start := axis.cells(axis.windows - 1).start) < axis.size:
-            return None
-        return axis._replace(windows=axis.windows - 1), (
-            f"the last window starts in the padding, at {name}={start}, and is dropped though "
-            "ceil isn't set"
-        )
-
-    if not case.ceil and not case.is_same:
-        yield from vary_axes(case, layer, vary)
-
-
-@cause("last-window-dropped", *POOLS)
-def last_window_dropped(case: Pooling, layer: Any) -> Iterator[Variant]:
-    def vary(axis: Axis, name: str) -> Change:
-        start = axis.cells(axis.windows - 1).start
-        if not axis.size + axis.after - axis.before <= start < axis.size:
-            return None
-        return axis._replace(windows=axis.windows - 1), (
-            f"the last window starts at {name}={start} but is dropped as past the end, as if the "
-            f"padding before {name} were the {axis.after} after it, and not {axis.before}"
-        )
-
-    if not case.is_same:
-        yield from vary_axes(case, layer, vary)
-
-
-@cause("filter-flipped", "conv", "conv_transpose")
-def filter_flipped(case: Convolution, layer: Any) -> Iterator[Variant]:
-    def vary(axis: Axis, name: str) -> Change:
-        # Reading a window backwards is the same as reversing its weights.
-        new = axis._replace(before=axis.before - axis.span + 1, dilation=-axis.dilation)
-        sentence = f"the filter's {axis.filter} weights on {name} are applied in reverse order"
-        return (new, sentence) if axis.filter > 1 else None
-
-    return vary_axes(case, layer, vary)
+PLACEMENT_CAUSES: Causes = (
+    padding_dropped,
+    pads_swapped,
+    pads_read_in_pairs,
+    pads_made_even,
+    dilation_ignored,
+)

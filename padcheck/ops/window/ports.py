@@ -8,10 +8,12 @@ from typing import Any
 
 from padcheck.core.case import Case
 from padcheck.core.fields import Pairs
+from padcheck.core.probing import sibling
 from padcheck.core.windows import Axis
-from padcheck.engine.diagnosis.probes import sibling
-from padcheck.ops.conv.case import ConvCase, ConvTransposeCase
-from padcheck.ops.pool.case import AvgPoolCase, LpPoolCase, Pooling, PoolUnpoolCase
+from padcheck.ops.conv.case import ConvCase
+from padcheck.ops.conv_transpose.case import ConvTransposeCase
+from padcheck.ops.pool.case import AvgPoolCase, LpPoolCase, Pooling
+from padcheck.ops.unpool.case import PoolUnpoolCase
 from padcheck.ops.window.case import Windowed
 from padcheck.port.steps import (
     MOST_NUMBERS,
@@ -98,7 +100,7 @@ def _in_numbers(case: Windowed, **keys: Any) -> Iterator[Recipe]:
     if not _any(pairs):
         does = "asks for whole windows and no padding"
         yield from natively(does, _unpadded(case, **keys))
-    rounds_up = isinstance(case, Pooling) and case.rounds_up
+    rounds_up = case.rounds_up
     does = "pads the end in place of ceil mode" if rounds_up else "gives the padding in numbers"
     yield from natively(does, sibling(case, pad=pairs, ceil=None, **keys))
 

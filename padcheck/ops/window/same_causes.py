@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from padcheck.core.cause import Variant, cause, early_or_late, swapped, vary_axes
-from padcheck.core.windows import Axis, ceil_div, same_total, window_axis
-from padcheck.ops.pool.case import Pooling
+from padcheck.core.cause import Variant, cause, early_or_late
+from padcheck.core.windows import Axis, same_total, window_axis
 from padcheck.ops.window.case import Windowed
-from padcheck.ops.window.variations import FORWARD, POOLS, WINDOWED, Change, room, with_size_redone
+from padcheck.ops.window.reference import WindowLayer
+from padcheck.ops.window.variations import Change, vary_axes, with_size_redone
 
 _HALVINGS: tuple[Callable[[int], int], ...] = (
     lambda total: total // 2,
@@ -25,8 +24,8 @@ def size_without_negative_padding(case: Windowed) -> tuple[int, ...]:
     return tuple(a.size + min(same_total(a.size, a.span, a.stride), 0) for a in case.axes)
 
 
-@cause("same-unclamped", *WINDOWED)
-def same_unclamped(case: Windowed, layer: Any) -> Iterator[Variant]:
+@cause("same-unclamped")
+def same_unclamped(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
     def vary(halve: Callable[[int], int], axis: Axis, name: str) -> Change:
         total = same_total(axis.size, axis.span, axis.stride)
         if total >= 0 or not (before := halve(total)):
@@ -39,23 +38,8 @@ def same_unclamped(case: Windowed, layer: Any) -> Iterator[Variant]:
         yield from vary_axes(case, layer, partial(vary, halve))
 
 
-@cause("same-unclamped", "conv")
-def same_wraps_around(case: Windowed, layer: Any) -> Iterator[Variant]:
-    totals = [same_total(axis.size, axis.span, axis.stride) for axis in case.axes]
-    if case.is_same and (total := min(totals)) < 0:
-        index = totals.index(total)
-        axes = swapped(layer.axes, {index: layer.axes[index]._replace(before=total % 2**32 // 2)})
-        sentence = (
-            f"total padding on {case.axis_names[index]} is {total} and isn't clamped, and as an "
-            "unsigned number it is so large that every window reads only padding"
-        )
-        yield Variant(
-            replace(layer, axes=axes), sentence, True, size_without_negative_padding(case)
-        )
-
-
-@cause("same-wrong-side", *WINDOWED)
-def same_wrong_side(case: Windowed, layer: Any) -> Iterator[Variant]:
+@cause("same-wrong-side")
+def same_wrong_side(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
     def vary(axis: Axis, name: str) -> Change:
         side = "start" if axis.after > axis.before else "end"
         return axis._replace(before=axis.after, after=axis.before), (
@@ -69,12 +53,12 @@ def same_wrong_side(case: Windowed, layer: Any) -> Iterator[Variant]:
         yield from vary_axes(case, layer, vary)
 
 
-@cause("same-ignores-dilation", *WINDOWED)
-def same_ignores_dilation(case: Windowed, layer: Any) -> Iterator[Variant]:
+@cause("same-ignores-dilation")
+def same_ignores_dilation(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
     def recounted(axis: Axis) -> Axis:
         """With C's division, which leaves one window where the filter just overruns."""
         new = with_size_redone(case, axis)
-        overruns = case.op != "conv_transpose" and -axis.stride < room(axis) < 0
+        overruns = not case.is_transposed and -axis.stride < axis.room < 0
         return new._replace(windows=1) if overruns else new
 
     def vary(
@@ -97,12 +81,12 @@ def same_ignores_dilation(case: Windowed, layer: Any) -> Iterator[Variant]:
     if case.is_same and case.is_dilated:
         negative = any(same_total(a.size, a.filter, a.stride) < 0 for a in case.axes)
         for recount in (lambda axis: axis, partial(with_size_redone, case), recounted):
-            for halve in (None, *_HALVINGS[: 3 * negative]):
+            for halve in (None, *_HALVINGS) if negative else (None,):
                 yield from vary_axes(case, layer, partial(vary, recount, halve))
 
 
-@cause("same-skips-padding", *FORWARD)
-def same_skips_padding(case: Windowed, layer: Any) -> Iterator[Variant]:
+@cause("same-skips-padding")
+def same_skips_padding(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
     def vary(axis: Axis, name: str) -> Change:
         if axis.stride <= axis.filter or axis.before <= 0:
             return None
@@ -115,8 +99,8 @@ def same_skips_padding(case: Windowed, layer: Any) -> Iterator[Variant]:
         yield from vary_axes(case, layer, vary)
 
 
-@cause("same-rounds-down", *FORWARD)
-def same_rounds_down(case: Windowed, layer: Any) -> Iterator[Variant]:
+@cause("same-rounds-down")
+def same_rounds_down(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
     def vary(axis: Axis, name: str) -> tuple[Axis, str]:
         windows = axis.size // axis.stride
         total = (windows - 1) * axis.stride + axis.span - axis.size
@@ -130,16 +114,3 @@ def same_rounds_down(case: Windowed, layer: Any) -> Iterator[Variant]:
     if case.is_same and uneven and layer.axes == case.axes:
         axes, sentences = zip(*map(vary, case.axes, case.axis_names), strict=True)
         yield Variant(replace(layer, axes=axes), sentences[uneven[0]])
-
-
-@cause("ceil-applied-to-same", *POOLS)
-def ceil_applied_to_same(case: Pooling, layer: Any) -> Iterator[Variant]:
-    def vary(axis: Axis, name: str) -> Change:
-        windows = ceil_div(room(axis), axis.stride) + 1
-        return axis._replace(windows=windows), (
-            f"ceil rounds up the size that same has already fixed, so {name} has {windows} "
-            f"windows, not {axis.windows}"
-        )
-
-    if case.is_same and case.ceil:
-        yield from vary_axes(case, layer, vary)

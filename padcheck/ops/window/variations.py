@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-from padcheck.core.windows import Axis, window_axis
-from padcheck.ops.conv.case import ConvTransposeCase
-from padcheck.ops.pool.case import Pooling
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from padcheck.core.cause import Variant, on_some_axes, swapped
+from padcheck.core.windows import Axis
 from padcheck.ops.window.case import Windowed
+from padcheck.ops.window.reference import WindowLayer
 
-POOLS = ("max_pool", "avg_pool", "lp_pool", "pool_unpool")
-FORWARD = ("conv", *POOLS)
-WINDOWED = (*FORWARD, "conv_transpose")
 Change = tuple[Axis, str] | None
+"""A changed axis and its sentence, or None where the rule makes no difference."""
 
 
-def room(axis: Axis) -> int:
-    """How far the first window can slide. Negative if it doesn't fit."""
-    return axis.size + axis.before + axis.after - axis.span
+def vary_axes(
+    case: Windowed, layer: WindowLayer, vary: Callable[[Axis, str], Change]
+) -> Iterator[Variant]:
+    """Tries `vary(axis, its name)` on each set of axes."""
+    changes = {}
+    for index, (axis, name) in enumerate(zip(layer.axes, case.axis_names, strict=True)):
+        if (change := vary(axis, name)) and change[0] != axis:
+            changes[index] = change
+    return on_some_axes(case, changes, lambda new: replace(layer, axes=swapped(layer.axes, new)))
 
 
 def with_size_redone(case: Windowed, axis: Axis, **changes: int) -> Axis:
-    """The axis with some numbers changed, and the output's size worked out again from them."""
-    new = axis._replace(**changes)
-    if isinstance(case, ConvTransposeCase):
-        return new._replace(size=(new.windows - 1) * new.stride + new.span - new.before - new.after)
-    ceil = isinstance(case, Pooling) and case.rounds_up
-    return window_axis(*new[:4], (new.before, new.after), ceil)
+    return case.resized(axis._replace(**changes))

@@ -22,13 +22,7 @@ from padcheck.present.summary import (
     particulars,
 )
 from padcheck.present.terminal.explain import focus_of, worth_drawing
-from padcheck.present.text import (
-    backend_label,
-    cause_ids,
-    describe_case,
-    digits_to_tell_apart,
-    number,
-)
+from padcheck.present.text import backend_label, cause_ids, digits_to_tell_apart, number
 
 GRID_ROWS, GRID_COLUMNS = 8, 10
 DRAWN_WINDOWS, DRAWN_CELLS = 6, 24
@@ -71,7 +65,7 @@ def _page_data(run: Run) -> dict[str, Any]:
         {
             "name": each.case.name,
             "op": each.case.op,
-            "about": [describe_case(each.case), each.case.description, each.case.source],
+            "about": [each.case.describe(), each.case.description, each.case.source],
             "words": " ".join([*each.case.tags, *each.nodes]),
             "cells": {backend_label(r): _cell(each, r, texts) for r in each.results},
         }

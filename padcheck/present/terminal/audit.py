@@ -15,7 +15,6 @@ from padcheck.present.text import (
     backend_label,
     cause_text,
     cell_text,
-    describe_case,
     digits_to_tell_apart,
     number,
     sizes_text,
@@ -75,7 +74,7 @@ def _nodes(nodes: Sequence[str], out: Writer, indent: int, style: str = "") -> N
 
 def _layer_text(audit: Audit, each: CaseResult) -> str:
     size = audit.plan.other_sizes.get(each.case.name)
-    return (f"At input size {size}: " if size else "") + describe_case(each.case)
+    return (f"At input size {size}: " if size else "") + each.case.describe()
 
 
 def _hazard(audit: Audit, each: CaseResult, result: Result, out: Writer) -> None:

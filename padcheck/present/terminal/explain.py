@@ -13,11 +13,11 @@ from padcheck.core.results import CaseResult, Output
 from padcheck.core.text import counted, printable, shape_text
 from padcheck.drivers.explain import distinct_readings
 from padcheck.ops.crop.case import CropAndResizeCase
-from padcheck.ops.window.arithmetic import steps
+from padcheck.ops.registry import op_of
 from padcheck.ops.window.case import Windowed
 from padcheck.present.drawing import Drawing, Track, draw
 from padcheck.present.terminal.writer import Writer
-from padcheck.present.text import backend_label, cause_text, describe_case, numbers
+from padcheck.present.text import backend_label, cause_text, numbers
 
 ROWS = 6
 SHOWN_VALUES = 16
@@ -28,13 +28,13 @@ _LABEL = 14
 def print_explanation(each: CaseResult, console: Console) -> None:
     case, out = each.case, Writer(console)
     out.line(printable(case.name), "bold")
-    for text in filter(None, [describe_case(case), case.description, case.source]):
+    for text in filter(None, [case.describe(), case.description, case.source]):
         out.paragraph(printable(" ".join(text.split())))
     layers = layers_to_draw(each)
     for index, name in enumerate(case.axis_names):
         out.line()
         out.line(f"Axis {name}: {counted(case.x_shape[2 + index], 'cell')}", "bold")
-        for label, step in steps(case, index):
+        for label, step in op_of(case).arithmetic(case, index):
             out.paragraph(f"{label:<9} {step}", 2, 10)
         if layers and worth_drawing(case, index):
             out.line()

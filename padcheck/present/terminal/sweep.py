@@ -16,7 +16,6 @@ from padcheck.formats.cases.write import case_keys
 from padcheck.formats.json_report import FORMAT, backend_entry, baseline_entry
 from padcheck.present.terminal.run import print_summary
 from padcheck.present.terminal.writer import Writer
-from padcheck.present.text import describe_case
 
 
 def print_sweep(run: Run, console: Console) -> None:
@@ -38,7 +37,7 @@ def print_sweep(run: Run, console: Console) -> None:
             if result.baseline:
                 out.paragraph(f"{result.baseline.upper():<9} {result.change or ''}", 4, 10, "bold")
             out.paragraph(f"when      {group.condition}", 4, 10)
-            out.paragraph(f"smallest  {describe_case(each.case)}", 4, 10)
+            out.paragraph(f"smallest  {each.case.describe()}", 4, 10)
             out.paragraph(f"{result.verdict:<9} {printable(result.message)}", 4, 10, "cyan")
     out.line()
     print_summary(run, console)

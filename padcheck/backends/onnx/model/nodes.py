@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from padcheck.backends.model import Keys, Shape, Unreadable
+from padcheck.backends.model import Shape, Unreadable
+from padcheck.core.case import Keys
 from padcheck.core.layer import Array
 
 

@@ -13,7 +13,6 @@ from padcheck.backends.model import (
     DEEPEST_NESTING,
     MOST_NODES,
     OP_FAILURES,
-    Keys,
     Layers,
     Malformed,
     Unreadable,
@@ -28,6 +27,7 @@ from padcheck.backends.onnx.model.values import (
     text,
     typed_value,
 )
+from padcheck.core.case import Keys
 
 MOST_ITERATIONS = 16
 """How far a loop is followed while the shapes that it carries keep changing."""

@@ -1,0 +1,31 @@
+"""Why a backend was wrong, and what its documentation makes of that."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from padcheck.core.layer import Layer
+from padcheck.core.verdict import Kind
+
+UNKNOWN = "unknown"
+
+
+class Diagnosis(NamedTuple):
+    causes: tuple[str, ...]
+    """One id, or two that act together."""
+    sentence: str
+    alternatives: tuple[str, ...] = ()
+    """Other causes that fit as well, on every input that could be tried."""
+    layer: Layer | None = None
+    """What the backend computes, where that is known."""
+
+
+class Claim(NamedTuple):
+    """What a framework's own documentation says about a cause. It decides a mismatch's kind."""
+
+    cause: str
+    kind: Kind
+    says: str
+    doc: str
+    ops: tuple[str, ...] = ()
+    """The ops that the claim is about. Empty means all."""

@@ -1,0 +1,126 @@
+"""What the rest of padcheck may ask about an op. Each op's folder answers for itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from padcheck.core.case import Case, Keys
+from padcheck.core.cause import Causes
+from padcheck.core.layer import Layer
+from padcheck.core.probing import Changes, Prober
+from padcheck.core.ranges import Ranges
+from padcheck.core.reading import Reading
+from padcheck.core.refusal import Refusal
+from padcheck.core.shrinking import Bulk, fewer, reshaped
+from padcheck.core.space import Part
+from padcheck.core.verdict import Kind
+
+C = TypeVar("C", bound=Case)
+Working = tuple[str, str]
+"""One line of an axis's arithmetic: what is worked out, and how."""
+OTHER_SIZES = (1, 2, 3, 4, 7, 12)
+"""Cells added to each axis, to tell apart causes that agree on the case itself."""
+
+
+class PictureWords(NamedTuple):
+    row: str = "output"
+    column: str = "input cell"
+    rows_are_cells: bool = True
+    """Whether row i of the picture is what cell i of the output reads."""
+
+
+class Op(Generic[C]):
+    """The defaults suit an op about which there is nothing more to say."""
+
+    case: type[C]
+    """Holds the keys, and builds the reference."""
+    other_names: tuple[str, ...] = ()
+    """What frameworks call it, in lower case and without punctuation."""
+
+    @property
+    def name(self) -> str:
+        return str(self.case.model_fields["op"].default)
+
+    # Diagnosing.
+
+    geometry_causes: Causes = ()
+    """Those that move windows or change their number, and so can leave a case no output."""
+    value_causes: Causes = ()
+    causes_combine = True
+    """Whether one cause can vary a layer that another has varied."""
+
+    @property
+    def causes(self) -> Causes:
+        """Where several fit alike, the first leads."""
+        return (*self.geometry_causes, *self.value_causes)
+
+    def layer_to_vary(self, case: C) -> Layer | None:
+        return case.layer() if case.has_layer else None
+
+    def refusals(self, case: C) -> Iterable[Refusal]:
+        """The causes that could explain a refusal of this case. `holds` tests each."""
+        return ()
+
+    def measure(self, case: C, prober: Prober) -> Iterable[Reading]:
+        """Geometries that fit what the backend reads. The caller checks each against the output."""
+        return ()
+
+    def nearby(self, case: C) -> list[Changes]:
+        """Cases on which causes that agree on this one may part."""
+        return [{"size_in": [cells + more for cells in case.x_shape[2:]]} for more in OTHER_SIZES]
+
+    def larger(self, case: C) -> list[Changes]:
+        """Cases with room to refute a pair of causes that fits this one by chance."""
+        return []
+
+    def longer(self, case: C) -> Changes | None:
+        """The same geometry on more cells, where a fault that leaves this output open may show."""
+        return None
+
+    def docs_apply(self, case: C, causes: Sequence[str], kind: Kind) -> bool:
+        """Whether what a framework documents about these causes covers this case."""
+        return True
+
+    # Sweeping.
+
+    options: tuple[str, ...] = ("input",)
+    """The keys that a smaller case may do without, in the order in which to drop them."""
+
+    def space(self, ranges: Ranges) -> Iterable[Part]:
+        return ()
+
+    def describe_space(self, ranges: Ranges) -> str | None:
+        """What follows the op's name in a sweep's statement of what it covered."""
+        return None
+
+    def traits(self, case: C) -> int:
+        """Beside those of its input."""
+        return 0
+
+    def bulk(self, case: C) -> Bulk:
+        return Bulk()
+
+    def one_image(self, case: C) -> Keys:
+        return reshaped(case, (1, *case.x_shape[1:]))
+
+    def fewer_channels(self, case: C) -> Iterator[Keys]:
+        batch, channels, *size = case.x_shape
+        return (reshaped(case, (batch, count, *size)) for count in fewer(channels, 1))
+
+    def shorter_lengths(self, case: C, axis: int) -> list[int]:
+        return fewer(case.x_shape[2 + axis], 1)
+
+    def smaller_settings(self, case: C) -> Iterable[Keys]:
+        return ()
+
+    # Explaining, porting and auditing.
+
+    picture = PictureWords()
+
+    def arithmetic(self, case: C, axis: int) -> Iterable[Working]:
+        return ()
+
+    def narrowed(self, keys: Keys, channels: int, cut: Callable[[int], int]) -> tuple[int, Keys]:
+        """For a model's layer: fewer input channels, and the keys that change with them."""
+        return cut(channels), {}

@@ -1,0 +1,51 @@
+"""A reading: what a backend may compute in place of the reference, and whether it does."""
+
+from __future__ import annotations
+
+from math import prod
+from typing import NamedTuple
+
+from padcheck.core.case import Case
+from padcheck.core.cause import Overrun
+from padcheck.core.layer import Answer, Layer, Tensors
+from padcheck.core.outcome import Outcome
+from padcheck.core.verdict import differing
+
+
+class Reading(NamedTuple):
+    causes: tuple[str, ...]
+    """One id, or two where both rules are changed at once."""
+    layer: Layer
+    sentence: str
+    partial: bool = False
+    control: tuple[int, ...] | None = None
+    detail: str = ""
+
+    @property
+    def has_output(self) -> bool:
+        return min(self.layer.size) > 0
+
+    def answer(self, case: Case, data: Tensors) -> Answer | None:
+        """None where the reading predicts no values."""
+        if not self.has_output or (case.grad and self.layer.size != case.y_shape[2:]):
+            return None
+        try:
+            answer = Answer(self.layer, data, case.grad)
+            answer.undefined  # noqa: B018  # This too can overrun.
+        except Overrun:
+            return None
+        return answer
+
+    def reproduces(self, case: Case, data: Tensors, outcome: Outcome) -> Answer | None:
+        """The reading's answer, if the outcome is that answer."""
+        if outcome.shape is None or (not case.grad and outcome.shape[2:] != self.layer.size):
+            return None
+        answer = self.answer(case, data)
+        if answer is None or answer.values.shape != outcome.shape or answer.undefined.all():
+            return None
+        return answer if differing(answer, outcome) is None else None
+
+    def predicts_nothing_like(self, outcome: Outcome) -> bool:
+        """Whether the reading has no output, and the backend refused or returned no cells."""
+        empty = outcome.status == "error" or (outcome.shape is not None and not prod(outcome.shape))
+        return empty and not self.has_output

@@ -1,0 +1,42 @@
+"""Causes of refusals.
+
+A refusal has no values to reproduce, so the evidence is a pattern: the backend refuses other cases
+that have the trait, and accepts the nearest ones that don't.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from padcheck.core.case import Case
+from padcheck.core.probing import Ask, Changes, sibling
+
+
+class Refusal(NamedTuple):
+    cause: str
+    sentence: str
+    refused: Sequence[Changes | Case]
+    accepted: Sequence[Changes | Case]
+
+    def holds(self, case: Case, ask: Ask, refusing: str = "error") -> bool:
+        def statuses(changes: Sequence[Changes | Case]) -> set[str]:
+            others = (c if isinstance(c, Case) else sibling(case, **c) for c in changes)
+            siblings = filter(None, others)
+            outcomes = (ask(other, other.tensors()) for other in siblings if other.has_output)
+            return {outcome.status for outcome in outcomes if outcome.status != "unsupported"}
+
+        return statuses(self.accepted) == {"output"} and statuses(self.refused) == {refusing}
+
+
+def three_axes_refused(case: Case, **plainest: object) -> Iterator[Refusal]:
+    """`plainest` are the keys of the simplest case of this op."""
+    if case.rank < 3:
+        return
+    keys = {**plainest, "op": case.op, "grad": case.grad}
+    volume, image = (
+        case.model_validate(keys | {"shape": [4] * len(axes), "layout": axes})
+        for axes in ("DHW", "HW")
+    )
+    sentence = "even the plainest 3-D case is refused, and its 2-D form works"
+    yield Refusal("3d-refused", sentence, [volume], [image])

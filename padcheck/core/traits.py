@@ -1,0 +1,93 @@
+"""Facts about a case that a sweep's conditions are worded from.
+
+A case's traits are the bits of an int. Shards store those ints, so each trait keeps its bit, and a
+new one takes the next that is free. Where two traits say the same, the lower bit is preferred.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from math import inf
+from typing import NamedTuple
+
+from padcheck.core.case import Case
+
+
+class Trait(NamedTuple):
+    present: str
+    absent: str
+    decides_refusals: bool
+    """Whether it tends to decide how a runtime fails. That steers effort, and never a verdict."""
+
+
+_BY_BIT: dict[int, Trait] = {}
+
+
+def trait(bit: int, present: str, absent: str = "", *, decides_refusals: bool = False) -> int:
+    """Declares a trait, and gives its mask."""
+    assert bit not in _BY_BIT, f"bit {bit} is taken"
+    _BY_BIT[bit] = Trait(present, absent or f"not {present}", decides_refusals)
+    return 1 << bit
+
+
+def trait_for_each(
+    first_bit: int, key: str, values: Iterable[object], *, decides_refusals: bool = False
+) -> dict[object, int]:
+    return {
+        value: trait(bit, f"{key} {value}", f"{key} not {value}", decides_refusals=decides_refusals)
+        for bit, value in enumerate(values, first_bit)
+    }
+
+
+def trait_words() -> list[tuple[str, str]]:
+    """For each bit, the trait and its absence."""
+    return [_BY_BIT[bit][:2] for bit in range(len(_BY_BIT))]
+
+
+@cache
+def refusal_mask() -> int:
+    return sum(1 << bit for bit, each in _BY_BIT.items() if each.decides_refusals)
+
+
+def holding(tests: Mapping[int, object]) -> int:
+    """The traits whose tests are true."""
+    return sum([mask for mask, holds in tests.items() if holds])
+
+
+_RANK = trait_for_each(0, "rank", (1, 2, 3), decides_refusals=True)
+_NO_OUTPUT = trait(3, "no output", "has an output", decides_refusals=True)
+_SHRINKS = trait(55, "shrinks", "doesn't shrink")
+_GROWS = trait(56, "enlarges", "doesn't enlarge")
+_TO_ONE = trait(57, "an axis shrinks to 1", "no axis shrinks to 1")
+_CHANNELS = trait(62, "channels > 1", "one channel")
+_BATCH = trait(63, "batch > 1", "batch 1")
+_VECTOR = trait(64, "channels a multiple of 8", "channels not a multiple of 8")
+_LAST = trait(65, "channels-last")
+_NEGATIVE_DATA = trait(67, "all-negative data", "data of both signs")
+_INFINITE_DATA = trait(68, "data is -inf", "finite data")
+
+
+def input_traits(case: Case) -> int:
+    """The traits that a case of any op has."""
+    batch, channels, *size = case.x_shape
+    return _RANK[len(size)] | holding(
+        {
+            _NO_OUTPUT: not case.has_output,
+            _LAST: case.channels_last,
+            _BATCH: batch > 1,
+            _CHANNELS: channels > 1,
+            _VECTOR: channels % 8 == 0,
+            # The only data that a sweep lists is all negative.
+            _NEGATIVE_DATA: case.input,
+            _INFINITE_DATA: case.input and case.input[0] == -inf,
+        }
+    )
+
+
+def rescaling_traits(case: Case) -> int:
+    """For an op that is told its output's size."""
+    traits = 0
+    for old, new in zip(case.x_shape[2:], case.y_shape[2:], strict=True):
+        traits |= holding({_SHRINKS: new < old, _GROWS: new > old, _TO_ONE: new == 1 < old})
+    return traits

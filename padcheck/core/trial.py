@@ -1,0 +1,22 @@
+"""One case on one backend: what went in, what should have come out, and what did."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from padcheck.core.case import Case
+from padcheck.core.layer import Answer, Tensors
+from padcheck.core.outcome import Outcome
+from padcheck.core.verdict import Verdict, judge
+
+
+class Trial(NamedTuple):
+    case: Case
+    data: Tensors
+    answer: Answer | None
+    """None where the case has no output."""
+    outcome: Outcome
+
+    @property
+    def verdict(self) -> Verdict:
+        return judge(self.answer, self.outcome)

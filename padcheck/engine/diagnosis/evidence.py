@@ -1,0 +1,89 @@
+"""What a backend did with a case, and the readings that would do the same."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from math import prod
+from typing import NamedTuple
+
+from padcheck.core.case import Case
+from padcheck.core.probing import Ask, Prober, Unmeasurable
+from padcheck.core.reading import Reading
+from padcheck.core.trial import Trial
+from padcheck.core.verdict import differing
+from padcheck.engine.diagnosis.readings import paired_readings
+from padcheck.ops.registry import op_of
+
+MOST_PAIRS = 400
+PAIRS_UP_TO_CELLS = 2**16
+"""Trying pairs of causes computes the layer hundreds of times."""
+
+
+class Fits(NamedTuple):
+    shown: list[Reading]
+    """The readings that reproduce the outcome."""
+    silent: list[Reading]
+    """Those that only don't contradict it."""
+
+
+def fitting(trial: Trial, candidates: Iterable[Reading]) -> Fits:
+    case, data, answer, outcome = trial
+    wrong = None
+    if answer is not None and outcome.shape == answer.values.shape:
+        wrong = differing(answer, outcome)
+    fits = Fits([], [])
+    for reading in candidates:
+        if reading.predicts_nothing_like(outcome):
+            fits.silent.append(reading)
+        elif outcome.values is None and not case.grad:  # Only the shape is known.
+            if outcome.shape == (*case.y_shape[:2], *reading.layer.size):
+                fits.shown.append(reading)
+        elif (theirs := reading.reproduces(case, data, outcome)) is not None:
+            explains = wrong is None or not theirs.undefined[wrong].all()
+            (fits.shown if explains else fits.silent).append(reading)
+        elif wrong is None and (outcome.shape or ())[2:] == reading.layer.size:
+            theirs = reading.answer(case, data)
+            if theirs is not None and theirs.undefined.all():
+                fits.silent.append(reading)
+    return fits
+
+
+def fitting_pairs(trial: Trial, singles: Sequence[Reading]) -> list[Reading]:
+    small = trial.data.x.size + prod(trial.outcome.shape or ()) <= PAIRS_UP_TO_CELLS
+    if trial.outcome.values is None or not singles or not small:
+        return []
+    return fitting(trial, islice(paired_readings(trial.case, singles), MOST_PAIRS)).shown
+
+
+def fitting_measurements(trial: Trial, ask: Ask) -> Iterator[Reading]:
+    """Geometries that were measured on the backend, and reproduce the outcome. Nearest first."""
+    case, data, _, outcome = trial
+    if case.grad or outcome.values is None or outcome.values.ndim != case.rank + 2:
+        return
+    if outcome.values.size:
+        with suppress(Unmeasurable):
+            for proposal in op_of(case).measure(
+                case, Prober(case, data, outcome.values.shape, ask)
+            ):
+                yield from fitting(trial, [proposal]).shown
+
+
+def tried(case: Case | None, ask: Ask) -> Trial | None:
+    """What the backend does with another case, right or wrong. None if it can't spell it."""
+    if case is None:
+        return None
+    data = case.tensors()
+    outcome = ask(case, data)
+    return (
+        None if outcome.status == "unsupported" else Trial(case, data, case.answer(data), outcome)
+    )
+
+
+def wrongly_sized_forward(case: Case, ask: Ask) -> Trial | None:
+    """A gradient is refused when the output has the wrong size, since dy then doesn't fit."""
+    if not case.grad:
+        return None
+    forward = tried(case.changed(grad=None, cotangent=None, expect=None, observed=None), ask)
+    return forward if forward and forward.verdict == "shape" else None

@@ -1,0 +1,61 @@
+"""adaptive_max_pool and adaptive_avg_pool."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import product
+
+from padcheck.core.case import Keys
+from padcheck.core.cause import Causes
+from padcheck.core.op import Op, Working
+from padcheck.core.ranges import Ranges
+from padcheck.core.refusal import Refusal, three_axes_refused
+from padcheck.core.shrinking import Bulk, lower_on_an_axis
+from padcheck.core.space import (
+    Part,
+    each_axis,
+    mixed_output_sizes,
+    mixed_parts,
+    numbers_text,
+    on_every_axis,
+    to_each_size,
+)
+from padcheck.core.traits import rescaling_traits
+from padcheck.ops.adaptive.case import AdaptiveAvgPoolCase, AdaptiveMaxPoolCase, AdaptivePooling
+from padcheck.ops.pool.maximum_causes import max_starts_at_lowest, max_starts_at_zero
+
+
+class AdaptiveOp(Op[AdaptivePooling]):
+    def refusals(self, case: AdaptivePooling) -> Iterator[Refusal]:
+        return three_axes_refused(case, size=1)
+
+    def space(self, ranges: Ranges) -> Iterator[Part]:
+        for (rank, axis), size in product(each_axis(ranges.rank), ranges.size):
+            yield to_each_size(self.name, [{}], ranges.size, rank, axis, size)
+        outputs = [{"size": 1}, *mixed_output_sizes()]
+        yield from mixed_parts(self.name, ranges.rank, ranges, output=outputs)
+
+    def describe_space(self, ranges: Ranges) -> str:
+        return f", {on_every_axis(ranges)}: each size {numbers_text(ranges.size)} to each."
+
+    def traits(self, case: AdaptivePooling) -> int:
+        return rescaling_traits(case)
+
+    def bulk(self, case: AdaptivePooling) -> Bulk:
+        return Bulk(size=sum(case.size))
+
+    def smaller_settings(self, case: AdaptivePooling) -> Iterator[Keys]:
+        return lower_on_an_axis("size", case.size)
+
+    def arithmetic(self, case: AdaptivePooling, axis: int) -> Iterator[Working]:
+        ratio = f"{case.x_shape[2 + axis]} / {case.size[axis]}"
+        yield "window i", f"covers floor(i × {ratio}) up to ceil((i + 1) × {ratio})"
+
+
+class AdaptiveMaxPoolOp(AdaptiveOp):
+    case = AdaptiveMaxPoolCase
+    value_causes: Causes = (max_starts_at_zero, max_starts_at_lowest)
+
+
+class AdaptiveAvgPoolOp(AdaptiveOp):
+    case = AdaptiveAvgPoolCase

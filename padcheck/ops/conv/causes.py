@@ -1,0 +1,52 @@
+"""Causes that only convolutions have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from padcheck.core.cause import Variant, cause, swapped
+from padcheck.core.refusal import Refusal
+from padcheck.core.windows import Axis, same_total
+from padcheck.ops.conv.case import Convolution
+from padcheck.ops.window.case import Windowed
+from padcheck.ops.window.reference import WindowLayer
+from padcheck.ops.window.refusals import plain_geometry
+from padcheck.ops.window.same_causes import size_without_negative_padding
+from padcheck.ops.window.variations import Change, vary_axes
+
+
+@cause("same-unclamped")
+def same_wraps_around(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
+    totals = [same_total(axis.size, axis.span, axis.stride) for axis in case.axes]
+    if case.is_same and (total := min(totals)) < 0:
+        index = totals.index(total)
+        axes = swapped(layer.axes, {index: layer.axes[index]._replace(before=total % 2**32 // 2)})
+        sentence = (
+            f"total padding on {case.axis_names[index]} is {total} and isn't clamped, and as an "
+            "unsigned number it is so large that every window reads only padding"
+        )
+        yield Variant(
+            replace(layer, axes=axes), sentence, True, size_without_negative_padding(case)
+        )
+
+
+@cause("filter-flipped")
+def filter_flipped(case: Convolution, layer: WindowLayer) -> Iterator[Variant]:
+    def vary(axis: Axis, name: str) -> Change:
+        # Reading a window backwards is the same as reversing its weights.
+        new = axis._replace(before=axis.before - axis.span + 1, dilation=-axis.dilation)
+        sentence = f"the filter's {axis.filter} weights on {name} are applied in reverse order"
+        return (new, sentence) if axis.filter > 1 else None
+
+    return vary_axes(case, layer, vary)
+
+
+def groups_refused(case: Convolution) -> Iterator[Refusal]:
+    if case.groups > 1:
+        sentence = (
+            f"{case.groups} groups from {case.x_shape[1]} channels to {case.out_channels} are "
+            "refused, and the same call works with one group"
+        )
+        ungrouped = plain_geometry(case) | {"groups": None, "weights": None}
+        yield Refusal("groups-refused", sentence, [plain_geometry(case)], [ungrouped])

@@ -1,0 +1,112 @@
+"""conv, and what conv_transpose shares with it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from padcheck.core.case import Keys
+from padcheck.core.probing import Prober
+from padcheck.core.reading import Reading
+from padcheck.core.refusal import Refusal
+from padcheck.core.shrinking import Bulk, fewer, reshaped
+from padcheck.core.traits import holding, trait
+from padcheck.ops.conv.case import ConvCase, Convolution
+from padcheck.ops.conv.causes import filter_flipped, groups_refused, same_wraps_around
+from padcheck.ops.window.count_causes import size_at_least_one, size_from_first_axis, size_truncated
+from padcheck.ops.window.measure import centres, measure_windows
+from padcheck.ops.window.op import WindowOp
+from padcheck.ops.window.placement_causes import PLACEMENT_CAUSES
+from padcheck.ops.window.refusals import (
+    dilation_refused,
+    negative_same_padding,
+    padding_refused,
+    short_input_refused,
+)
+from padcheck.ops.window.same_causes import (
+    same_ignores_dilation,
+    same_rounds_down,
+    same_skips_padding,
+    same_unclamped,
+    same_wrong_side,
+)
+from padcheck.ops.window.space import Switches
+from padcheck.ops.window.traits import window_traits
+
+K = TypeVar("K", bound=Convolution)
+MOST_GROUPS = 4
+"""In an audit, unless the convolution is depthwise."""
+
+_GROUPS = trait(60, "groups > 1", "groups 1", decides_refusals=True)
+_DEPTHWISE = trait(61, "depthwise")
+_BIAS = trait(66, "bias", "no bias")
+
+
+class ConvolutionOp(WindowOp[K]):
+    gradients = ("input", "weights")
+    options = ("bias", "input", "pad")
+
+    def measure(self, case: K, prober: Prober) -> Iterator[Reading]:
+        return measure_windows(case, centres(prober, prober.run(1)[0]))
+
+    def mixed_keys(self, shared: Keys, switches: Switches) -> Keys:
+        keys: Keys = {"groups": switches.groups, "out_channels": switches.outputs}
+        if switches.first:
+            keys["bias"] = list(range(1, switches.outputs + 1))
+        return keys
+
+    def traits(self, case: K) -> int:
+        own = {
+            _GROUPS: case.groups > 1,
+            _DEPTHWISE: case.is_depthwise,
+            _BIAS: case.bias is not None,
+        }
+        return window_traits(case) | holding(own)
+
+    def bulk(self, case: K) -> Bulk:
+        return super().bulk(case)._replace(outputs=case.out_channels)
+
+    def fewer_channels(self, case: K) -> Iterator[Keys]:
+        batch, channels, *size = case.x_shape
+        for count in fewer(channels, 1):
+            outputs = {"groups": count if case.is_depthwise else None, "out_channels": None}
+            yield reshaped(case, (batch, count, *size)) | outputs | {"bias": None}
+        if "out_channels" in case.model_fields_set:
+            for count in fewer(case.out_channels, 1):
+                yield {"out_channels": count, "bias": None}
+
+    def narrowed(self, keys: Keys, channels: int, cut: Callable[[int], int]) -> tuple[int, Keys]:
+        """Depthwise stays depthwise, and grouped stays grouped."""
+        if "groups" not in keys:
+            return super().narrowed(keys, channels, cut)
+        groups = keys["groups"]
+        if groups < 1 or channels % groups or keys["out_channels"] % groups:
+            return channels, {}  # It is refused later, in its own numbers.
+        inputs, outputs = channels // groups, keys["out_channels"] // groups
+        groups = cut(groups) if inputs == 1 else min(groups, MOST_GROUPS)
+        return groups * cut(inputs), {"groups": groups, "out_channels": groups * cut(outputs)}
+
+
+class ConvOp(ConvolutionOp[ConvCase]):
+    case = ConvCase
+    other_names = ("convolution",)
+    geometry_causes = (
+        same_unclamped,
+        same_wraps_around,
+        same_wrong_side,
+        same_ignores_dilation,
+        same_skips_padding,
+        same_rounds_down,
+        size_truncated,
+        size_at_least_one,
+        size_from_first_axis,
+        *PLACEMENT_CAUSES,
+        filter_flipped,
+    )
+
+    def geometry_refusals(self, case: ConvCase) -> Iterator[Refusal]:
+        yield from negative_same_padding(case)
+        yield from dilation_refused(case)
+        yield from short_input_refused(case)
+        yield from padding_refused(case)
+        yield from groups_refused(case)

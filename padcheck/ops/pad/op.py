@@ -1,0 +1,68 @@
+"""pad."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import product
+from typing import get_args
+
+from padcheck.core.case import Keys
+from padcheck.core.op import Op, Working
+from padcheck.core.ranges import Ranges
+from padcheck.core.refusal import Refusal, three_axes_refused
+from padcheck.core.shrinking import Bulk, less_padding, padding_bulk
+from padcheck.core.space import Part, each_axis, mixed_parts, numbers_text, on_axis, on_every_axis
+from padcheck.core.traits import holding, trait, trait_for_each
+from padcheck.ops.pad.case import PadCase
+from padcheck.ops.pad.causes import pad_ends_swapped, pad_mode, wider_than_input_refused
+from padcheck.ops.pad.reference import PadMode
+
+LARGEST_SWEPT_PAD = 4
+_MIXED_PADS = [(1, 1, 1), (0, (1, 2), (2, 0)), ((1, 0), 0, (0, 3)), (2, (0, 1), 1), (0, 2, (5, 4))]
+
+_MODE = trait_for_each(24, "mode", get_args(PadMode), decides_refusals=True)
+_PAD_REACHES = trait(58, "pad >= size", "pad < size", decides_refusals=True)
+
+
+class PadOp(Op[PadCase]):
+    case = PadCase
+    options = ("input", "pad", "value")
+    value_causes = (pad_mode, pad_ends_swapped)
+
+    def refusals(self, case: PadCase) -> Iterator[Refusal]:
+        yield from wider_than_input_refused(case)
+        yield from three_axes_refused(case, pad=1, mode=case.mode)
+
+    def space(self, ranges: Ranges) -> Iterator[Part]:
+        modes: list[Keys] = [{"mode": mode} for mode in get_args(PadMode)]
+        modes[0]["value"] = 7
+        settings = list(product(product(range(LARGEST_SWEPT_PAD + 1), repeat=2), modes))
+
+        def keys(rank: int, axis: int, size: int, index: int) -> Keys:
+            pair, mode = settings[index]
+            sizes = {"shape": on_axis(rank, axis, size), "pad": on_axis(rank, axis, pair, (0, 0))}
+            return {"op": self.name, "layout": "DHW"[-rank:], **sizes, **mode}
+
+        for (rank, axis), size in product(each_axis(ranges.rank), ranges.size):
+            yield Part((size, rank, -axis), len(settings), partial(keys, rank, axis, size))
+        pads = [{"pad": pad} for pad in _MIXED_PADS]
+        yield from mixed_parts(self.name, ranges.rank, ranges, mode=modes, pad=pads)
+
+    def describe_space(self, ranges: Ranges) -> str:
+        sizes = f"size {numbers_text(ranges.size)}, 0..{LARGEST_SWEPT_PAD} cells at each end"
+        return f", {on_every_axis(ranges)}: {sizes}, in each mode."
+
+    def traits(self, case: PadCase) -> int:
+        reaches = any(max(pair) >= n for pair, n in zip(case.pad, case.x_shape[2:], strict=True))
+        return _MODE[case.mode] | holding({_PAD_REACHES: reaches})
+
+    def bulk(self, case: PadCase) -> Bulk:
+        return Bulk(padding=padding_bulk(case.pad))
+
+    def smaller_settings(self, case: PadCase) -> Iterator[Keys]:
+        return less_padding(case.pad)
+
+    def arithmetic(self, case: PadCase, axis: int) -> Iterator[Working]:
+        size, (before, after) = case.x_shape[2 + axis], case.pad[axis]
+        yield "output", f"{before} + {size} + {after} = {before + size + after} ({case.mode})"

@@ -1,0 +1,72 @@
+"""Causes in what an average divides by."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from padcheck.core.cause import ByIdentity, Variant, cause, on_some_axes, swapped
+from padcheck.core.layer import Array
+from padcheck.core.windows import Axis
+from padcheck.ops.pool.case import AvgPoolCase
+from padcheck.ops.pool.reference import AvgPool
+
+
+@dataclass(frozen=True, eq=False)
+class DividedBy(ByIdentity, AvgPool[Axis]):
+    by: tuple[Array, ...] = ()
+
+    def divisors(self) -> list[Array]:
+        return list(self.by)
+
+
+def _vary_divisor(
+    case: AvgPoolCase, layer: AvgPool[Axis], count: Callable[[Axis], Array], what: str
+) -> Iterator[Variant]:
+    right, changes = layer.divisors(), {}
+    for index, (axis, name) in enumerate(zip(layer.axes, case.axis_names, strict=True)):
+        counts = count(axis)
+        if (differ := np.flatnonzero(counts != right[index])).size:
+            window = differ[0]
+            numbers = f"counts {counts[window]:g} cells on that axis, not {right[index][window]:g}"
+            changes[index] = counts, f"the divisor {what}: window {name}={window} {numbers}"
+    return on_some_axes(case, changes, lambda new: DividedBy(layer.axes, by=swapped(right, new)))
+
+
+@cause("divisor-counts-padding")
+def divisor_counts_padding(case: AvgPoolCase, layer: AvgPool[Axis]) -> Iterator[Variant]:
+    if not case.count_pad and layer.has_windows:
+        yield from _vary_divisor(case, layer, Axis.declared_cells, "includes padding")
+
+
+@cause("divisor-skips-padding")
+def divisor_skips_padding(case: AvgPoolCase, layer: AvgPool[Axis]) -> Iterator[Variant]:
+    if case.count_pad and layer.has_windows:
+        yield from _vary_divisor(
+            case, layer, Axis.real_cells, "leaves out padding though count_pad is set"
+        )
+
+
+@cause("divisor-counts-overhang")
+def divisor_counts_overhang(case: AvgPoolCase, layer: AvgPool[Axis]) -> Iterator[Variant]:
+    def whole_filter(axis: Axis) -> Array:
+        return np.full(axis.windows, float(axis.filter))
+
+    def all_but_padding(axis: Axis) -> Array:
+        return np.asarray(axis.real_cells() + axis.filter - axis.declared_cells())
+
+    if not layer.has_windows:
+        return
+    for count in (whole_filter,) if case.count_pad else (all_but_padding, whole_filter):
+        what = f"includes the overhang {'that ceil adds' if case.rounds_up else 'past the end'}"
+        if count is whole_filter and not case.count_pad and case.is_padded:
+            what += ", and padding"
+        for variant in _vary_divisor(case, layer, count, what):
+            assert isinstance(variant.layer, DividedBy)
+            limits = [
+                a.declared_cells() if count is whole_filter else a.real_cells() for a in layer.axes
+            ]
+            if any((by > limit).any() for by, limit in zip(variant.layer.by, limits, strict=True)):
+                yield variant

@@ -1,0 +1,75 @@
+"""Causes in how a window's norm is taken."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from padcheck.core.cause import ByIdentity, Variant, cause
+from padcheck.core.layer import Array, Grad, Tensors, outer
+from padcheck.core.windows import Axis
+from padcheck.ops.pool.case import LpPoolCase
+from padcheck.ops.pool.reference import LpPool
+
+
+@dataclass(frozen=True)
+class SignedLpPool(LpPool):
+    def powers(self, x: Array) -> Array:
+        return self.fold(x.astype(float) ** self.p)
+
+    def input_gradient(self, data: Tensors, dy: Array) -> Array:
+        pulled = self.spread(dy * self.forward(data) ** (1 - self.p))
+        return np.asarray(data.x.astype(float) ** (self.p - 1) * pulled)
+
+    def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
+        return LpPool(self.axes, self.p).undefined(data, grad)
+
+    def magnitude(self, data: Tensors, grad: Grad) -> Array:
+        return LpPool(self.axes, self.p).magnitude(data, grad)
+
+
+@cause("lp-without-abs")
+def lp_without_abs(case: LpPoolCase, layer: LpPool) -> Iterator[Variant]:
+    if case.p % 2:
+        sentence = f"cells are raised to the power {case.p:g} with their signs, not as magnitudes"
+        yield Variant(SignedLpPool(layer.axes, layer.p), sentence)
+
+
+@dataclass(frozen=True, eq=False)
+class ScaledLpPool(ByIdentity, LpPool):
+    """Each window's sum of powers is scaled before the root is taken."""
+
+    by: tuple[Array, ...] = ()
+
+    def powers(self, x: Array) -> Array:
+        return np.asarray(super().powers(x) * outer(list(self.by)))
+
+    def input_gradient(self, data: Tensors, dy: Array) -> Array:
+        return super().input_gradient(data, dy * outer(list(self.by)))
+
+
+@cause("lp-of-mean")
+def lp_of_mean(case: LpPoolCase, layer: LpPool) -> Iterator[Variant]:
+    if layer.has_windows:
+        by = tuple(1 / np.maximum(axis.real_cells(), 1) for axis in layer.axes)
+        sentence = (
+            f"it takes the root of the mean of each window's powers of {case.p:g}, not their sum"
+        )
+        yield Variant(ScaledLpPool(layer.axes, layer.p, by), sentence)
+
+
+@cause("lp-scales-partial-windows")
+def lp_scales_partial_windows(case: LpPoolCase, layer: LpPool) -> Iterator[Variant]:
+    for count in (Axis.real_cells, Axis.declared_cells) if layer.has_windows else ():
+        counts = [np.maximum(count(axis), 1) for axis in layer.axes]
+        by = tuple(axis.filter / each for axis, each in zip(layer.axes, counts, strict=True))
+        for axis, name, each in zip(layer.axes, case.axis_names, counts, strict=True):
+            if each[window := each.argmin()] < axis.filter:
+                sentence = (
+                    f"the sum of powers is worked out as mean × filter, so window {name}={window} "
+                    f"is scaled by {axis.filter} / {each[window]:g}"
+                )
+                yield Variant(ScaledLpPool(layer.axes, layer.p, by), sentence)
+                break

@@ -1,0 +1,174 @@
+"""max_pool, avg_pool and lp_pool, and what pool_unpool shares with them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+import numpy as np
+
+from padcheck.core.case import Keys
+from padcheck.core.cause import Causes
+from padcheck.core.probing import Prober
+from padcheck.core.ranges import Ranges
+from padcheck.core.reading import Reading
+from padcheck.core.refusal import Refusal
+from padcheck.core.traits import holding, trait
+from padcheck.core.windows import SAME_WORDS
+from padcheck.ops.pool.case import AvgPoolCase, LpPoolCase, MaxPoolCase, Pooling
+from padcheck.ops.pool.ceil_causes import ceil_sizes_only, gradient_ignores_ceil
+from padcheck.ops.pool.count_causes import (
+    ceil_applied_to_same,
+    ceil_forced,
+    ceil_ignored,
+    ceil_keeps_outside_window,
+    ceil_repads,
+    last_window_dropped,
+    padding_window_dropped,
+)
+from padcheck.ops.pool.divisor_causes import (
+    divisor_counts_overhang,
+    divisor_counts_padding,
+    divisor_skips_padding,
+)
+from padcheck.ops.pool.maximum_causes import (
+    max_pads_with_zero,
+    max_starts_at_lowest,
+    max_starts_at_zero,
+)
+from padcheck.ops.pool.measure import measure_avg_pool, measure_lp_pool, measure_max_pool
+from padcheck.ops.pool.norm_causes import lp_of_mean, lp_scales_partial_windows, lp_without_abs
+from padcheck.ops.pool.refusals import same_with_ceil_refused, wide_padding_refused
+from padcheck.ops.window.count_causes import size_at_least_one, size_from_first_axis, size_truncated
+from padcheck.ops.window.op import WindowOp
+from padcheck.ops.window.placement_causes import PLACEMENT_CAUSES
+from padcheck.ops.window.refusals import (
+    dilation_refused,
+    negative_same_padding,
+    padding_refused,
+    short_input_refused,
+)
+from padcheck.ops.window.same_causes import (
+    same_ignores_dilation,
+    same_rounds_down,
+    same_skips_padding,
+    same_unclamped,
+    same_wrong_side,
+)
+from padcheck.ops.window.space import Choices, Switches
+from padcheck.ops.window.traits import window_traits
+
+P = TypeVar("P", bound=Pooling)
+
+_CEIL = trait(9, "ceil", "no ceil")
+_COUNT_PAD = trait(10, "count_pad", "no count_pad")
+_ODD_NORM = trait(52, "odd p", "even p")
+
+
+class PoolOp(WindowOp[P]):
+    options: tuple[str, ...] = ("ceil", "input", "pad")
+    geometry_causes: Causes = (
+        same_unclamped,
+        same_wrong_side,
+        same_ignores_dilation,
+        same_skips_padding,
+        same_rounds_down,
+        ceil_applied_to_same,
+        ceil_ignored,
+        ceil_keeps_outside_window,
+        ceil_repads,
+        size_truncated,
+        size_at_least_one,
+        ceil_forced,
+        size_from_first_axis,
+        *PLACEMENT_CAUSES,
+        padding_window_dropped,
+        last_window_dropped,
+    )
+
+    def geometry_refusals(self, case: P) -> Iterator[Refusal]:
+        yield from negative_same_padding(case)
+        yield from dilation_refused(case)
+        yield from wide_padding_refused(case)
+        yield from self.size_refusals(case)
+        yield from same_with_ceil_refused(case)
+        # Where padding of 1 is wide, a refusal would only restate wide-padding-refused.
+        if min(case.filter) > 1:
+            yield from padding_refused(case)
+
+    def size_refusals(self, case: P) -> Iterator[Refusal]:
+        return short_input_refused(case)
+
+    def swept_keys(self, ranges: Ranges) -> Choices:
+        return {"ceil": ranges.ceil}
+
+    def is_swept(self, window: Keys, ranges: Ranges) -> bool:
+        """`same` ignores `ceil`, so the pairwise part is enough for that pair."""
+        return not (window["pad"] in SAME_WORDS and window["ceil"] and False in ranges.ceil)
+
+    def mixed_keys(self, shared: Keys, switches: Switches) -> Keys:
+        return {"ceil": switches.first}
+
+    def traits(self, case: P) -> int:
+        return window_traits(case) | holding({_CEIL: case.ceil})
+
+
+class MaxPoolOp(PoolOp[MaxPoolCase]):
+    case = MaxPoolCase
+    other_names = ("maxpooling",)
+    value_causes: Causes = (
+        max_pads_with_zero,
+        max_starts_at_zero,
+        max_starts_at_lowest,
+        ceil_sizes_only,
+        gradient_ignores_ceil,
+    )
+
+    def measure(self, case: MaxPoolCase, prober: Prober) -> Iterator[Reading]:
+        return measure_max_pool(case, prober)
+
+    def mixed_keys(self, shared: Keys, switches: Switches) -> Keys:
+        keys = super().mixed_keys(shared, switches)
+        if switches.infinite_data:
+            keys["input"] = shared["input"] * np.inf
+        return keys
+
+
+class AvgPoolOp(PoolOp[AvgPoolCase]):
+    case = AvgPoolCase
+    other_names = ("averagepool", "averagepooling")
+    options = ("ceil", "count_pad", "input", "pad")
+    value_causes = (
+        divisor_counts_padding,
+        divisor_skips_padding,
+        divisor_counts_overhang,
+        ceil_sizes_only,
+        gradient_ignores_ceil,
+    )
+
+    def measure(self, case: AvgPoolCase, prober: Prober) -> Iterator[Reading]:
+        return measure_avg_pool(case, prober)
+
+    def swept_keys(self, ranges: Ranges) -> Choices:
+        return super().swept_keys(ranges) | {"count_pad": ranges.count_pad}
+
+    def mixed_keys(self, shared: Keys, switches: Switches) -> Keys:
+        return super().mixed_keys(shared, switches) | {"count_pad": switches.second}
+
+    def traits(self, case: AvgPoolCase) -> int:
+        return super().traits(case) | holding({_COUNT_PAD: case.count_pad})
+
+
+class LpPoolOp(PoolOp[LpPoolCase]):
+    case = LpPoolCase
+    options = (*PoolOp.options, "p")
+    value_causes = (lp_without_abs, lp_of_mean, lp_scales_partial_windows)
+
+    def measure(self, case: LpPoolCase, prober: Prober) -> Iterator[Reading]:
+        return measure_lp_pool(case, prober)
+
+    def mixed_keys(self, shared: Keys, switches: Switches) -> Keys:
+        return super().mixed_keys(shared, switches) | {"p": 3 if switches.second else 2}
+
+    def traits(self, case: LpPoolCase) -> int:
+        return super().traits(case) | holding({_ODD_NORM: case.p % 2})

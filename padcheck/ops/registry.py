@@ -1,0 +1,47 @@
+"""The ops by name."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from padcheck.core.case import Case
+from padcheck.core.op import Op
+from padcheck.core.traits import input_traits
+from padcheck.ops.adaptive.op import AdaptiveAvgPoolOp, AdaptiveMaxPoolOp
+from padcheck.ops.conv.op import ConvOp
+from padcheck.ops.conv_transpose.op import ConvTransposeOp
+from padcheck.ops.crop.op import CropAndResizeOp
+from padcheck.ops.pad.op import PadOp
+from padcheck.ops.pool.op import AvgPoolOp, LpPoolOp, MaxPoolOp
+from padcheck.ops.resize.op import ResizeOp
+from padcheck.ops.unpool.op import PoolUnpoolOp
+
+_IN_ORDER: list[Op[Any]] = [
+    ConvOp(),
+    ConvTransposeOp(),
+    MaxPoolOp(),
+    AvgPoolOp(),
+    LpPoolOp(),
+    PoolUnpoolOp(),
+    AdaptiveMaxPoolOp(),
+    AdaptiveAvgPoolOp(),
+    CropAndResizeOp(),
+    ResizeOp(),
+    PadOp(),
+]
+OPS = {op.name: op for op in _IN_ORDER}
+CASES: dict[str, type[Case]] = {op.name: op.case for op in _IN_ORDER}
+
+
+def op_of(case: Case) -> Op[Any]:
+    return OPS[case.op]
+
+
+def build_case(keys: Mapping[str, Any]) -> Case:
+    """A case from keys in their own names. Raises pydantic's ValidationError, a ValueError."""
+    return CASES[keys["op"]].model_validate(keys)
+
+
+def traits_of(case: Case) -> int:
+    return input_traits(case) | op_of(case).traits(case)

@@ -1,0 +1,68 @@
+"""Measures where a resize's samples lie.
+
+Each input cell holds its own position, so an interpolated cell holds its sample's.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+
+from padcheck.core.layer import Array
+from padcheck.core.probing import Prober, along_axis, measured
+from padcheck.core.reading import Reading
+from padcheck.core.sampling import Coordinates, Resample
+from padcheck.ops.resize.case import ResizeCase
+
+Line = tuple[Fraction, Fraction]
+
+MOST_PHRASES = 4
+
+
+def _fit_line(places: Array, size: int, right: Line, method: str) -> Line:
+    """The start and step of the samples, from those that no edge has clamped."""
+    margin = {"nearest": -1, "linear": 1e-3}.get(method, 1)
+    known = np.flatnonzero((places > margin) & (places < size - 1 - margin))
+    expected = float(right[0]) + float(right[1]) * known
+    offset = places[known] - expected
+    # Either side of a tie is a nearest cell, so a tipped tie says nothing against the line.
+    if (abs(offset) <= (0.5 + 1e-6 if method == "nearest" else 0.01)).all():
+        return right
+    if np.ptp(offset) < (1 if method == "nearest" else 0.01):
+        return right[0] + Fraction((offset.min() + offset.max()) / 2).limit_denominator(
+            1000
+        ), right[1]
+    step, start = np.polyfit(known, places[known], 1)
+    return Fraction(start).limit_denominator(1000), Fraction(step).limit_denominator(1000)
+
+
+def sample_places(prober: Prober) -> list[Array]:
+    """For each spatial axis, where on it each cell of the output was read."""
+    return [prober.run(prober.positions(axis)) - 1 for axis in range(prober.case.rank)]
+
+
+def fit_samples(
+    places: Array, size: int, right: Line, method: str, where: str
+) -> tuple[Coordinates, list[str]]:
+    """The samples on one axis, and a phrase for each way in which they are wrong."""
+    line = _fit_line(places, size, right, method)
+    changes = [
+        f"{where} has {key} {float(new):g} (right: {float(old):g})"
+        for key, new, old in zip(("start", "step"), line, right, strict=True)
+        if new != old
+    ]
+    return Coordinates.exact(*line, len(places)), changes
+
+
+def measure_resize(case: ResizeCase, prober: Prober) -> Iterator[Reading]:
+    if case.method == "area" or not case.has_output or prober.shape != case.y_shape:
+        return
+    taps, changes = [], []
+    for index, (axis, seen) in enumerate(zip(case.axes, sample_places(prober), strict=True)):
+        places, name = along_axis(seen[0], index), case.axis_names[index]
+        samples, wrong = fit_samples(places, axis.size, axis.line(), case.method, name)
+        taps.append(axis.taps_at(samples))
+        changes += wrong
+    yield from measured(Resample(tuple(taps)), changes[:MOST_PHRASES])

@@ -1,0 +1,136 @@
+"""resize."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from math import prod
+from typing import get_args
+
+from padcheck.core.case import Keys
+from padcheck.core.layer import Layer
+from padcheck.core.op import Op, Working
+from padcheck.core.probing import Prober
+from padcheck.core.ranges import Ranges
+from padcheck.core.reading import Reading
+from padcheck.core.refusal import Refusal
+from padcheck.core.shrinking import Bulk, lower_on_an_axis
+from padcheck.core.space import Part, numbers_text, on_every_axis
+from padcheck.core.traits import holding, rescaling_traits, trait, trait_for_each
+from padcheck.core.verdict import Kind
+from padcheck.ops.resize.case import ResizeCase
+from padcheck.ops.resize.measure import measure_resize
+from padcheck.ops.resize.reference import CoordinateRule, Method, NearestRule
+from padcheck.ops.resize.rule_causes import (
+    antialias_differs,
+    coordinate_rule_differs,
+    corners_shifted,
+    cubic_kernel,
+    cubic_refused,
+    edge_weights,
+    first_row_repeated,
+    nearest_rule,
+    scale_recomputed,
+    scale_rounding,
+    size_rounded,
+)
+from padcheck.ops.resize.space import COMMON_RESIZES, EVERY_RULE_UP_TO, resize_parts
+from padcheck.ops.resize.weight_causes import (
+    area_by_centres,
+    area_tie_rounding,
+    area_two_cells,
+    area_whole_cells,
+    cubic_table,
+    nearest_tie_rounding,
+)
+
+LARGEST_EMPTY_RESIZE = 2**16
+"""In cells. No other limit applies to a resize that has no output."""
+
+METHOD_TRAITS = trait_for_each(12, "method", get_args(Method), decides_refusals=True)
+_COORDINATES = trait_for_each(16, "coordinates", get_args(CoordinateRule))
+_NEAREST = trait_for_each(20, "nearest", get_args(NearestRule))
+_ANTIALIAS = trait(29, "antialias", "no antialias", decides_refusals=True)
+_EXCLUDE = trait(30, "exclude_outside", "no exclude_outside")
+_CUBIC_A = trait(31, "cubic_a -0.5", "cubic_a not -0.5")
+_SCALE = trait(32, "scale given", "size given")
+
+
+class ResizeOp(Op[ResizeCase]):
+    case = ResizeCase
+    other_names = ("interpolate",)
+    options = ("antialias", "exclude_outside", "input", "coordinates", "nearest", "cubic_a")
+    value_causes = (
+        nearest_rule,
+        coordinate_rule_differs,
+        cubic_kernel,
+        edge_weights,
+        antialias_differs,
+        scale_recomputed,
+        scale_rounding,
+        size_rounded,
+        corners_shifted,
+        first_row_repeated,
+        area_whole_cells,
+        area_by_centres,
+        area_two_cells,
+        area_tie_rounding,
+        cubic_table,
+        nearest_tie_rounding,
+    )
+
+    def layer_to_vary(self, case: ResizeCase) -> Layer | None:
+        """A case with no output has one only where another rounding could give it an output."""
+        if case.has_output:
+            return case.layer()
+        lengths = [axis.size * axis.scale for axis in case.axes]
+        could_round_up = 2 * min(lengths) >= 1 and prod(lengths) <= LARGEST_EMPTY_RESIZE
+        return case.layer() if could_round_up else None
+
+    def refusals(self, case: ResizeCase) -> Iterator[Refusal]:
+        return cubic_refused(case)
+
+    def measure(self, case: ResizeCase, prober: Prober) -> Iterator[Reading]:
+        return measure_resize(case, prober)
+
+    def docs_apply(self, case: ResizeCase, causes: Sequence[str], kind: Kind) -> bool:
+        """A rule of its own for resizing doesn't excuse a gradient that follows another."""
+        return not (case.grad and kind == "convention")
+
+    def space(self, ranges: Ranges) -> Iterator[Part]:
+        return resize_parts(ranges)
+
+    def describe_space(self, ranges: Ranges) -> str:
+        return (
+            f" on W: each size {numbers_text(ranges.sample_size)} to each, in "
+            f"{len(COMMON_RESIZES)} common settings; and up to size {EVERY_RULE_UP_TO}, "
+            f"{on_every_axis(ranges)}, in every setting."
+        )
+
+    def traits(self, case: ResizeCase) -> int:
+        rules = METHOD_TRAITS[case.method] | _COORDINATES[case.coordinates] | _NEAREST[case.nearest]
+        flags = {
+            _ANTIALIAS: case.antialias,
+            _EXCLUDE: case.exclude_outside,
+            _CUBIC_A: case.cubic_a == -0.5,
+            _SCALE: case.scale is not None,
+        }
+        return rescaling_traits(case) | rules | holding(flags)
+
+    def bulk(self, case: ResizeCase) -> Bulk:
+        return Bulk(size=sum(case.size or ()))
+
+    def smaller_settings(self, case: ResizeCase) -> Iterator[Keys]:
+        return lower_on_an_axis("size", case.size or ())
+
+    def arithmetic(self, case: ResizeCase, axis: int) -> Iterator[Working]:
+        along = case.axes[axis]
+        yield "output", f"floor({along.size} × {along.scale}) = {along.outputs}"
+        if case.method == "area":
+            yield "cell i", f"averages the stretch from i × {1 / along.scale}, that long"
+        elif along.outputs:
+            yield "sample i", f"lies at {line_text(*along.line())} ({case.coordinates})"
+
+
+def line_text(start: Fraction, step: Fraction) -> str:
+    return f"{start} + i × {step}" if start else f"i × {step}"

@@ -1,0 +1,77 @@
+"""pool_unpool."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from padcheck.core.case import Keys
+from padcheck.core.op import PictureWords, Working
+from padcheck.core.ranges import Ranges
+from padcheck.core.refusal import Refusal
+from padcheck.core.traits import holding, trait
+from padcheck.core.verdict import Kind
+from padcheck.ops.pool.op import PoolOp
+from padcheck.ops.unpool.case import PoolUnpoolCase
+from padcheck.ops.unpool.causes import (
+    unpool_axes_swapped,
+    unpool_gradient_repeated,
+    unpool_of_nothing,
+    unpool_size_guessed,
+    unpool_size_refused,
+)
+from padcheck.ops.window.count_causes import size_at_least_one
+from padcheck.ops.window.space import Choices, Switches
+
+_PASS_SIZE = trait(11, "pass_size", "no pass_size", decides_refusals=True)
+
+
+class PoolUnpoolOp(PoolOp[PoolUnpoolCase]):
+    case = PoolUnpoolCase
+    picture = PictureWords(row="window", rows_are_cells=False)
+    options = ("ceil", "pass_size", "input", "pad")
+    # An unpool that goes on without a window is unpool-of-nothing.
+    geometry_causes = tuple(each for each in PoolOp.geometry_causes if each != size_at_least_one)
+    value_causes = (
+        unpool_size_guessed,
+        unpool_of_nothing,
+        unpool_axes_swapped,
+        unpool_gradient_repeated,
+    )
+
+    def size_refusals(self, case: PoolUnpoolCase) -> Iterator[Refusal]:
+        yield from super().size_refusals(case)
+        yield from unpool_size_refused(case)
+
+    def docs_apply(self, case: PoolUnpoolCase, causes: Sequence[str], kind: Kind) -> bool:
+        """A framework may have its own way to work out a size, but not once it has been told it."""
+        return not (case.pass_size and unpool_size_guessed.id in causes)
+
+    def swept_keys(self, ranges: Ranges) -> Choices:
+        return super().swept_keys(ranges) | {"pass_size": ranges.pass_size}
+
+    def mixed_keys(self, shared: Keys, switches: Switches) -> Keys:
+        return super().mixed_keys(shared, switches) | {"pass_size": switches.second}
+
+    def traits(self, case: PoolUnpoolCase) -> int:
+        return super().traits(case) | holding({_PASS_SIZE: case.pass_size})
+
+    def arithmetic(self, case: PoolUnpoolCase, axis: int) -> Iterator[Working]:
+        yield from super().arithmetic(case, axis)
+        if case.axes[axis].windows > 0:
+            yield from _restored_size(case, axis)
+
+
+def _restored_size(case: PoolUnpoolCase, index: int) -> Iterator[Working]:
+    axis = case.axes[index]
+    formula = f"({axis.windows} - 1) × {axis.stride} + {axis.span} - {axis.before + axis.after}"
+    yield "unpool", f"the usual formula gives {formula} = {axis.covered_size}"
+    reach = min(axis.stride + axis.span, 1000)
+    nearby = range(max(axis.size - reach, 1), axis.size + reach + 1)
+    alike = [size for size in nearby if case.axis(index, size).windows == axis.windows]
+    if len(alike) > 1:
+        sizes = (
+            f"{alike[0]} and {alike[1]} both"
+            if len(alike) == 2
+            else f"{alike[0]} to {alike[-1]} all"
+        )
+        yield "", f"{sizes} pool to {axis.windows}, so no formula can restore the size"
