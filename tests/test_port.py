@@ -96,7 +96,7 @@ def test_the_port_is_the_usual_idiom(on, backend, made, piece):
     found = find_port(made, on(backend), 1)
     assert isinstance(found, Found), found
     assert found.native is not None
-    assert piece in found.code
+    assert piece in found.snippet.code
     assert found.wrong == []
     assert "x is float32 [" in port_text(made, on(backend).backend, found)
 
@@ -134,7 +134,9 @@ def test_the_printed_graph_holds_its_own_constants(on):
     found = find_port(made, on("onnxruntime"), 0)
     model = onnx.parser.parse_model(port_text(made, on("onnxruntime").backend, found))
     printed = {t.name: onnx.numpy_helper.to_array(t).tolist() for t in model.graph.initializer}
-    assert printed == {name: array.tolist() for name, array in found.call.constants.items()}
+    assert printed == {
+        name: array.tolist() for name, array in found.snippet.arrays.items() if name != "x"
+    }
     assert printed
 
 

@@ -32,7 +32,7 @@ def test_a_small_case_that_fills_memory_is_stopped():
 def test_a_repro_script_that_fills_memory_is_stopped():
     text = "import time\nprint('expected: 1', flush=True)\nheld = []\n"
     text += "for _ in range(100):\n    held.append(b'x' * 2**25)\n    time.sleep(0.02)"
-    trial = try_script(backend_from("onnxruntime"), Script(text, ".py", 2**30), 60)
+    trial = try_script(backend_from("onnxruntime"), Script(text, "python", 2**30), 60)
     assert trial == (True, "expected: 1\n(it took over 1 GiB of memory, and was stopped)\n")
 
 

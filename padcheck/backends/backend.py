@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from padcheck.backends.call import Call, Unsupported
+from padcheck.backends.notation import Notation
+from padcheck.backends.programs import ROW, as_image, joined, spell_steps
+from padcheck.backends.script_data import Check
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array, Tensors
+from padcheck.core.program import Program, Step, with_cases
 
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
 DEFAULT_OPSET = 22
@@ -41,6 +45,16 @@ class Listing(NamedTuple):
     imports: str
     arrays: Mapping[str, Array]
     code: str
+
+
+class Snippet(NamedTuple):
+    """A call as `padcheck port` prints it, to be pasted into other code."""
+
+    imports: str
+    arrays: Mapping[str, Array]
+    """What the reader must supply, and may have besides."""
+    code: str
+    note: str = ""
 
 
 @dataclass
@@ -71,6 +85,17 @@ class Backend(ABC):
     shapes_only: ClassVar[bool] = False
     """Whether y is {"shape": [...]}, with no values."""
     claims: ClassVar[Sequence[Claim]] = ()
+    notation: ClassVar[Notation | None] = None
+    """How to join the code of several steps."""
+    no_ports: ClassVar[str] = ""
+    """Why no port is looked for, if none is."""
+    setup_name: ClassVar[str] = ""
+    """What `padcheck setup` calls it, if several backends are installed together."""
+
+    @property
+    def is_plug_in(self) -> bool:
+        """It was written against an earlier release, whichever of padcheck's classes it extends."""
+        return not type(self).__module__.startswith(f"{__package__}.")
 
     @abstractmethod
     def missing(self) -> str | None:
@@ -101,8 +126,32 @@ class Backend(ABC):
         """For a backend whose documentation depends on its settings. The first that fits holds."""
         return self.claims
 
+    def spell_program(self, program: Program, data: Tensors) -> Call:
+        """One call for all of the steps, so that a framework that builds a graph gets one."""
+        if len(program) == 1 and not program[0].case.is_port_step:
+            return self.spell(program[0].case, data)
+        calls = spell_steps(self.spell, program, data)
+        ranks_differ = len({call.form.lift for call in calls.values()}) > 1
+        if ranks_differ and not (self.notation and self.notation.expanded):
+            images = with_cases(program, as_image)
+            return replace(
+                self.spell_program(images, data._replace(x=ROW.lifted(data.x))), form=ROW
+            )
+        return self.join(program, calls, data)
+
+    def join(self, program: Program, calls: Mapping[Step, Call], data: Tensors) -> Call:
+        """`calls` has each step as its op's method spelled it, reading x and leaving y."""
+        if self.notation is None:
+            raise self._single_calls_only()
+        return joined(program, calls, self.notation.join(program, calls), data)
+
+    def _single_calls_only(self) -> Unsupported:
+        return Unsupported(f"padcheck writes only single native calls for {self.title}")
+
     def spell(self, case: Case, data: Tensors) -> Call:
         spell_op = getattr(self, case.op, None)
+        if spell_op is None and case.is_port_step:
+            raise self._single_calls_only()
         if spell_op is None:
             raise Unsupported(f"{self.title} has no {case.op}")
         call: Call = spell_op(case, data)
@@ -127,6 +176,13 @@ class Backend(ABC):
     @abstractmethod
     def listing(self, call: Call) -> Listing: ...
 
+    def snippet(self, call: Call) -> Snippet:
+        return Snippet(self.listing(call).imports, call.arrays, call.code)
+
+    def script(self, case: Case, call: Call, check: Check | None, heading: list[str]) -> str:
+        """A standalone script that makes the call, and fails unless `check` holds."""
+        raise BadInput(f"padcheck can't write a script for {self.name}")
+
     @abstractmethod
     def script_command(self, script: Path) -> tuple[list[str], Mapping[str, str]]:
         """The command, and additions to the environment, that run a repro script here."""
@@ -134,3 +190,15 @@ class Backend(ABC):
     def trial_call(self) -> Call | None:
         """A call that any sound installation can make. If it fails, the backend can't start."""
         return None
+
+    def releases(self) -> list[str]:
+        """The versions that the user's package index has. May raise CannotInstall."""
+        raise BadInput(f"{self.name} has no releases on PyPI or npm to bisect")
+
+    def installations(self, version: str) -> Iterator[Backend]:
+        """The backend at that release. If it won't start, the next one yielded is worth a try."""
+        return iter(())
+
+    def with_older_settings(self) -> Iterator[Backend]:
+        """What to try, in turn, where an old release fails its trial call."""
+        return iter(())

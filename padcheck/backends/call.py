@@ -84,6 +84,7 @@ class Call:
     """Statements in the backend's language that read `arrays` by name and leave a result in y."""
     arrays: dict[str, Array]
     form: Form = CHANNELS_FIRST
+    """How y is held. For a single op, x is held so too."""
     place_weights: Rearrange | None = None
     restore: Rearrange | None = None
     """Makes y channels-first, where `form` alone doesn't."""
@@ -108,6 +109,11 @@ class Call:
 
     def result(self, y: Array) -> Array:
         return (self.restore or self.form.restore)(y)
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """Equal for calls that are the same code, whatever the size of x."""
+        return (self.code,)
 
     def weights_restorer(self, w: Array) -> Rearrange:
         """The inverse of `place_weights`, found by placing the cells' own numbers."""

@@ -5,11 +5,13 @@ from __future__ import annotations
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 from typing import ClassVar, NamedTuple
 
+import numpy as np
 from pydantic import ValidationError
 
 from padcheck.core.case import Case, Keys
@@ -26,6 +28,12 @@ MOST_NODES = 100_000
 DEEPEST_NESTING = 32
 SMALL_CELLS = 256
 """Constants up to this size are read, since they may be sizes or pads. Weights never are."""
+
+BINARY_BYTES = 2**31
+"""Neither protobuf nor FlatBuffers can address more."""
+PROTOBUF_TEXT_BYTES = 2**23
+"""Protobuf text is parsed in Python, at about a megabyte a second."""
+
 
 _SOUNDS_SPATIAL = re.compile(
     r"conv(?!er)|pool|pad|resiz|resampl|upsampl|interp|crop|grid_?sample|roi_?align|reduce_?window"
@@ -46,7 +54,7 @@ OP_FAILURES = (ValueError, TypeError, AttributeError, LookupError, ArithmeticErr
 """What a rule for one op raises when a node's inputs or attributes don't suit that op."""
 
 
-class Input(NamedTuple):
+class ModelInput(NamedTuple):
     name: str
     axes: tuple[int | str, ...] | None
     """A dynamic axis is its name, or empty. None where not even the rank is given."""
@@ -104,11 +112,16 @@ class Layers:
 class Model(ABC):
     channels_last: ClassVar[bool] = False
     """The format's custom for images."""
-    inputs: list[Input]
+    inputs: list[ModelInput]
 
     @abstractmethod
     def layers(self, shapes: Mapping[str, Shape]) -> Layers:
         """`shapes` has every input."""
+
+
+class ModelFormat(NamedTuple):
+    read: Callable[[Path], Model]
+    most_bytes: int
 
 
 def case_of(keys: Keys) -> Case:
@@ -155,3 +168,26 @@ def unpooling(pooled: Value, mask: Value, window: Keys, size: Shape | None) -> K
     if size is not None and list(size) != pool["shape"][2:]:
         raise Unreadable("it is given a size other than that of its pool's input")
     return pool | window | {"op": "pool_unpool", "pass_size": size is not None}
+
+
+def as_decimal(value: float) -> float:
+    """The shortest decimal that a stored float32 stands for: 0.6, not 0.6000000238."""
+    return float(str(np.float32(value)))
+
+
+def layout_touching(shape: Shape, touched: set[int]) -> tuple[str, list[int]]:
+    """A layout whose spatial axes include all the `touched` ones, and those axes."""
+    spatial = "DHW"[-(len(shape) - 2) :]
+    candidates = [f"NC{spatial}", f"N{spatial}C"] if 3 <= len(shape) <= 5 else []
+    for layout in candidates + (["DHW"[-len(shape) :]] if 1 <= len(shape) <= 3 else []):
+        axes = [axis for axis, name in enumerate(layout) if name not in "NC"]
+        if touched <= set(axes):
+            return layout, axes
+    raise Unreadable("it changes the batch or channel axis, or more than three axes")
+
+
+def model_text_of(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise Malformed("it isn't UTF-8 text, as its suffix says") from None

@@ -65,6 +65,14 @@ def backend_names() -> list[str]:
     return list(_known())
 
 
+def setup_names() -> dict[str, str]:
+    """What `padcheck setup` takes, each with a backend that it installs."""
+    names = {name: name for name in _known()}
+    for name in _BUILT_IN:
+        names.setdefault(backend_from(name).setup_name or name, name)
+    return names
+
+
 def backend_from(spec: str, opset: int = DEFAULT_OPSET) -> Backend:
     """Reads NAME, NAME@PYTHON or LABEL=FILE.py:FUNCTION."""
     name, at, location = spec.partition("@")

@@ -1,4 +1,4 @@
-"""Short ways to write a call's arrays into a script."""
+"""What goes into a repro script in any language: its arrays, written shortly, and its check."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ LISTED_CELLS = 12
 SCATTERED_CELLS = 256
 
 
-class Recipe(NamedTuple):
+class Generated(NamedTuple):
     """A flat sequence, shaped as `source`, whose axes are then put in `order`."""
 
     cycle: tuple[int, int] | None
@@ -33,7 +33,7 @@ def is_constant(array: Array) -> bool:
     return array.size > LISTED_CELLS and bool((array == array.flat[0]).all())
 
 
-def recipe_for(array: Array, case: Case) -> Recipe | None:
+def generated(array: Array, case: Case) -> Generated | None:
     """Adapters only move axes, so generated data is a known sequence in some order of axes."""
     if array.size <= LISTED_CELLS or array.dtype != np.float32:
         return None
@@ -48,7 +48,7 @@ def recipe_for(array: Array, case: Case) -> Recipe | None:
             for order in permutations(range(len(source))) if np.prod(source) == array.size else ():
                 moved = flat.reshape(source).transpose(order)
                 if (moved.flat[:64] == wanted[:64]).all() and (moved.ravel() == wanted).all():
-                    return Recipe(cycle, source, order)
+                    return Generated(cycle, source, order)
     return None
 
 
@@ -56,3 +56,12 @@ def shortest(value: np.generic) -> float:
     """The shortest decimal that gives the same float32, and a whole number as an int."""
     number = float(str(value))
     return int(number) if number.is_integer() and abs(number) < 2**24 else number
+
+
+class Check(NamedTuple):
+    shape: tuple[int, ...]
+    cells: list[int] | None
+    """The flat positions compared, or None for all."""
+    expected: Array
+    """Flat: one value for each compared cell."""
+    tolerance: float

@@ -42,8 +42,7 @@ def bisect(
     from padcheck.backends.backend import DEFAULT_OPSET
     from padcheck.backends.onnx.graph import check_opset
     from padcheck.backends.registry import backend_from
-    from padcheck.backends.releases import releases_of
-    from padcheck.drivers.bisect import bisect_releases, try_release
+    from padcheck.drivers.bisect import bisect_releases, releases_of, try_release
     from padcheck.formats.cases.load import load_cases
     from padcheck.present.terminal.writer import Writer
     from padcheck.present.text import cause_text

@@ -41,9 +41,9 @@ def setup(names: tuple[str, ...]) -> None:
 
     It goes into $PADCHECK_CACHE, or else padcheck/ in your cache folder.
     """
-    from padcheck.backends.registry import backend_from, backend_names
+    from padcheck.backends.registry import backend_from, setup_names
 
-    known = {name: name for name in backend_names()} | {"tfjs": "tfjs-cpu"}
+    known = setup_names()
     if unknown := [name for name in names if name.lower() not in known]:
         raise BadInput(*[f"unknown backend {quoted(n)}; {suggest(n, known)}" for n in unknown])
     for name in map(str.lower, names):

@@ -50,6 +50,10 @@ class Case(BaseModel):
     """The keys that have an entry for each axis, with the entry that leaves an axis alone."""
     weight_axes: ClassVar[tuple[str, ...]] = ()
     """What the weights' axes before the spatial ones are called."""
+    takes_any_layout: ClassVar[bool] = False
+    """Whether, within a program, it can work on a tensor in whatever layout that is held in."""
+    is_port_step: ClassVar[bool] = False
+    """Whether only ports use it, so that no case file can name it."""
 
     name: str = Field("case", min_length=1, description="Unique in a run.")
     description: str = ""
@@ -170,12 +174,21 @@ class Case(BaseModel):
     def input_channels_first(self, x: Array) -> Array:
         return layouts.channels_first(x, self.layout)
 
+    @property
+    def chain(self) -> tuple[Case, ...]:
+        """The cases that are applied in order. A plain case is a chain of one."""
+        return (self,)
+
     def tensors(self) -> Tensors:
-        x = self.input_channels_first(fill(self.input, self.shape))
+        data = self.tensors_with(self.input_channels_first(fill(self.input, self.shape)))
         if self.grad is None:
-            return Tensors(x)
+            return data
         dy = fill(self.cotangent, layouts.shape_in_layout(self.y_shape, self.layout))
-        return Tensors(x, dy=layouts.channels_first(dy, self.layout))
+        return data._replace(dy=layouts.channels_first(dy, self.layout))
+
+    def tensors_with(self, x: Array) -> Tensors:
+        """A channels-first input, with the case's own weights and bias."""
+        return Tensors(x)
 
     def answer(self, data: Tensors) -> Answer | None:
         """The reference's result on `data`, or None where the case has no output."""
@@ -234,6 +247,20 @@ class Case(BaseModel):
         """The same case with some keys replaced. None removes a key."""
         merged = self.file_keys() | keys
         return self.model_validate({k: value for k, value in merged.items() if value is not None})
+
+    def rearranged(self, layout: str) -> Self:
+        """The same op in another layout, which may add leading spatial axes of one cell.
+
+        It is for spelling, where the data is given apart, so it is neither checked nor run.
+        """
+        added = len(layouts.spatial_axes(layout)) - self.rank
+        batch, channels, *size = self.x_shape
+        shape = layouts.shape_in_layout((batch, channels, *[1] * added, *size), layout)
+        keys = {key: getattr(self, key) for key in type(self).model_fields}
+        for key, entries in self.entries_by_axis().items():
+            keys[key] = (self.axis_keys[key],) * added + entries
+        keys.update(shape=shape, layout=layout)
+        return self.model_construct(**keys)
 
 
 def _file_value(value: Any) -> Any:

@@ -66,8 +66,8 @@ class Layer(ABC):
     @abstractmethod
     def forward(self, data: Tensors) -> Array: ...
 
-    @abstractmethod
-    def input_gradient(self, data: Tensors, dy: Array) -> Array: ...
+    def input_gradient(self, data: Tensors, dy: Array) -> Array:
+        raise TypeError(f"{type(self).__name__} has no gradient")
 
     def weights_gradient(self, data: Tensors, dy: Array) -> Array:
         raise TypeError(f"{type(self).__name__} has no weights")

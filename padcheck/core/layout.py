@@ -53,3 +53,9 @@ def in_layout(array: Array, layout: str) -> Array:
     if is_channels_last(layout) and array.ndim == len(layout):
         return channels_to_end(array)
     return array.reshape(shape_in_layout(array.shape, layout))
+
+
+def input_keys(shape: tuple[int, ...], layout: str) -> dict[str, object]:
+    """`shape` and `layout` for a channels-first shape. N and C are added once they are needed."""
+    shaped = shape_in_layout(shape, layout)
+    return {"shape": shaped, "layout": layout if len(shaped) == len(layout) else f"NC{layout}"}

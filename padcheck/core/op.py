@@ -7,8 +7,9 @@ from typing import Generic, NamedTuple, TypeVar
 
 from padcheck.core.case import Case, Keys
 from padcheck.core.cause import Causes
-from padcheck.core.layer import Layer
+from padcheck.core.layer import Array, Layer
 from padcheck.core.probing import Changes, Prober
+from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.reading import Reading
 from padcheck.core.refusal import Refusal
@@ -120,6 +121,14 @@ class Op(Generic[C]):
 
     def arithmetic(self, case: C, axis: int) -> Iterable[Working]:
         return ()
+
+    def ports(self, case: C) -> Iterable[Recipe]:
+        """Other ways to write the case, simplest first. Only a run shows which are right."""
+        return ()
+
+    def describe_weights(self, case: C, place: Callable[[Array], Array], axes: int) -> str:
+        """Names the `axes` axes that `place` gives the op's weights, if it has any."""
+        return ""
 
     def narrowed(self, keys: Keys, channels: int, cut: Callable[[int], int]) -> tuple[int, Keys]:
         """For a model's layer: fewer input channels, and the keys that change with them."""

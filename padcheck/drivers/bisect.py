@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from padcheck.backends.backend import Backend
-from padcheck.backends.onnx.adapter import OnnxBackend
-from padcheck.backends.onnx.graph import FIRST_OPSET
-from padcheck.backends.releases import CannotInstall, installations
+from padcheck.backends.releases import CannotInstall, is_final, version_key
 from padcheck.core.case import Case
+from padcheck.core.errors import BadInput
 from padcheck.core.results import Result
 from padcheck.drivers.run import Prepared, result_of
 from padcheck.engine.workers.session import CannotStart, Session
@@ -30,6 +28,14 @@ class Bisection(NamedTuple):
     """The releases on each side of the change to the newest verdict, or the ends if those agree."""
     between: list[str]
     """The releases between them, none of which could be tried."""
+
+
+def releases_of(backend: Backend) -> list[str]:
+    """Final releases, oldest first."""
+    try:
+        return sorted(set(filter(is_final, backend.releases())), key=version_key)
+    except CannotInstall as error:
+        raise BadInput(f"the releases of {backend.name} can't be listed: {error}") from None
 
 
 def bisect_releases(versions: Sequence[str], attempt: Callable[[str], Tried]) -> Bisection | None:
@@ -72,8 +78,8 @@ def try_release(
 ) -> Tried:
     reason = ""
     try:
-        for installed in installations(backend, version):
-            for candidate in _at_opsets(installed, exact_opset):
+        for installed in backend.installations(version):
+            for candidate in [installed, *([] if exact_opset else installed.with_older_settings())]:
                 try:
                     return _run(case, candidate, version, timeout)
                 except CannotStart as failure:
@@ -83,12 +89,6 @@ def try_release(
     except CannotInstall as failure:
         reason = reason or f"won't install: {failure}"
     return Tried(version, None, reason)
-
-
-def _at_opsets(backend: Backend, exact: bool) -> Iterator[Backend]:
-    """Old ONNX runtimes don't know new opsets, so each gets the newest that it reads."""
-    lowest = FIRST_OPSET if isinstance(backend, OnnxBackend) and not exact else backend.opset
-    return (replace(backend, opset=opset) for opset in range(backend.opset, lowest - 1, -1))
 
 
 def _run(case: Case, backend: Backend, version: str, timeout: float) -> Tried:

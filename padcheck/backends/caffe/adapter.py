@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from padcheck.backends.backend import Launch, cache_folder
 from padcheck.backends.call import Call, Form, require
+from padcheck.backends.notation import array_names
+from padcheck.backends.programs import joined
 from padcheck.backends.python import conda
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Tensors
+from padcheck.core.program import Program, Step
 from padcheck.ops.adaptive.case import AdaptivePooling
 from padcheck.ops.conv.case import ConvCase, Convolution
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
@@ -30,12 +35,15 @@ import tempfile
 import caffe
 
 
-def net_of(shape, layer):
-    """One layer, from the blob x to the blob y."""
+def net_of(shape, *layers):
+    """A chain from the blob x to the blob y. Its layers are named op, op2, op3 and so on."""
+    names = ["op"] + ["op%d" % (i + 1) for i in range(1, len(layers))]
+    blobs = ["x"] + names[:-1] + ["y"]
     with tempfile.TemporaryFile("w") as file:  # It has no name, so an abort leaves nothing behind.
         file.write("""force_backward: true
-            layer { type: "Input" top: "x" input_param { shape { dim: %s } } }
-            layer { name: "op" bottom: "x" top: "y" %s }""" % (list(shape), layer))
+            layer { type: "Input" top: "x" input_param { shape { dim: %s } } }""" % list(shape))
+        for layer in zip(names, blobs, blobs[1:], layers):
+            file.write(' layer { name: "%s" bottom: "%s" top: "%s" %s }' % layer)
         file.seek(0)
         return caffe.Net("/dev/fd/%d" % file.fileno(), caffe.TEST)
 '''
@@ -54,22 +62,38 @@ def _even_padding(case: Windowed, lessened: Sequence[int] | None = None) -> list
     return [before for before, _ in case.pairs]
 
 
-def _call(layer: str, data: Tensors, form: Form) -> Call:
-    lines = [f"net = net_of(x.shape, '{layer}')"]
-    for index, (name, array) in enumerate([("w", data.w), ("b", data.bias)]):
-        if array is not None:
-            lines.append(f'net.params["op"][{index}].data[...] = {name}')
-    return Call.of("\n".join([*lines, _FORWARD]), data, form)
+@dataclass(slots=True)
+class _Layer(Call):
+    definition: str = ""
+
+
+def _net(layers: Sequence[tuple[str, Iterable[str]]]) -> str:
+    """Each layer comes with the names of its weights and bias, if it has them."""
+    lines = [f"net = net_of(x.shape, {', '.join(repr(definition) for definition, _ in layers)})"]
+    for number, (_, arrays) in enumerate(layers, 1):
+        layer = "op" if number == 1 else f"op{number}"
+        for index, name in enumerate(arrays):
+            lines.append(f'net.params["{layer}"][{index}].data[...] = {name}')
+    return "\n".join([*lines, _FORWARD])
+
+
+def _call(definition: str, data: Tensors, form: Form) -> Call:
+    arrays = Call.of("", data, form).arrays
+    code = _net([(definition, [name for name in arrays if name != "x"])])
+    return _Layer(code, arrays, form, definition=definition)
 
 
 def _convolution(kind: str, case: Convolution, data: Tensors, padding: list[int]) -> Call:
     fields = [
         f"num_output: {case.y_shape[1]} kernel_size: {list(case.filter)}",
         f"stride: {list(case.stride)} pad: {padding}",
-        *([f"dilation: {list(case.dilation)}"] if case.is_dilated else []),
-        *([f"group: {case.groups}"] if case.groups > 1 else []),
-        *(["bias_term: false"] if data.bias is None else []),
     ]
+    if case.is_dilated:
+        fields.append(f"dilation: {list(case.dilation)}")
+    if case.groups > 1:
+        fields.append(f"group: {case.groups}")
+    if data.bias is None:
+        fields.append("bias_term: false")
     return _call(f'type: "{kind}" convolution_param {{ {" ".join(fields)} }}', data, Form())
 
 
@@ -174,6 +198,13 @@ class Caffe(PythonBackend):
 
     def adaptive_avg_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
         return _global_pool("AVE", case, data)
+
+    def join(self, program: Program, calls: Mapping[Step, Call], data: Tensors) -> Call:
+        layers = [
+            (cast(_Layer, call).definition, array_names(step, calls).values())
+            for step, call in calls.items()
+        ]
+        return joined(program, calls, _net(layers), data)
 
     def differentiate(self, case: Case, code: str, variable: str) -> str:
         gradient = 'net.blobs["x"].diff' if variable == "x" else 'net.params["op"][0].diff'

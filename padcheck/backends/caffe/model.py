@@ -4,22 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from math import prod
+from pathlib import Path
 
 import numpy as np
 
-from padcheck.backends.caffe.prototxt import Message
+from padcheck.backends.caffe.prototxt import Message, parse
 from padcheck.backends.model import (
     MOST_NODES,
     OP_FAILURES,
-    Input,
+    PROTOBUF_TEXT_BYTES,
     Layers,
     Malformed,
     Model,
+    ModelFormat,
+    ModelInput,
     Shape,
     Unreadable,
     Value,
+    model_text_of,
     unpooling,
 )
+from padcheck.backends.onnx.model.formats import read_protobuf_text
 from padcheck.core.case import Keys
 
 _KEEPS_SHAPE = {
@@ -82,26 +87,28 @@ class CaffeModel(Model):
         return layers
 
 
-def _net_inputs(net: Message) -> list[Input]:
+def _net_inputs(net: Message) -> list[ModelInput]:
     sizes = net.integers("input_dim")
     shapes = [tuple(shape.integers("dim")) for shape in net.children("input_shape")]
     shapes = shapes or [tuple(sizes[start : start + 4]) for start in range(0, len(sizes), 4)]
     names = enumerate(net.texts("input"))
-    return [Input(name, shapes[place] if place < len(shapes) else None) for place, name in names]
+    return [
+        ModelInput(name, shapes[place] if place < len(shapes) else None) for place, name in names
+    ]
 
 
-def _layer_inputs(layer: Message) -> list[Input]:
+def _layer_inputs(layer: Message) -> list[ModelInput]:
     tops = layer.texts("top")
     given = layer.child("input_param", "dummy_data_param").children("shape")
     if shapes := [tuple(shape.integers("dim")) for shape in given]:
-        return list(map(Input, tops, shapes * len(tops) if len(shapes) == 1 else shapes))
+        return list(map(ModelInput, tops, shapes * len(tops) if len(shapes) == 1 else shapes))
     if memory := layer.child("memory_data_param"):
         shape = tuple(
             memory.integer(key, 1) for key in ("batch_size", "channels", "height", "width")
         )
-        return [Input(top, shape) for top in tops[:1]]
+        return [ModelInput(top, shape) for top in tops[:1]]
     # A data layer's shape is in its database. Its later tops are labels.
-    return [Input(top, None) for top in (tops if _kind(layer) == "input" else tops[:1])]
+    return [ModelInput(top, None) for top in (tops if _kind(layer) == "input" else tops[:1])]
 
 
 def _outputs(layer: Message, name: str, inputs: list[Value], layers: Layers) -> list[Value]:
@@ -228,3 +235,12 @@ def _other_shapes(layer: Message, shapes: Sequence[Shape]) -> list[Shape]:
         ]
         return [np.broadcast_to(False, x).reshape(sizes).shape]
     return []
+
+
+def _read(path: Path) -> Model:
+    net = parse(model_text_of(path))
+    # onnx.save writes protobuf text under this suffix too.
+    return read_protobuf_text(path) if "graph" in net else CaffeModel(net)
+
+
+CAFFE_FORMATS = {".prototxt": ModelFormat(_read, PROTOBUF_TEXT_BYTES)}

@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
-from padcheck.backends.call import Call, Form, arguments, python_float, require
+from padcheck.backends.call import Call, Form, arguments, require
+from padcheck.backends.jax.port_steps import JaxSteps
+from padcheck.backends.notation import Notation
+from padcheck.backends.padding import fill_value, listed_pairs, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.python.functions import compiled_together, function
 from padcheck.backends.resizing import (
@@ -64,7 +67,7 @@ def is_sized_by_word(case: ConvTransposeCase) -> bool:
     return case.is_same or is_valid
 
 
-class Jax(PythonBackend):
+class Jax(JaxSteps, PythonBackend):
     title = "JAX"
     modules = ("jax", "jaxlib")
     distributions = ("jax",)
@@ -77,6 +80,7 @@ class Jax(PythonBackend):
     }
     asks = {"area": "hasattr(jax.image.ResizeMethod, 'AREA')"}
     fuses = 100
+    notation = Notation()
     claims = (
         Claim(
             "transposed-valid-long",
@@ -92,6 +96,9 @@ class Jax(PythonBackend):
         ),
         *fixed_resize_rules(f"{_DOCS}.image.resize.html"),
     )
+
+    def requirements(self, version: str) -> list[str]:
+        return [f"jax[cpu]=={version}"]  # Old releases bring jaxlib only with the extra.
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         padding = f'"{case.pad.upper()}"' if isinstance(case.pad, str) else list(case.pad)
@@ -132,10 +139,9 @@ class Jax(PythonBackend):
         return Call.of(f"y = jax.image.resize({call})", data, form)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
-        form = Form(case.channels_last)
-        value = python_float(case.value) if case.mode == "constant" else None
-        call = arguments("x", form.whole(case.pad, (0, 0)), f'"{case.mode}"', constant_values=value)
-        return Call.of(f"y = jnp.pad({call})", data, form)
+        mode = quoted_mode(case, case.mode)
+        call = arguments("x", listed_pairs(case), mode=mode, constant_values=fill_value(case))
+        return Call.of(f"y = jnp.pad({call})", data, Form(case.channels_last))
 
     def differentiate(self, case: Case, code: str, variable: str) -> str:
         layer = function("layer", variable, code)

@@ -5,8 +5,11 @@ from __future__ import annotations
 from importlib.util import find_spec
 from typing import Any, ClassVar
 
-from padcheck.backends.call import Call, Form, Rearrange, arguments, python_float, require
+from padcheck.backends.call import Call, Form, Rearrange, arguments, require
 from padcheck.backends.jax.adapter import is_sized_by_word
+from padcheck.backends.keras.port_steps import KerasSteps
+from padcheck.backends.notation import Notation
+from padcheck.backends.padding import fill_value, listed_pairs, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.resizing import (
     coordinate_rule,
@@ -80,13 +83,18 @@ def _plain_layer(name: str, case: Case, data: Tensors, **options: object) -> Cal
     return Call.of(code, data, Form(case.channels_last))
 
 
-class Keras(PythonBackend):
+class Keras(KerasSteps, PythonBackend):
     title = "Keras"
     modules = distributions = ("keras",)
     version = "keras.__version__"
     tensor = "keras.ops.convert_to_tensor({})"
     array = "keras.ops.convert_to_numpy({})"
     slow = True
+    notation = Notation(
+        transposed="keras.ops.transpose({}, {})",
+        expanded="keras.ops.expand_dims({}, {})",
+        squeezed="keras.ops.squeeze({}, {})",
+    )
     claims = fixed_resize_rules("https://keras.io/api/ops/image/#resize-function")
 
     host: ClassVar[type[PythonBackend]]
@@ -169,11 +177,9 @@ class Keras(PythonBackend):
         return Call.of(f"y = keras.ops.image.resize({call})", data, form)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
-        form = Form(case.channels_last)
-        value = python_float(case.value) if case.mode == "constant" else None
-        mode = f'"{self._pad_mode(case)}"'
-        call = arguments("x", form.whole(case.pad, (0, 0)), mode=mode, constant_values=value)
-        return Call.of(f"y = keras.ops.pad({call})", data, form)
+        mode = quoted_mode(case, self._pad_mode(case))
+        call = arguments("x", listed_pairs(case), mode=mode, constant_values=fill_value(case))
+        return Call.of(f"y = keras.ops.pad({call})", data, Form(case.channels_last))
 
     def _pad_mode(self, case: PadCase) -> str:
         return case.mode

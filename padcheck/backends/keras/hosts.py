@@ -6,11 +6,12 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from padcheck.backends.call import Call, Form, require
+from padcheck.backends.call import Call, require
 from padcheck.backends.jax.adapter import Jax
 from padcheck.backends.keras.adapter import Keras
+from padcheck.backends.padding import require_mirror_fits
 from padcheck.backends.python.backend import PythonBackend
-from padcheck.backends.tensorflow.adapter import TensorFlow, require_mirror_fits
+from padcheck.backends.tensorflow.adapter import TensorFlow
 from padcheck.backends.torch.adapter import Torch, require_padding_fits
 from padcheck.core.layer import Tensors
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
@@ -40,10 +41,7 @@ class KerasTensorFlow(Keras):
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
         # Keras finds TensorFlow a channels-first kernel for every op but this one.
         if not self.facts.get("onednn") and not case.channels_last:
-            layout = f"N{case.axis_names}C"
-            case = case.changed(
-                layout=layout, shape=Form(True).shape(case.x_shape), expect=None, observed=None
-            )
+            case = case.rearranged(f"N{case.axis_names}C")
         return super().conv_transpose(case, data)
 
     def _pad_mode(self, case: PadCase) -> str:

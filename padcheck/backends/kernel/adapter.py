@@ -11,6 +11,7 @@ from pathlib import Path
 
 from padcheck.backends.backend import Launch
 from padcheck.backends.call import Call, python_float, require
+from padcheck.backends.notation import Notation
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput
@@ -65,6 +66,9 @@ class Kernel(PythonBackend):
     title = "the kernel"
     modules = distributions = ()
     version = "''"
+    # A kernel is promised an array of float32, whatever its last call returned.
+    notation = Notation(handed_on="np.array({}, np.float32)")
+    no_ports = "padcheck writes no code for a kernel of your own"
     asks = {"grad": "bool(getattr(kernel, 'grad', False))", "callable": "kernel.__call__ and 1"}
 
     def prelude(self) -> str:

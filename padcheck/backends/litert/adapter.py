@@ -1,22 +1,29 @@
-"""LiteRT's interpreter with its default delegate, on a model of one builtin op."""
+"""LiteRT's interpreter with its default delegate, on a model of builtin ops."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from padcheck.backends.call import Call, Form, Rearrange, arguments, python_float, require
+from padcheck.backends.call import Call, Form, Rearrange, arguments, require
+from padcheck.backends.litert.port_steps import LiteRtSteps, builtin, int32
+from padcheck.backends.litert.prelude import PRELUDE
+from padcheck.backends.notation import Notation
+from padcheck.backends.padding import listed_pairs, require_mirror_fits
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.resizing import (
     coordinate_rule,
     fixed_resize_rules,
     size_for_api_without_scale,
 )
-from padcheck.backends.tensorflow.adapter import PADDING_CLAIMS, require_mirror_fits
+from padcheck.backends.tensorflow.adapter import PADDING_CLAIMS
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
+from padcheck.core.program import Program, Step
 from padcheck.ops.adaptive.case import AdaptivePooling
 from padcheck.ops.conv.case import ConvCase, Convolution
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
@@ -31,37 +38,6 @@ _RESIZES = {
     "nearest": ("RESIZE_NEAREST_NEIGHBOR", "ResizeNearestNeighbor"),
     "linear": ("RESIZE_BILINEAR", "ResizeBilinear"),
 }
-
-# The converter would need TensorFlow, and would rewrite the op before LiteRT saw it.
-_PRELUDE = '''\
-import ai_edge_litert
-import flatbuffers
-from ai_edge_litert import schema_py_generated as fb
-from ai_edge_litert.interpreter import Interpreter
-
-
-def run(name, options, operands, fed=0):
-    """Runs a model of one op. operands[fed] is its input, and the others are constants."""
-    op = fb.OperatorT(inputs=list(range(len(operands))), outputs=[len(operands)])
-    op.builtinOptions = options
-    op.builtinOptionsType = getattr(fb.BuiltinOptions, type(options).__name__[:-1])
-    tensors, buffers = [], [fb.BufferT()]
-    for i, operand in enumerate(operands):
-        kind = getattr(fb.TensorType, operand.dtype.name.upper())
-        tensors.append(fb.TensorT(list(operand.shape), kind, buffer=len(buffers)))
-        buffers.append(fb.BufferT(None if i == fed else np.frombuffer(operand.tobytes(), np.uint8)))
-    tensors.append(fb.TensorT([1] * operands[fed].ndim))  # The op works out the real shape.
-    code = getattr(fb.BuiltinOperator, name)
-    codes = [fb.OperatorCodeT(min(code, 127), builtinCode=code)]
-    model = fb.ModelT(3, codes, [fb.SubGraphT(tensors, [fed], op.outputs, [op])], buffers=buffers)
-    builder = flatbuffers.Builder()
-    builder.Finish(model.Pack(builder), b"TFL3")
-    interpreter = Interpreter(model_content=bytes(builder.Output()))
-    interpreter.allocate_tensors()
-    interpreter.set_tensor(fed, operands[fed])
-    interpreter.invoke()
-    return interpreter.get_tensor(len(operands))
-'''
 
 
 def _form(case: Case) -> Form:
@@ -98,12 +74,16 @@ def _with_weights(code: str, case: Convolution, data: Tensors, place: Rearrange)
     return Call.of(code, data._replace(bias=bias), _form(case), place)
 
 
-class LiteRt(PythonBackend):
+class LiteRt(LiteRtSteps, PythonBackend):
     title = "LiteRT"
     modules = ("ai_edge_litert",)
     distributions = ("ai-edge-litert",)
-    imports = _PRELUDE
+    imports = PRELUDE
     version = "ai_edge_litert.__version__"
+    notation = Notation(
+        expanded=builtin("EXPAND_DIMS", "ExpandDims", "{}", "np.int32({})"),
+        squeezed=builtin("SQUEEZE", "Squeeze", "{}", squeezeDims="[{}]"),
+    )
     claims = (
         # Its guide gives each of these ops as the counterpart of one in tf.nn.
         *PADDING_CLAIMS,
@@ -161,13 +141,16 @@ class LiteRt(PythonBackend):
         require(case.p == 2, "its only norm pool is L2_POOL_2D")
         return self._pool("L2_POOL_2D", case, data)
 
-    def adaptive_max_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
+    def _reduction(self, op: str, case: AdaptivePooling, data: Tensors) -> Call:
         require(max(case.size) == 1, "its only adaptive pools are reductions to one cell")
-        op = "REDUCE_MAX" if case.op == "adaptive_max_pool" else "MEAN"
         code = _run(op, "Reducer", ["x", _integers(range(1, case.rank + 1))], keepDims=True)
         return Call.of(code, data, Form(channels_last=True))
 
-    adaptive_avg_pool = adaptive_max_pool
+    def adaptive_max_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
+        return self._reduction("REDUCE_MAX", case, data)
+
+    def adaptive_avg_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
+        return self._reduction("MEAN", case, data)
 
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
         require(case.rank < 3, "it resizes only images")
@@ -183,12 +166,17 @@ class LiteRt(PythonBackend):
     def pad(self, case: PadCase, data: Tensors) -> Call:
         require(case.mode not in ("edge", "wrap"), f"its pads have no {case.mode} mode")
         require_mirror_fits(case)
-        form = Form(case.channels_last)
-        operands = ["x", _integers(form.whole([list(pair) for pair in case.pad], [0, 0]))]
+        pairs = int32(listed_pairs(case))
         if case.mode != "constant":
             mode = f"fb.MirrorPadMode.{case.mode.upper()}"
-            return Call.of(_run("MIRROR_PAD", "MirrorPad", operands, mode=mode), data, form)
-        if case.value == 0:
-            return Call.of(_run("PAD", "Pad", operands), data, form)
-        value = f"np.array({python_float(case.value)}, np.float32)"
-        return Call.of(_run("PADV2", "PadV2", [*operands, value]), data, form)
+            call = builtin("MIRROR_PAD", "MirrorPad", "x", pairs, mode=mode)
+        elif case.value:
+            call = builtin("PADV2", "PadV2", "x", pairs, self.number(case.value))
+        else:
+            call = builtin("PAD", "Pad", "x", pairs)
+        return Call.of(f"y = {call}", data, Form(case.channels_last))
+
+    def join(self, program: Program, calls: Mapping[Step, Call], data: Tensors) -> Call:
+        """Only the last op is run, which builds one model of them all."""
+        call = super().join(program, calls, data)
+        return replace(call, code=re.sub(r"(?m)(?<!^y = )\brun\(", "Op(", call.code))

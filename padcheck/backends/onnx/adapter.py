@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, ClassVar
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, ClassVar, cast
 
 import numpy as np
 
-from padcheck.backends.backend import Listing
+from padcheck.backends.backend import Backend, Listing, Snippet
 from padcheck.backends.call import Call, require
 from padcheck.backends.onnx.claims import onnx_claims
 from padcheck.backends.onnx.graph import (
+    FIRST_OPSET,
     Graph,
     floats,
     graph,
+    graph_text,
     integers,
     model_bytes,
     model_text,
@@ -21,9 +24,13 @@ from padcheck.backends.onnx.graph import (
     starts_then_ends,
     suffixes_for,
 )
+from padcheck.backends.onnx.joining import join_graphs
+from padcheck.backends.onnx.port_steps import OnnxSteps
+from padcheck.backends.padding import fill_value, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Array, Tensors
+from padcheck.core.program import Program, Step
 from padcheck.ops.adaptive.case import AdaptivePooling
 from padcheck.ops.conv.case import ConvCase, Convolution
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
@@ -52,7 +59,7 @@ def _pool_window(case: Pooling) -> dict[str, Any]:
     return _window(case, spell_valid=not case.ceil) | {"ceil_mode": 1 if case.ceil else None}
 
 
-class OnnxBackend(PythonBackend):
+class OnnxBackend(OnnxSteps, PythonBackend):
     runner: ClassVar[str]
     """Source that runs the bytes `model` on the dict `inputs`, and leaves a list in `outputs`."""
 
@@ -74,6 +81,21 @@ class OnnxBackend(PythonBackend):
         ]
         imports = f"import onnx.numpy_helper\nimport onnx.parser\n{self.prelude()}"
         return Listing(imports, call.arrays | call.constants, "\n".join(lines))
+
+    def snippet(self, call: Call) -> Snippet:
+        if not isinstance(call, Graph):
+            return super().snippet(call)
+        note = ""
+        if "w" in call.constants:
+            note = f"Add the weights as {'initializers' if 'b' in call.constants else 'an initializer'}."
+        return Snippet("", call.arrays | call.constants, graph_text(call, self.opset), note)
+
+    def join(self, program: Program, calls: Mapping[Step, Call], data: Tensors) -> Call:
+        return join_graphs(program, cast(Mapping[Step, Graph], calls), data)
+
+    def with_older_settings(self) -> Iterator[Backend]:
+        """Old runtimes don't know new opsets, so each gets the newest that it reads."""
+        return (replace(self, opset=opset) for opset in range(self.opset - 1, FIRST_OPSET - 1, -1))
 
     def settings(self) -> dict[str, Any]:
         return {"opset": self.opset}
@@ -132,12 +154,15 @@ class OnnxBackend(PythonBackend):
         size = integers(case.x_shape) if case.pass_size else None
         return graph(f"{pool}\n{unpool}", data, size=size)
 
-    def adaptive_max_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
+    def _global_pool(self, op: str, case: AdaptivePooling, data: Tensors) -> Call:
         require(max(case.size) == 1, "ONNX's only adaptive pools are the global ones")
-        op = "GlobalMaxPool" if case.op == "adaptive_max_pool" else "GlobalAveragePool"
         return graph(node(op, "x"), data)
 
-    adaptive_avg_pool = adaptive_max_pool
+    def adaptive_max_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
+        return self._global_pool("GlobalMaxPool", case, data)
+
+    def adaptive_avg_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
+        return self._global_pool("GlobalAveragePool", case, data)
 
     def _resize(self, data: Tensors, given: dict[str, Array], **attributes: object) -> Call:
         if self.opset < 13:  # Until then roi and scales had to be there, even if empty.
@@ -184,6 +209,8 @@ class OnnxBackend(PythonBackend):
         require(case.mode != "symmetric", "Pad has no symmetric mode")
         self.since(19, "Pad's wrap mode", case.mode == "wrap")
         pads = integers(starts_then_ends([(0, 0), (0, 0), *case.pad]))
-        value = floats(case.value) if case.mode == "constant" else None
-        inputs = "x,pads" if value is None else "x,pads,value"
-        return graph(node("Pad", inputs, mode=f'"{case.mode}"'), data, pads=pads, value=value)
+        fill = floats(case.value) if fill_value(case) else None
+        inputs = "x,pads" if fill is None else "x,pads,fill"
+        return graph(
+            node("Pad", inputs, mode=quoted_mode(case, case.mode)), data, fill=fill, pads=pads
+        )

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
 import numpy as np
 
 from padcheck.backends.call import Call
+from padcheck.backends.notation import float32_list, wrapped
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array, Tensors
 
 FIRST_OPSET = 11
 """Resize and Pad took their present form here."""
 _SUFFIX = "$"
+
+_NAME = re.compile(r"(\w+)\$")
+
+
+WEIGHTS = ("w", "b")
 
 
 @dataclass(slots=True)
@@ -23,6 +30,10 @@ class Graph(Call):
 
     constants: dict[str, Array] = field(default_factory=dict)
     """Initializers, as in a real model: runtimes choose other kernels for weights that vary."""
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        return (self.code, *own_constants(self))
 
 
 def node(op: str, inputs: str, outputs: str = "y", /, **attributes: object) -> str:
@@ -96,3 +107,32 @@ def floats(values: Sequence[float] | float) -> Array:
 
 def starts_then_ends(pairs: Sequence[tuple[int, int]]) -> list[int]:
     return [before for before, _ in pairs] + [after for _, after in pairs]
+
+
+def own_constants(graph: Graph) -> list[str]:
+    """The initializers that aren't the case's data, in ONNX's text syntax."""
+    lines = []
+    for name, array in graph.constants.items():
+        if name not in WEIGHTS:
+            whole = array.dtype == np.int64
+            numbers = ", ".join(map(str, array.flat)) if whole else float32_list(array.flat)
+            kind = ("int64" if whole else "float") + (str(list(array.shape)) if array.ndim else "")
+            lines.append(f"{kind} {name} = {{{numbers}}}")
+    return lines
+
+
+def graph_text(graph: Graph, opset: int) -> str:
+    """The model as onnx.parser reads it, without the weights."""
+    text, constants = model_text([graph], opset), own_constants(graph)
+    if not constants:
+        return text
+    listed = ",\n".join(wrapped(f"  {line}") for line in constants)
+    return text.replace(" {\n", f" <\n{listed}\n> {{\n", 1)
+
+
+def renamed(nodes: str, names: Mapping[str, str]) -> str:
+    return _NAME.sub(lambda found: names[found[1]] + _SUFFIX, nodes)
+
+
+def names_in(nodes: str) -> list[str]:
+    return list(dict.fromkeys(_NAME.findall(nodes)))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from padcheck.backends.call import Call, arguments, python_float, require
+from padcheck.backends.notation import Notation
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.python.images import on_each_image, require_image
 from padcheck.backends.resizing import coordinate_rule, fixed_resize_rules
@@ -43,6 +44,7 @@ class OpenCv(PythonBackend):
     )
     imports = "import cv2"
     version = "cv2.__version__"
+    notation = Notation()
     asks = {"ipp": "cv2.ipp.useIPP()"}
     claims = (
         Claim(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from padcheck.backends.call import Call, Unsupported, require
 from padcheck.backends.onnx.adapter import OnnxBackend
-from padcheck.backends.tensorflow.adapter import require_mirror_fits
+from padcheck.backends.padding import require_mirror_fits
 from padcheck.core.layer import Tensors
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.pad.case import PadCase

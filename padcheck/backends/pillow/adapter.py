@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from padcheck.backends.call import Call, arguments, python_float, require
+from padcheck.backends.notation import Notation
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.python.images import on_each_image, require_image
 from padcheck.backends.resizing import (
@@ -25,6 +26,7 @@ class Pillow(PythonBackend):
     distributions = ("pillow",)
     imports = "from PIL import Image, ImageOps"
     version = "Image.__version__"
+    notation = Notation()
     claims = (
         Claim(
             "area-by-centres",

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import ClassVar
 
-from padcheck.backends.backend import Backend, Launch, Listing
+from padcheck.backends.backend import Backend, Launch, Listing, Snippet
 from padcheck.backends.call import Call
+from padcheck.backends.python.releases import interpreters_with, listed_releases
+from padcheck.backends.python.script import python_script
+from padcheck.backends.script_data import Check
+from padcheck.core.case import Case
 
 
 class PythonBackend(Backend):
@@ -47,11 +53,16 @@ class PythonBackend(Backend):
         found = (each for name in self.distributions for each in distributions(name=name))
         return None if self.location else next((each.version for each in found), None)
 
+    def releases(self) -> list[str]:
+        return listed_releases(self.distributions[0]) if self.distributions else super().releases()
+
     def requirements(self, version: str) -> list[str]:
         """What bisect installs, beside NumPy, to run that release."""
-        extra = "[cpu]" * (self.distributions[0] == "jax")  # Old releases bring jaxlib only so.
-        companions = [name for name in self.modules[1:] if name != "jaxlib"]
-        return [f"{self.distributions[0]}{extra}=={version}", *companions]
+        return [f"{self.distributions[0]}=={version}", *self.modules[1:]]
+
+    def installations(self, version: str) -> Iterator[Backend]:
+        for python in interpreters_with(self.requirements(version)):
+            yield replace(self, location=str(python), facts={})
 
     def interpreter(self) -> str:
         return self.location or sys.executable
@@ -66,12 +77,21 @@ class PythonBackend(Backend):
     def listing(self, call: Call) -> Listing:
         return Listing(self.prelude(), call.arrays, call.code)
 
+    def snippet(self, call: Call) -> Snippet:
+        snippet = super().snippet(call)
+        if re.search(r"\bnp\.", snippet.imports + snippet.code):
+            return snippet._replace(imports=f"import numpy as np\n{snippet.imports}")
+        return snippet
+
+    def script(self, case: Case, call: Call, check: Check | None, heading: list[str]) -> str:
+        return python_script(self, case, call, check, heading)
+
     def script_command(self, script: Path) -> tuple[list[str], Mapping[str, str]]:
         return [self.interpreter(), str(script)], {}
 
     def launch(self, quick: bool) -> Launch:
         setup = {
-            "prelude": f"{self.prelude()}\n{self.quick_prelude * quick}",
+            "prelude": f"{self.prelude()}\n{self.quick_prelude if quick else ''}",
             "forks": quick and self.aborts_often,
             "facts": {"version": f"str({self.version})", **self.asks},
             "tensor": self.tensor.format("value"),

@@ -5,15 +5,17 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 from textwrap import fill, indent
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from padcheck.backends.call import Call
-from padcheck.backends.python.backend import PythonBackend
-from padcheck.backends.script_data import is_constant, recipe_for, shortest
+from padcheck.backends.script_data import Check, generated, is_constant, shortest
 from padcheck.core.case import Case
 from padcheck.core.layer import Array
-from padcheck.drivers.repro.check import Check
+
+if TYPE_CHECKING:
+    from padcheck.backends.python.backend import PythonBackend
 
 WIDTH = 96
 
@@ -39,20 +41,22 @@ def _list(items: Iterable[str]) -> str:
 
 
 def array_source(array: Array, case: Case) -> str:
-    kind, reshape = f"dtype=np.{array.dtype}", f".reshape{array.shape}" * (array.ndim > 1)
+    kind = f"dtype=np.{array.dtype}"
+    reshape = f".reshape{array.shape}" if array.ndim > 1 else ""
     if array.ndim == 0:
         return f"np.array({_number(array.flat[0])}, {kind})"
     if is_constant(array):
         return f"np.full({array.shape}, {_number(array.flat[0])}, {kind})"
-    recipe = recipe_for(array, case)
-    if recipe is None:
+    made = generated(array, case)
+    if made is None:
         return f"np.array({_list(map(_number, array.flat))}, {kind}){reshape}"
-    if recipe.cycle is None:
+    if made.cycle is None:
         flat = f"np.arange(1, {array.size + 1}).astype(np.float32)"
     else:
-        flat = f"scattered({array.size}, {recipe.cycle[0]}, {recipe.cycle[1]})"
-    moved = f".reshape{recipe.source}.transpose{recipe.order}.copy()" * recipe.transposed
-    return flat + moved + reshape
+        flat = f"scattered({array.size}, {made.cycle[0]}, {made.cycle[1]})"
+    if made.transposed:
+        flat += f".reshape{made.source}.transpose{made.order}.copy()"
+    return flat + reshape
 
 
 def python_script(

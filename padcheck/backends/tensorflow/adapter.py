@@ -7,12 +7,15 @@ from textwrap import indent
 from typing import Any
 
 from padcheck.backends.call import Call, Form, arguments, python_float, require
+from padcheck.backends.notation import Notation
+from padcheck.backends.padding import fill_value, listed_pairs, quoted_mode, require_mirror_fits
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.resizing import (
     coordinate_rule,
     fixed_resize_rules,
     size_for_api_without_scale,
 )
+from padcheck.backends.tensorflow.port_steps import TensorFlowSteps
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
@@ -41,6 +44,11 @@ def _has_numbers(case: Windowed) -> bool:
     return not case.is_same and case.is_padded
 
 
+def _is_onednn_conv(case: ConvCase) -> bool:
+    """oneDNN takes explicit padding only in a forward convolution."""
+    return not (_has_numbers(case) and case.grad)
+
+
 def _padding(case: Windowed, form: Form) -> str:
     require(case.pad != "same_lower", "it has no same_lower padding")
     if not _has_numbers(case):
@@ -61,11 +69,13 @@ def _with_bias(line: str, case: Case, data: Tensors, form: Form) -> str:
     )
 
 
-class TensorFlow(PythonBackend):
+class TensorFlow(TensorFlowSteps, PythonBackend):
     title = "TensorFlow"
     modules = ("tensorflow",)
     # tensorflow-cpu has wheels for x86-64 only.
-    distributions = ("tensorflow-cpu", "tensorflow")[platform.machine() != "x86_64" :]
+    distributions = (
+        ("tensorflow-cpu", "tensorflow") if platform.machine() == "x86_64" else ("tensorflow",)
+    )
     imports = "import tensorflow as tf"
     version = "tf.__version__"
     forks_safely = True
@@ -75,6 +85,11 @@ class TensorFlow(PythonBackend):
         ".import_module('tensorflow.python.util._pywrap_util_port').IsMklEnabled()"
     }
     env = {"CUDA_VISIBLE_DEVICES": "-1"}
+    notation = Notation(
+        transposed="tf.transpose({}, {})",
+        expanded="tf.expand_dims({}, {})",
+        squeezed="tf.squeeze({}, {})",
+    )
     claims = (
         *PADDING_CLAIMS,
         Claim(
@@ -106,27 +121,27 @@ class TensorFlow(PythonBackend):
     def settings(self) -> dict[str, Any]:
         return {"onednn": self.facts.get("onednn")}
 
-    def has_channels_first_kernels(self, case: Case) -> bool:
+    def has_channels_first_kernel(self, in_onednn: bool) -> bool:
         """On a CPU only oneDNN brings them. It is on by default for some processors."""
-        if case.grad and case.op == "max_pool":
-            return False
-        if isinstance(case, Windowed) and _has_numbers(case) and (case.grad or case.op != "conv"):
-            return False  # oneDNN takes explicit padding only in a forward convolution.
-        return bool(self.facts.get("onednn"))
+        return in_onednn and bool(self.facts.get("onednn"))
 
-    def _form(self, case: Case, as_image: bool = False) -> Form:
-        first = case.layout.startswith("NC") and self.has_channels_first_kernels(case)
+    def _form(self, case: Case, in_onednn: bool, as_image: bool = False) -> Form:
+        first = case.layout.startswith("NC") and self.has_channels_first_kernel(in_onednn)
         return Form(not first, lift=int(as_image and case.rank == 1))
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         if case.is_depthwise and case.rank < 3:
             return self._depthwise(case, data)
         require(case.groups == 1 or case.rank < 3, "conv3d has no groups")
-        form = self._form(case, as_image=_has_numbers(case))
+        form = self._form(case, _is_onednn_conv(case), as_image=_has_numbers(case))
         rank = case.rank + form.lift
         name = f"conv{rank}d"
         strides, dilations = form.whole(case.stride, 1), form.whole(case.dilation, 1)
-        if rank == 3 and case.is_dilated and not self.has_channels_first_kernels(case):
+        if (
+            rank == 3
+            and case.is_dilated
+            and not self.has_channels_first_kernel(_is_onednn_conv(case))
+        ):
             # Without oneDNN, conv3d has no dilated kernel, and Keras goes through convolution.
             require(not case.is_strided, "convolution's docs forbid stride with dilation")
             name, strides, dilations = "convolution", list(case.stride), list(case.dilation)
@@ -144,7 +159,7 @@ class TensorFlow(PythonBackend):
     def _depthwise(self, case: ConvCase, data: Tensors) -> Call:
         both = case.is_strided and case.is_dilated
         require(not both, "depthwise_conv2d's docs forbid stride with dilation")
-        form = self._form(case, as_image=True)
+        form = self._form(case, _is_onednn_conv(case), as_image=True)
         # A row of height 1 takes its stride on both axes, as in Keras: the kernel wants them equal.
         strides = case.stride * (1 + form.lift)
         call = arguments(
@@ -162,7 +177,7 @@ class TensorFlow(PythonBackend):
         require(case.groups == 1, "its transposed convolutions have no groups")
         fits = all(cells < s for cells, s in zip(case.output_padding, case.stride, strict=True))
         require(fits, "output_shape can add only fewer cells than the stride")
-        form = self._form(case, as_image=_has_numbers(case))
+        form = self._form(case, not _has_numbers(case), as_image=_has_numbers(case))
         call = arguments(
             "x",
             "w",
@@ -175,9 +190,9 @@ class TensorFlow(PythonBackend):
         line = f"y = tf.nn.conv{case.rank + form.lift}d_transpose({call})"
         return Call.of(_with_bias(line, case, data, form), data, form, form.filter_first)
 
-    def _pool(self, kind: str, case: Pooling, data: Tensors) -> Call:
+    def _pool(self, kind: str, case: Pooling, data: Tensors, in_onednn: bool) -> Call:
         require(not case.rounds_up, "its pools have no ceil mode")
-        form = self._form(case)
+        form = self._form(case, in_onednn)
         padding, data_format = _padding(case, form), _data_format(case, form)
         filter, stride = list(case.filter), list(case.stride)
         if not case.is_dilated:
@@ -201,12 +216,12 @@ class TensorFlow(PythonBackend):
         if not case.is_same:
             fits = all(max(pair) <= k for pair, k in zip(case.pairs, case.filter, strict=True))
             require(fits, "its docs forbid padding greater than the window")
-        return self._pool("max", case, data)
+        return self._pool("max", case, data, in_onednn=not (case.grad or _has_numbers(case)))
 
     def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
         require(not _has_numbers(case), "avg_pool takes padding only as SAME or VALID")
         require(not (case.count_pad and case.is_padded), "avg_pool never counts padding")
-        return self._pool("avg", case, data)
+        return self._pool("avg", case, data, in_onednn=True)
 
     def crop_and_resize(self, case: CropAndResizeCase, data: Tensors) -> Call:
         call = arguments(
@@ -237,20 +252,11 @@ class TensorFlow(PythonBackend):
     def pad(self, case: PadCase, data: Tensors) -> Call:
         require(case.mode not in ("edge", "wrap"), f"tf.pad has no {case.mode} mode")
         require_mirror_fits(case)
-        form = Form(case.channels_last)
-        value = python_float(case.value) if case.mode == "constant" else None
-        pairs = form.whole([list(pair) for pair in case.pad], [0, 0])
-        call = arguments("x", pairs, mode=f'"{case.mode.upper()}"', constant_values=value)
-        return Call.of(f"y = tf.pad({call})", data, form)
+        mode = quoted_mode(case, case.mode.upper())
+        call = arguments("x", listed_pairs(case), mode=mode, constant_values=fill_value(case))
+        return Call.of(f"y = tf.pad({call})", data, Form(case.channels_last))
 
     def differentiate(self, case: Case, code: str, variable: str) -> str:
         taped = indent(f"tape.watch({variable})\n{code}", "    ")
         gradient = f"y = tape.gradient(y, {variable}, output_gradients=dy)"
         return f"with tf.GradientTape() as tape:\n{taped}\n{gradient}"
-
-
-def require_mirror_fits(case: PadCase) -> None:
-    """TensorFlow's MirrorPad, which TF.js and LiteRT copy, is documented to mirror only once."""
-    spare = min(n - max(pair) for n, pair in zip(case.x_shape[2:], case.pad, strict=True))
-    needed = {"reflect": 1, "symmetric": 0}.get(case.mode)
-    require(needed is None or spare >= needed, f"its docs let {case.mode} mirror only once")

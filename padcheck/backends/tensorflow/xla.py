@@ -9,7 +9,6 @@ from padcheck.backends.call import Call, Unsupported, require
 from padcheck.backends.python.functions import compiled_alone, compiled_together
 from padcheck.backends.resizing import coordinate_rule
 from padcheck.backends.tensorflow.adapter import TensorFlow
-from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.resize.case import ResizeCase
@@ -22,7 +21,7 @@ class TensorFlowXla(TensorFlow):
     slow = True
     fuses = 50
 
-    def has_channels_first_kernels(self, case: Case) -> bool:
+    def has_channels_first_kernel(self, in_onednn: bool) -> bool:
         return True
 
     def crop_and_resize(self, case: CropAndResizeCase, data: Tensors) -> Call:

@@ -1,23 +1,21 @@
-"""Spells a case in TF.js, and runs it under Node.js on the cpu and wasm backends."""
+"""Spells a case in TF.js."""
 
 from __future__ import annotations
 
 import json
-import shutil
-from collections.abc import Mapping
-from pathlib import Path
 from typing import ClassVar
 
-from padcheck.backends.backend import Backend, Launch, Listing
 from padcheck.backends.call import Call, Form, javascript_float, require
+from padcheck.backends.notation import Notation
+from padcheck.backends.padding import fill_value, listed_pairs, require_mirror_fits
 from padcheck.backends.resizing import (
     coordinate_rule,
     fixed_resize_rules,
     size_for_api_without_scale,
 )
-from padcheck.backends.tensorflow.adapter import IMAGE, PADDING_CLAIMS, require_mirror_fits
-from padcheck.backends.tfjs import npm
-from padcheck.backends.tfjs.npm import WORKERS
+from padcheck.backends.tensorflow.adapter import IMAGE, PADDING_CLAIMS
+from padcheck.backends.tfjs.port_steps import TfjsSteps
+from padcheck.backends.tfjs.runtime import TfjsRuntime
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
@@ -30,11 +28,6 @@ from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.window.case import Windowed
 
 _DOCS = "https://js.tensorflow.org/api/latest/#"
-_WITHOUT_GRADIENT = {
-    ("crop_and_resize", 2): "CropAndResize",
-    ("conv_transpose", 3): "Conv3DBackpropInputV2",
-}
-"""By op and rank, the kernels that have no gradient in 4.22. The worker says which ones do."""
 
 
 def _form(case: Case) -> Form:
@@ -63,14 +56,6 @@ def _require_one_step(case: Windowed) -> None:
     require(not (case.is_strided and case.is_dilated), "its docs forbid stride with dilation")
 
 
-def _gradient_kernel(case: Case) -> str | None:
-    """What a 1-D or 2-D convolution's gradient runs on. Not every backend has each of these."""
-    if not isinstance(case, Convolution) or case.rank == 3:
-        return None
-    family = "DepthwiseConv2dNative" if case.groups > 1 else "Conv2D"
-    return f"{family}Backprop{'Input' if case.grad == 'input' else 'Filter'}"
-
-
 def _call(name: str, *given: object) -> str:
     return f"tf.{name}({', '.join(str(piece) for piece in given if piece is not None)})"
 
@@ -81,11 +66,13 @@ def _statement(call: str, data: Tensors, form: Form = IMAGE) -> str:
     return f"const y = tf.add({call}, {'b' if form.channels_last else 'b.reshape([-1, 1, 1])'});"
 
 
-class Tfjs(Backend):
-    title = "TF.js"
-    language = "javascript"
-    engine: ClassVar[str]
-    """The name that tf.setBackend takes."""
+class Tfjs(TfjsSteps, TfjsRuntime):
+    notation = Notation(
+        statement="const {} = {};",
+        transposed="tf.transpose({}, {})",
+        expanded="tf.expandDims({}, {})",
+        squeezed="tf.squeeze({}, [{}])",
+    )
     channels_first_conv: ClassVar[bool] = True
     claims = (
         *[
@@ -124,54 +111,6 @@ class Tfjs(Backend):
         *fixed_resize_rules(f"{_DOCS}image.resizeNearestNeighbor"),
     )
 
-    def packages(self) -> Path:
-        """The folder whose node_modules has TF.js."""
-        return Path(self.location).absolute() if self.location else npm.folder()
-
-    def missing(self) -> str | None:
-        if shutil.which("node") is None:
-            return "install Node.js, then: padcheck setup tfjs"
-        if self.installed_version() is None:
-            return (
-                f"npm install {' '.join(self.modules())}"
-                if self.location
-                else "padcheck setup tfjs"
-            )
-        return None
-
-    def installed_version(self) -> str | None:
-        manifest = self.packages() / "node_modules/@tensorflow/tfjs/package.json"
-        return json.loads(manifest.read_bytes())["version"] if manifest.is_file() else None
-
-    def install(self) -> None:
-        npm.install()
-
-    def modules(self) -> list[str]:
-        """The npm packages to load. The first is tf."""
-        own = [] if self.engine in ("cpu", "webgl") else [f"@tensorflow/tfjs-backend-{self.engine}"]
-        return ["@tensorflow/tfjs", *own]
-
-    def engine_flags(self) -> dict[str, bool]:
-        """What to set in tf.env() before the backend starts."""
-        return {}
-
-    def launch(self, quick: bool) -> Launch:
-        setup = {
-            "folder": str(self.packages()),
-            "modules": self.modules(),
-            "engine": self.engine,
-            "flags": self.engine_flags(),
-        }
-        return Launch(["node", str(WORKERS / "tfjs_worker.js")], {}, setup)
-
-    def listing(self, call: Call) -> Listing:
-        tf, *others = self.modules()
-        imports = [f"const tf = require('{tf}');", *[f"require('{name}');" for name in others]]
-        return Listing("\n".join(imports), call.arrays, call.code)
-
-    def script_command(self, script: Path) -> tuple[list[str], Mapping[str, str]]:
-        return ["node", str(script)], {"NODE_PATH": str(self.packages() / "node_modules")}
-
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         _require_one_step(case)
         require(case.groups == 1 or (case.is_depthwise and case.rank < 3), "it has no groups")
@@ -189,6 +128,7 @@ class Tfjs(Backend):
         call = _call(
             name, "x", "w", steps[0], padding, layout, steps[1] if case.is_dilated else None
         )
+        self._require_gradient_kernel(case)
         weights = form.depthwise(case.groups) if case.groups > 1 else form.filter_first
         return Call.of(_statement(call, data, form), data, form, weights)
 
@@ -199,6 +139,9 @@ class Tfjs(Backend):
         padding = _word_padding(case) if case.rank == 3 else _padding(case, form)
         name, strides = f"conv{case.rank + form.lift}dTranspose", form.spatial(case.stride, 1)
         call = _call(name, "x", "w", form.shape(case.y_shape), strides, padding)
+        if case.rank == 3:
+            self._require_gradient(case, "Conv3DBackpropInputV2")
+        self._require_gradient_kernel(case)
         return Call.of(_statement(call, data), data, form, form.filter_first)
 
     def _pool(self, kind: str, case: Pooling, data: Tensors) -> Call:
@@ -224,6 +167,7 @@ class Tfjs(Backend):
         return self._pool("avg", case, data)
 
     def crop_and_resize(self, case: CropAndResizeCase, data: Tensors) -> Call:
+        self._require_gradient(case, "CropAndResize")
         boxes = ", ".join(f"[{', '.join(map(javascript_float, box))}]" for box in case.boxes)
         method = "'bilinear'" if case.method == "linear" else "'nearest'"
         given = f"[{boxes}]", list(case.box_indices), list(case.size), method
@@ -246,18 +190,25 @@ class Tfjs(Backend):
     def pad(self, case: PadCase, data: Tensors) -> Call:
         require(case.mode not in ("edge", "wrap"), f"it has no {case.mode} padding")
         require_mirror_fits(case)
-        form = Form(case.channels_last)
-        pairs = form.whole([list(pair) for pair in case.pad], [0, 0])
         if case.mode == "constant":
-            call = _call("pad", "x", pairs, javascript_float(case.value))
+            call = _call("pad", "x", listed_pairs(case), fill_value(case, javascript_float))
         else:
-            call = _call("mirrorPad", "x", pairs, f"'{case.mode}'")
-        return Call.of(_statement(call, data), data, form)
+            call = _call("mirrorPad", "x", listed_pairs(case), f"'{case.mode}'")
+        return Call.of(_statement(call, data), data, Form(case.channels_last))
+
+    def _require_gradient(self, case: Case, kernel: str) -> None:
+        """For the kernels that have no gradient in 4.22. The worker says which ones do."""
+        require(
+            not case.grad or kernel in self.facts["gradients"], f"it has no gradient for {kernel}"
+        )
+
+    def _require_gradient_kernel(self, case: Convolution) -> None:
+        """Not every backend has the kernels that a 1-D or 2-D convolution's gradient runs on."""
+        if case.grad and case.rank < 3:
+            family = "DepthwiseConv2dNative" if case.groups > 1 else "Conv2D"
+            kernel = f"{family}Backprop{'Input' if case.grad == 'input' else 'Filter'}"
+            require(kernel in self.facts["kernels"], f"{self.engine} has no {kernel} kernel")
 
     def differentiate(self, case: Case, code: str, variable: str) -> str:
-        if op := _WITHOUT_GRADIENT.get((case.op, case.rank)):
-            require(op in self.facts["gradients"], f"it has no gradient for {op}")
-        if kernel := _gradient_kernel(case):
-            require(kernel in self.facts["kernels"], f"{self.engine} has no {kernel} kernel")
         forward = code.removeprefix("const y = ").removesuffix(";")
         return f"const y = tf.grad(({variable}) => {forward})({variable}, dy);"

@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from padcheck.backends.backend import Launch
+from padcheck.backends.call import Call
+from padcheck.backends.script_data import Check
 from padcheck.backends.tfjs.adapter import Tfjs
+from padcheck.backends.tfjs.browser_script import BROWSER_SETTING, browser_script
 from padcheck.backends.tfjs.npm import WORKERS
+from padcheck.core.case import Case
 
-BROWSER_SETTING = "PADCHECK_CHROMIUM"
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _OFFLINE = (
     "--disable-background-networking",
@@ -57,6 +60,9 @@ class TfjsInBrowser(Tfjs):
 
     def settings(self) -> dict[str, Any]:
         return {"chromium": self.facts["chromium"], "renderer": "SwiftShader"}
+
+    def script(self, case: Case, call: Call, check: Check | None, heading: list[str]) -> str:
+        return browser_script(self, case, call, check, heading)
 
     def script_command(self, script: Path) -> tuple[list[str], Mapping[str, str]]:
         command, env = super().script_command(script)

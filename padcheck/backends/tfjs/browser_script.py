@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from textwrap import fill
+from typing import TYPE_CHECKING
 
 from padcheck.backends.call import Call
-from padcheck.backends.tfjs.browser import BROWSER_SETTING, TfjsInBrowser
+from padcheck.backends.script_data import Check
 from padcheck.backends.tfjs.npm import WORKERS
 from padcheck.backends.tfjs.script import WIDTH, header, main_function
 from padcheck.core.case import Case
-from padcheck.drivers.repro.check import Check
+
+if TYPE_CHECKING:
+    from padcheck.backends.tfjs.browser import TfjsInBrowser
+
+BROWSER_SETTING = "PADCHECK_CHROMIUM"
 
 
 def _driver() -> str:

@@ -5,15 +5,17 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from textwrap import fill, indent
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from padcheck.backends.call import Call, javascript_float
-from padcheck.backends.script_data import is_constant, recipe_for, shortest
-from padcheck.backends.tfjs.adapter import Tfjs
+from padcheck.backends.script_data import Check, generated, is_constant, shortest
 from padcheck.core.case import Case
 from padcheck.core.layer import Array
-from padcheck.drivers.repro.check import Check
+
+if TYPE_CHECKING:
+    from padcheck.backends.tfjs.runtime import TfjsRuntime
 
 WIDTH = 92
 
@@ -43,18 +45,19 @@ def tensor_source(array: Array, case: Case) -> str:
     shape = list(array.shape)
     if is_constant(array):
         return f"tf.fill({shape}, {_number(array.flat[0])})"
-    recipe = recipe_for(array, case)
-    if recipe is None:
+    made = generated(array, case)
+    if made is None:
         return f"tf.tensor({_list(map(_number, array.flat))}, {shape})"
-    if recipe.cycle is None:
+    if made.cycle is None:
         flat = f"tf.range(1, {array.size + 1})"
     else:
-        flat = f"scattered({array.size}, {recipe.cycle[0]}, {recipe.cycle[1]})"
-    moved = f".reshape({list(recipe.source)}).transpose({list(recipe.order)})" * recipe.transposed
-    return f"{flat}{moved}.reshape({shape})"
+        flat = f"scattered({array.size}, {made.cycle[0]}, {made.cycle[1]})"
+    if made.transposed:
+        flat += f".reshape({list(made.source)}).transpose({list(made.order)})"
+    return f"{flat}.reshape({shape})"
 
 
-def main_function(backend: Tfjs, case: Case, call: Call, check: Check | None) -> str:
+def main_function(backend: TfjsRuntime, case: Case, call: Call, check: Check | None) -> str:
     """Defines `async function main()`, which prints, and tells whether the result was right."""
     data = [f"const {name} = {tensor_source(a, case)};" for name, a in call.arrays.items()]
     flags = backend.engine_flags().items()
@@ -72,14 +75,14 @@ def main_function(backend: Tfjs, case: Case, call: Call, check: Check | None) ->
     return f"async function main() {{\n{body}\n}}\n"
 
 
-def header(backend: Tfjs, heading: list[str]) -> str:
+def header(backend: TfjsRuntime, heading: list[str]) -> str:
     packages = " ".join(f"{name}@{backend.facts['version']}" for name in backend.modules())
     heading = ["Exits with an error while this TF.js fault is there.", "", *heading]
     return "\n".join(f"// {line}".rstrip() for line in [*heading, f"npm install {packages}"])
 
 
 def javascript_script(
-    backend: Tfjs, case: Case, call: Call, check: Check | None, heading: list[str]
+    backend: TfjsRuntime, case: Case, call: Call, check: Check | None, heading: list[str]
 ) -> str:
     ending = "main().then((right) => process.exit(right ? 0 : 1));\n"
     parts = [f"{header(backend, heading)}\n{backend.listing(call).imports}\n"]

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from padcheck.backends.call import Call, Form, arguments, python_float, require
+from padcheck.backends.call import Call, Form, arguments, require
+from padcheck.backends.notation import Notation
+from padcheck.backends.padding import fill_value, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.resizing import coordinate_rule, fixed_resize_rules
+from padcheck.backends.torch.port_steps import TorchSteps
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
@@ -60,7 +63,7 @@ def _pool(name: str, case: Pooling, **options: object) -> str:
     return f"F.{name}{case.rank}d({call})"
 
 
-class Torch(PythonBackend):
+class Torch(TorchSteps, PythonBackend):
     title = "PyTorch"
     modules = distributions = ("torch",)
     imports = "import torch\nimport torch.nn.functional as F"
@@ -69,6 +72,7 @@ class Torch(PythonBackend):
     tensor = "torch.from_numpy({})"
     array = "{}.detach().numpy()"
     quick_env = {"OMP_NUM_THREADS": "1"}
+    notation = Notation(expanded="{}.unsqueeze({})", squeezed="{}.squeeze({})")
     claims = (
         Claim(
             "unpool-size-guessed",
@@ -185,8 +189,7 @@ class Torch(PythonBackend):
         require_padding_fits(case)
         mode = {"edge": "replicate", "wrap": "circular"}.get(case.mode, case.mode)
         cells = tuple(cells for pair in reversed(case.pad) for cells in pair)
-        value = python_float(case.value) if case.mode == "constant" else None
-        call = arguments(_x(case), cells, mode=f'"{mode}"', value=value)
+        call = arguments(_x(case), cells, mode=quoted_mode(case, mode), value=fill_value(case))
         return Call.of(f"y = F.pad({call})", data)
 
     def differentiate(self, case: Case, code: str, variable: str) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from padcheck.backends.model import Input, Model, Shape
+from padcheck.backends.model import Model, ModelInput, Shape
 from padcheck.core.errors import BadInput, suggest
 from padcheck.core.text import counted, quoted
 
@@ -45,7 +45,7 @@ def parse_sizes(text: str) -> range:
     return sizes
 
 
-def given_shapes(inputs: Sequence[Input], texts: Sequence[str]) -> Shapes:
+def given_shapes(inputs: Sequence[ModelInput], texts: Sequence[str]) -> Shapes:
     """The values of --shape. The name may be left out where the model has one input."""
     by_name, shapes = {each.name: each for each in inputs}, {}
     for text in texts:

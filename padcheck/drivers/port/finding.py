@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from padcheck.backends.call import Call
+from padcheck.backends.backend import Snippet
 from padcheck.core.verdict import Verdict
 
 Size = tuple[int, ...]
@@ -41,8 +41,9 @@ class Failure(NamedTuple):
 
 
 class Found(NamedTuple):
-    call: Call
-    code: str
+    snippet: Snippet
+    arrays: str
+    """What the code reads, in a sentence."""
     does: str
     native: Failure | None
     """What is wrong with the native call. None if that is the code."""

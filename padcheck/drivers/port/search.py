@@ -9,34 +9,41 @@ from itertools import islice
 
 import numpy as np
 
-from padcheck.backends.backend import Backend
+from padcheck.backends.backend import Backend, Snippet
 from padcheck.backends.call import Call, Unsupported
-from padcheck.backends.kernel.adapter import Kernel
 from padcheck.core.case import Case
 from padcheck.core.layer import Answer, Tensors
 from padcheck.core.probing import other_inputs, sibling
+from padcheck.core.program import Recipe, program_of
 from padcheck.core.results import Port
 from padcheck.core.verdict import judge
 from padcheck.drivers.port.finding import Failure, Found, Missing, Size
 from padcheck.engine.workers.memory import allowance
 from padcheck.engine.workers.session import Session
-from padcheck.port.recipes import AS_WRITTEN, recipes
-from padcheck.port.steps import Recipe
-from padcheck.port.write import identity, source_of, write
+from padcheck.ops.registry import op_of
 
 FARTHEST = 16
 """How many cells a neighbouring size may be from the case's."""
 
 
+AS_WRITTEN = "is the native call"
+
+
+def candidates(case: Case) -> Iterator[Recipe]:
+    """The ways to write a case, simplest first."""
+    yield Recipe(AS_WRITTEN, program_of(case))
+    yield from op_of(case).ports(case)
+
+
 def port_for(case: Case, session: Session, neighbours: int = 2) -> Port:
     """Runs the port on at most `neighbours` other input sizes."""
     found = find_port(case, session, neighbours)
-    return Port(found.code if isinstance(found, Found) else None, found.note)
+    return Port(found.snippet.code if isinstance(found, Found) else None, found.note)
 
 
 def find_port(case: Case, session: Session, neighbours: int) -> Found | Missing:
-    if isinstance(session.backend, Kernel):
-        return Missing("padcheck writes no code for a kernel of your own")
+    if session.backend.no_ports:
+        return Missing(session.backend.no_ports)
     if not case.has_output:
         return Missing("the case has no output, so there is no answer to give")
     if not session.backend.facts:
@@ -69,22 +76,22 @@ class _Search:
 
     def run(self, neighbours: int) -> Found | Missing:
         tried = set()
-        for recipe in recipes(self.case):
+        for recipe in candidates(self.case):
             try:
-                call = write(recipe, self.case, self.own.data, self.backend)
+                call = self.backend.spell_program(recipe.program, self.own.data)
             except Unsupported as reason:
                 self.failures.append(Failure(recipe.does, "unsupported", str(reason)))
                 continue
-            if identity(call) in tried:
+            if call.identity in tried:
                 continue
-            tried.add(identity(call))
+            tried.add(call.identity)
             if (failure := self._at_own_size(recipe)) is None:
                 return self._found(recipe, call, neighbours)
             self.failures.append(failure)
         return Missing.after(self.failures)
 
     def _failure(self, recipe: Recipe, case: Case, answer: Answer) -> Failure | None:
-        call = write(recipe, case, answer.data, self.backend)
+        call = self.backend.spell_program(recipe.program, answer.data)
         (outcome,) = self.session.call([replace(call, memory=allowance(case))])
         # `judge` forgives a refusal where no cell is defined, and a port has to run.
         verdict = judge(answer, outcome) if outcome.status == "output" else outcome.status
@@ -107,9 +114,10 @@ class _Search:
             if not answer.undefined.all():
                 (wrong if self._failure(same, case, answer) else right).append(case.x_shape[2:])
         native = None if recipe.does == AS_WRITTEN else self.failures[0]
-        code = source_of(call, self.backend)
+        snippet = self.backend.snippet(call)
+        arrays = _describe_arrays(self.case, call, snippet)
         sizes = sorted(right), sorted(wrong), rewritten
-        return Found(call, code, recipe.does, native, *sizes, self.backend.shapes_only)
+        return Found(snippet, arrays, recipe.does, native, *sizes, self.backend.shapes_only)
 
     def _same_code(
         self, recipe: Recipe, call: Call, rewritten: list[Size]
@@ -121,10 +129,10 @@ class _Search:
         """
         for case in _neighbours(self.case):
             hollow = self.own.data._replace(x=np.broadcast_to(np.float32(0), case.x_shape))
-            alike = (each for each in recipes(case) if each.does == recipe.does)
+            alike = (each for each in candidates(case) if each.does == recipe.does)
             for each in islice(alike, 1) if recipe.does == AS_WRITTEN else alike:
                 try:
-                    if identity(write(each, case, hollow, self.backend)) == identity(call):
+                    if self.backend.spell_program(each.program, hollow).identity == call.identity:
                         yield case, each
                         break
                 except Unsupported:
@@ -147,3 +155,21 @@ def _neighbours(case: Case) -> Iterator[Case]:
             other = sibling(case, near) if min(near) > 0 else None
             if other is not None and other.has_output:
                 yield other
+
+
+def _describe_arrays(case: Case, call: Call, snippet: Snippet) -> str:
+    given = snippet.arrays
+    parts = [f"x is float32 {list(given['x'].shape)}"]
+    # The libraries that take one image at a time have no N axis, or fold C into it.
+    if given["x"].shape == tuple(call.form.shape(case.x_shape)):
+        parts[0] += f", {call.form.layout(case.rank)}"
+    if case.w_shape:
+        order = op_of(case).describe_weights(
+            case, call.place_weights or np.asarray, given["w"].ndim
+        )
+        parts.append(f"w is {list(given['w'].shape)}, {order}")
+    if "b" in given:
+        parts.append(f"b is {list(given['b'].shape)}, the bias")
+    if "dy" in given:
+        parts.append(f"dy is {list(given['dy'].shape)}, the cotangent, and y is the gradient")
+    return f"{'; '.join(parts)}. {snippet.note}".strip()

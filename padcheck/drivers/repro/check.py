@@ -3,26 +3,16 @@
 from __future__ import annotations
 
 from math import ceil, floor, log10
-from typing import NamedTuple
 
 import numpy as np
 
 from padcheck.backends.call import Call
-from padcheck.core.layer import Array
+from padcheck.backends.script_data import Check
 from padcheck.core.trial import Trial
 from padcheck.core.verdict import differing
 
 WHOLE_UP_TO = 256
 SPOT_CELLS = 8
-
-
-class Check(NamedTuple):
-    shape: tuple[int, ...]
-    cells: list[int] | None
-    """The flat positions compared, or None for all."""
-    expected: Array
-    """Flat: one value for each compared cell."""
-    tolerance: float
 
 
 def check_for(mismatch: Trial, call: Call) -> Check | None:

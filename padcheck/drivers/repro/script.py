@@ -14,13 +14,8 @@ from textwrap import wrap
 from typing import IO, NamedTuple
 
 from padcheck.backends.backend import NO_TELEMETRY, Backend
-from padcheck.backends.python.backend import PythonBackend
-from padcheck.backends.python.script import python_script
-from padcheck.backends.tfjs.adapter import Tfjs
-from padcheck.backends.tfjs.browser import TfjsInBrowser
-from padcheck.backends.tfjs.browser_script import browser_script
-from padcheck.backends.tfjs.script import javascript_script
 from padcheck.core.diagnosis import UNKNOWN
+from padcheck.core.program import program_of
 from padcheck.core.results import Result
 from padcheck.core.text import printable
 from padcheck.core.trial import Trial
@@ -30,13 +25,13 @@ from padcheck.engine.workers.memory import FOR_ANY_CALL, MemoryWatch, allowance
 
 class Script(NamedTuple):
     text: str
-    suffix: str
+    language: str
     memory: int
     """The bytes that a trial run may take."""
 
     @property
-    def language(self) -> str:
-        return {".py": "python", ".js": "javascript"}[self.suffix]
+    def suffix(self) -> str:
+        return {"python": ".py", "javascript": ".js"}[self.language]
 
 
 class ScriptRun(NamedTuple):
@@ -49,17 +44,12 @@ class ScriptRun(NamedTuple):
 def script_for(backend: Backend, mismatch: Trial, result: Result) -> Script:
     """The backend must have been started, since its facts decide how it spells the case."""
     case = mismatch.case
-    call = backend.spell(case, mismatch.data)
+    call = backend.spell_program(program_of(case), mismatch.data)
     check = check_for(mismatch, call)
     cause = [] if result.cause == UNKNOWN else [f"Seen: {result.message}."]
     heading = [line for text in (case.describe(), *cause) for line in wrap(printable(text), 92)]
     memory = allowance(case) + FOR_ANY_CALL  # The script also has a framework to import.
-    if isinstance(backend, TfjsInBrowser):
-        return Script(browser_script(backend, case, call, check, heading), ".js", memory)
-    if isinstance(backend, Tfjs):
-        return Script(javascript_script(backend, case, call, check, heading), ".js", memory)
-    assert isinstance(backend, PythonBackend)
-    return Script(python_script(backend, case, call, check, heading), ".py", memory)
+    return Script(backend.script(case, call, check, heading), backend.language, memory)
 
 
 def file_stem(*names: str) -> str:

@@ -15,6 +15,7 @@ from padcheck.backends.call import Call, Unsupported
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 from padcheck.core.outcome import Outcome
+from padcheck.core.program import program_of
 from padcheck.core.text import one_line
 from padcheck.engine.workers.memory import allowance
 from padcheck.engine.workers.process import Died, Hung, Process, how_it_ended
@@ -127,7 +128,8 @@ class Session:
         unsupported, calls = {}, {}
         for index, (case, data) in enumerate(trials):
             try:
-                calls[index] = replace(self.backend.spell(case, data), memory=allowance(case))
+                call = self.backend.spell_program(program_of(case), data)
+                calls[index] = replace(call, memory=allowance(case))
             except Unsupported as reason:
                 unsupported[index] = Outcome("unsupported", message=str(reason))
         return unsupported, calls

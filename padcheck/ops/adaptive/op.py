@@ -8,6 +8,7 @@ from itertools import product
 from padcheck.core.case import Keys
 from padcheck.core.cause import Causes
 from padcheck.core.op import Op, Working
+from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.refusal import Refusal, three_axes_refused
 from padcheck.core.shrinking import Bulk, lower_on_an_axis
@@ -22,6 +23,9 @@ from padcheck.core.space import (
 )
 from padcheck.core.traits import rescaling_traits
 from padcheck.ops.adaptive.case import AdaptiveAvgPoolCase, AdaptiveMaxPoolCase, AdaptivePooling
+from padcheck.ops.adaptive.ports import as_fixed_windows, averaging_taps, unweighted_taps
+from padcheck.ops.basic.ports import by_lists
+from padcheck.ops.pool.case import AvgPoolCase, MaxPoolCase
 from padcheck.ops.pool.maximum_causes import max_starts_at_lowest, max_starts_at_zero
 
 
@@ -56,6 +60,14 @@ class AdaptiveMaxPoolOp(AdaptiveOp):
     case = AdaptiveMaxPoolCase
     value_causes: Causes = (max_starts_at_zero, max_starts_at_lowest)
 
+    def ports(self, case: AdaptivePooling) -> Iterator[Recipe]:
+        yield from as_fixed_windows(case, MaxPoolCase)
+        yield from by_lists(case, [unweighted_taps(axis) for axis in case.axes], "maximum")
+
 
 class AdaptiveAvgPoolOp(AdaptiveOp):
     case = AdaptiveAvgPoolCase
+
+    def ports(self, case: AdaptivePooling) -> Iterator[Recipe]:
+        yield from as_fixed_windows(case, AvgPoolCase)
+        yield from by_lists(case, [averaging_taps(axis) for axis in case.axes])

@@ -11,7 +11,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from padcheck.core.data import Values, fill
 from padcheck.core.fields import Count, Number, OneOrMore, values_for
-from padcheck.core.layer import Tensors
+from padcheck.core.layer import Array, Tensors
 from padcheck.core.layout import channels_first_shape
 from padcheck.core.limits import MULTIPLICATIONS, TENSOR_CELLS, refuse_above
 from padcheck.core.text import counted
@@ -92,10 +92,9 @@ class Convolution(Windowed):
     def output_shape(self) -> tuple[int, ...]:
         return (self.x_shape[0], self.out_channels, *self.layer().size)
 
-    def tensors(self) -> Tensors:
-        x, _, _, dy = super().tensors()
+    def tensors_with(self, x: Array) -> Tensors:
         bias = None if self.bias is None else np.array(self.bias, np.float32)
-        return Tensors(x, fill(self.weights, self.w_shape, weights=True), bias, dy)
+        return Tensors(x, fill(self.weights, self.w_shape, weights=True), bias)
 
     def data_shapes(self) -> list[tuple[int, ...]]:
         first, *rest = self.w_shape

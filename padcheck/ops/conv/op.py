@@ -6,13 +6,16 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from padcheck.core.case import Keys
+from padcheck.core.layer import Array
 from padcheck.core.probing import Prober
+from padcheck.core.program import Recipe
 from padcheck.core.reading import Reading
 from padcheck.core.refusal import Refusal
 from padcheck.core.shrinking import Bulk, fewer, reshaped
 from padcheck.core.traits import holding, trait
 from padcheck.ops.conv.case import ConvCase, Convolution
 from padcheck.ops.conv.causes import filter_flipped, groups_refused, same_wraps_around
+from padcheck.ops.conv.ports import conv_recipes, weights_order
 from padcheck.ops.window.count_causes import size_at_least_one, size_from_first_axis, size_truncated
 from padcheck.ops.window.measure import centres, measure_windows
 from padcheck.ops.window.op import WindowOp
@@ -75,6 +78,9 @@ class ConvolutionOp(WindowOp[K]):
             for count in fewer(case.out_channels, 1):
                 yield {"out_channels": count, "bias": None}
 
+    def describe_weights(self, case: K, place: Callable[[Array], Array], axes: int) -> str:
+        return weights_order(case, place, axes)
+
     def narrowed(self, keys: Keys, channels: int, cut: Callable[[int], int]) -> tuple[int, Keys]:
         """Depthwise stays depthwise, and grouped stays grouped."""
         if "groups" not in keys:
@@ -110,3 +116,6 @@ class ConvOp(ConvolutionOp[ConvCase]):
         yield from short_input_refused(case)
         yield from padding_refused(case)
         yield from groups_refused(case)
+
+    def ports(self, case: ConvCase) -> Iterator[Recipe]:
+        return conv_recipes(case)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from padcheck.core.case import Keys
 from padcheck.core.op import PictureWords, Working
+from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.refusal import Refusal
 from padcheck.core.shrinking import Bulk
@@ -22,6 +23,7 @@ from padcheck.ops.conv_transpose.causes import (
     transposed_same_trimmed,
     transposed_valid_long,
 )
+from padcheck.ops.conv_transpose.ports import transposed_recipes
 from padcheck.ops.window.arithmetic import same_padding_text, span_working
 from padcheck.ops.window.placement_causes import PLACEMENT_CAUSES
 from padcheck.ops.window.refusals import dilation_refused, padding_refused
@@ -86,3 +88,6 @@ class ConvTransposeOp(ConvolutionOp[ConvTransposeCase]):
             whole = f"({along.windows} - 1) × {along.stride} + {along.span}"
             extra = case.output_padding[axis]
             yield "output", f"{whole} - {before} - {after} + {extra} = {along.size}"
+
+    def ports(self, case: ConvTransposeCase) -> Iterator[Recipe]:
+        return transposed_recipes(case)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from padcheck.core.case import Keys
 from padcheck.core.op import Op, Working
 from padcheck.core.probing import Prober
+from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.reading import Reading
 from padcheck.core.shrinking import Bulk, lower_on_an_axis
@@ -21,6 +22,7 @@ from padcheck.ops.crop.causes import (
     edge_rounding,
 )
 from padcheck.ops.crop.measure import measure_crop
+from padcheck.ops.crop.ports import crop_recipes
 from padcheck.ops.crop.space import crop_parts
 from padcheck.ops.resize.op import METHOD_TRAITS, line_text
 
@@ -72,3 +74,6 @@ class CropAndResizeOp(Op[CropAndResizeCase]):
             last = start + step * (case.size[axis] - 1)
             ends = f"the last at exactly {last}, on an image of 0 to {size - 1}"
             yield f"box {box}", f"sample i lies at {line_text(start, step)}, {ends}"
+
+    def ports(self, case: CropAndResizeCase) -> Iterator[Recipe]:
+        return crop_recipes(case)

@@ -30,6 +30,7 @@ class PadCase(Case):
         "padding_mode": "mode",
     }
     axis_keys: ClassVar[dict[str, object]] = {"pad": (0, 0)}
+    takes_any_layout: ClassVar[bool] = True
 
     op: Literal["pad"] = "pad"
     pad: Annotated[Pairs, PlainValidator(_read_numbers, json_schema_input_type=NumericPadForms)]

@@ -9,6 +9,7 @@ from typing import get_args
 
 from padcheck.core.case import Keys
 from padcheck.core.op import Op, Working
+from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.refusal import Refusal, three_axes_refused
 from padcheck.core.shrinking import Bulk, less_padding, padding_bulk
@@ -16,6 +17,7 @@ from padcheck.core.space import Part, each_axis, mixed_parts, numbers_text, on_a
 from padcheck.core.traits import holding, trait, trait_for_each
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pad.causes import pad_ends_swapped, pad_mode, wider_than_input_refused
+from padcheck.ops.pad.ports import pad_recipes
 from padcheck.ops.pad.reference import PadMode
 
 LARGEST_SWEPT_PAD = 4
@@ -66,3 +68,6 @@ class PadOp(Op[PadCase]):
     def arithmetic(self, case: PadCase, axis: int) -> Iterator[Working]:
         size, (before, after) = case.x_shape[2 + axis], case.pad[axis]
         yield "output", f"{before} + {size} + {after} = {before + size + after} ({case.mode})"
+
+    def ports(self, case: PadCase) -> Iterator[Recipe]:
+        return pad_recipes(case)

@@ -10,6 +10,7 @@ import numpy as np
 from padcheck.core.case import Keys
 from padcheck.core.cause import Causes
 from padcheck.core.probing import Prober
+from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.reading import Reading
 from padcheck.core.refusal import Refusal
@@ -38,6 +39,7 @@ from padcheck.ops.pool.maximum_causes import (
 )
 from padcheck.ops.pool.measure import measure_avg_pool, measure_lp_pool, measure_max_pool
 from padcheck.ops.pool.norm_causes import lp_of_mean, lp_scales_partial_windows, lp_without_abs
+from padcheck.ops.pool.ports import average_recipes, maximum_recipes, norm_recipes
 from padcheck.ops.pool.refusals import same_with_ceil_refused, wide_padding_refused
 from padcheck.ops.window.count_causes import size_at_least_one, size_from_first_axis, size_truncated
 from padcheck.ops.window.op import WindowOp
@@ -133,6 +135,9 @@ class MaxPoolOp(PoolOp[MaxPoolCase]):
             keys["input"] = shared["input"] * np.inf
         return keys
 
+    def ports(self, case: MaxPoolCase) -> Iterator[Recipe]:
+        return maximum_recipes(case)
+
 
 class AvgPoolOp(PoolOp[AvgPoolCase]):
     case = AvgPoolCase
@@ -158,6 +163,9 @@ class AvgPoolOp(PoolOp[AvgPoolCase]):
     def traits(self, case: AvgPoolCase) -> int:
         return super().traits(case) | holding({_COUNT_PAD: case.count_pad})
 
+    def ports(self, case: AvgPoolCase) -> Iterator[Recipe]:
+        return average_recipes(case)
+
 
 class LpPoolOp(PoolOp[LpPoolCase]):
     case = LpPoolCase
@@ -172,3 +180,6 @@ class LpPoolOp(PoolOp[LpPoolCase]):
 
     def traits(self, case: LpPoolCase) -> int:
         return super().traits(case) | holding({_ODD_NORM: case.p % 2})
+
+    def ports(self, case: LpPoolCase) -> Iterator[Recipe]:
+        return norm_recipes(case)

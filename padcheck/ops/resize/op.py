@@ -11,6 +11,7 @@ from padcheck.core.case import Keys
 from padcheck.core.layer import Layer
 from padcheck.core.op import Op, Working
 from padcheck.core.probing import Prober
+from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.reading import Reading
 from padcheck.core.refusal import Refusal
@@ -20,6 +21,7 @@ from padcheck.core.traits import holding, rescaling_traits, trait, trait_for_eac
 from padcheck.core.verdict import Kind
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.measure import measure_resize
+from padcheck.ops.resize.ports import resize_recipes
 from padcheck.ops.resize.reference import CoordinateRule, Method, NearestRule
 from padcheck.ops.resize.rule_causes import (
     antialias_differs,
@@ -130,6 +132,9 @@ class ResizeOp(Op[ResizeCase]):
             yield "cell i", f"averages the stretch from i × {1 / along.scale}, that long"
         elif along.outputs:
             yield "sample i", f"lies at {line_text(*along.line())} ({case.coordinates})"
+
+    def ports(self, case: ResizeCase) -> Iterator[Recipe]:
+        return resize_recipes(case)
 
 
 def line_text(start: Fraction, step: Fraction) -> str:

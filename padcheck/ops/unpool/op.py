@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from padcheck.core.case import Keys
 from padcheck.core.op import PictureWords, Working
+from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.refusal import Refusal
 from padcheck.core.traits import holding, trait
@@ -19,6 +20,7 @@ from padcheck.ops.unpool.causes import (
     unpool_size_guessed,
     unpool_size_refused,
 )
+from padcheck.ops.unpool.ports import unpool_recipes
 from padcheck.ops.window.count_causes import size_at_least_one
 from padcheck.ops.window.space import Choices, Switches
 
@@ -59,6 +61,9 @@ class PoolUnpoolOp(PoolOp[PoolUnpoolCase]):
         yield from super().arithmetic(case, axis)
         if case.axes[axis].windows > 0:
             yield from _restored_size(case, axis)
+
+    def ports(self, case: PoolUnpoolCase) -> Iterator[Recipe]:
+        return unpool_recipes(case)
 
 
 def _restored_size(case: PoolUnpoolCase, index: int) -> Iterator[Working]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from math import prod
-from mmap import mmap
+from mmap import ACCESS_READ, mmap
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +15,15 @@ from padcheck.backends.litert.model.flatbuffer import Table
 from padcheck.backends.litert.model.operators import READERS, Operator
 from padcheck.backends.litert.model.shapes import other_outputs
 from padcheck.backends.model import (
+    BINARY_BYTES,
     MOST_NODES,
     OP_FAILURES,
     SMALL_CELLS,
-    Input,
     Layers,
     Malformed,
     Model,
+    ModelFormat,
+    ModelInput,
     Shape,
     Unreadable,
     Value,
@@ -78,7 +81,7 @@ class TfliteModel(Model):
         except IndexError:
             raise Malformed(_DAMAGED) from None
         self.inputs = [
-            Input(t.name, tuple("" if a in t.dynamic else n for a, n in enumerate(t.shape)))
+            ModelInput(t.name, tuple("" if a in t.dynamic else n for a, n in enumerate(t.shape)))
             for t in (tensors[index] for index in inputs)
         ]
 
@@ -167,3 +170,11 @@ def _outputs(op: Operator, name: str, layers: Layers) -> list[Value]:
             return other_outputs(op)
     except (Unreadable, *OP_FAILURES):
         return []
+
+
+def _read(path: Path) -> Model:
+    with path.open("rb") as file:
+        return TfliteModel(mmap(file.fileno(), 0, access=ACCESS_READ))
+
+
+LITERT_FORMATS = {".tflite": ModelFormat(_read, BINARY_BYTES)}

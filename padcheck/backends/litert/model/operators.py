@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from padcheck.backends.litert.model.flatbuffer import Table
-from padcheck.backends.model import Shape, Unreadable, Value
-from padcheck.backends.onnx.model.nodes import as_decimal, layout_touching
+from padcheck.backends.model import Shape, Unreadable, Value, as_decimal, layout_touching
 from padcheck.core.case import Keys
 from padcheck.core.windows import window_axis
 

@@ -10,7 +10,15 @@ import onnx
 import onnx.parser
 from google.protobuf import message, text_format  # type: ignore[import-untyped]
 
-from padcheck.backends.model import DEEPEST_NESTING, Input, Layers, Malformed, Model, Shape, Value
+from padcheck.backends.model import (
+    DEEPEST_NESTING,
+    Layers,
+    Malformed,
+    Model,
+    ModelInput,
+    Shape,
+    Value,
+)
 from padcheck.backends.onnx.model.values import declared_axes, text
 from padcheck.backends.onnx.model.walk import Walk
 
@@ -28,7 +36,7 @@ class OnnxModel(Model):
         stored = {tensor.name for tensor in graph.initializer}
         stored |= {sparse.values.name for sparse in graph.sparse_initializer}
         fed = [i for i in graph.input if i.name not in stored and i.type.HasField("tensor_type")]
-        self.inputs = [Input(text(each.name), declared_axes(each.type)) for each in fed]
+        self.inputs = [ModelInput(text(each.name), declared_axes(each.type)) for each in fed]
         self.elements = {text(each.name): each.type.tensor_type.elem_type for each in fed}
 
     def layers(self, shapes: Mapping[str, Shape]) -> Layers:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from padcheck.backends.model import Shape, Unreadable
+from padcheck.backends.model import Shape, Unreadable, as_decimal, layout_touching
 from padcheck.core.case import Keys
 from padcheck.core.layer import Array
 
@@ -35,22 +35,6 @@ class Node(NamedTuple):
         if self.shapes[0] is None:
             raise Unreadable("its input's shape isn't known")
         return self.shapes[0]
-
-
-def as_decimal(value: float) -> float:
-    """The shortest decimal that a stored float32 stands for: 0.6, not 0.6000000238."""
-    return float(str(np.float32(value)))
-
-
-def layout_touching(shape: Shape, touched: set[int]) -> tuple[str, list[int]]:
-    """A layout whose spatial axes include all the `touched` ones, and those axes."""
-    spatial = "DHW"[-(len(shape) - 2) :]
-    candidates = [f"NC{spatial}", f"N{spatial}C"] if 3 <= len(shape) <= 5 else []
-    for layout in candidates + (["DHW"[-len(shape) :]] if 1 <= len(shape) <= 3 else []):
-        axes = [axis for axis, name in enumerate(layout) if name not in "NC"]
-        if touched <= set(axes):
-            return layout, axes
-    raise Unreadable("it changes the batch or channel axis, or more than three axes")
 
 
 def _channels_first(node: Node) -> Keys:

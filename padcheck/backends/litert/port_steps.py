@@ -1,0 +1,44 @@
+"""The steps that ports add, as LiteRT's builtin ops."""
+
+from __future__ import annotations
+
+from padcheck.backends.call import Call, Unsupported, arguments, python_float
+from padcheck.backends.port_steps import ExpressionSteps, slice_bounds
+from padcheck.core.layer import Tensors
+from padcheck.ops.unpool.ports import UnpoolByIndices
+
+
+def builtin(name: str, options: str, *operands: str, **fields: object) -> str:
+    return f'run("{name}", fb.{options}OptionsT({arguments(**fields)}), [{", ".join(operands)}])'
+
+
+def int32(values: object) -> str:
+    return f"np.int32({values})"
+
+
+class LiteRtSteps(ExpressionSteps):
+    operations = {
+        "ones_like": "np.ones_like({})",
+        "abs": builtin("ABS", "Abs", "{}"),
+        "maximum": builtin("MAXIMUM", "MaximumMinimum", "{}", "{}"),
+        "add": builtin("ADD", "Add", "{}", "{}"),
+        "multiply": builtin("MUL", "Mul", "{}", "{}"),
+        "divide": builtin("DIV", "Div", "{}", "{}"),
+        "power": builtin("POW", "Pow", "{}", "{}"),
+    }
+
+    def number(self, value: float) -> str:
+        return f"np.float32([{python_float(value)}])"
+
+    def sliced(self, parts: list[slice]) -> str:
+        *bounds, mask = slice_bounds(parts)
+        return builtin("STRIDED_SLICE", "StridedSlice", "x", *map(int32, bounds), endMask=bin(mask))
+
+    def gathered(self, cells: list[int], axis: int) -> str:
+        return builtin("GATHER", "Gather", "x", int32(cells), axis=axis)
+
+    def constant(self, numbers: str, shape: list[int]) -> str:
+        return f"np.float32({numbers}).reshape({shape})"
+
+    def unpool_by_indices(self, case: UnpoolByIndices, data: Tensors) -> Call:
+        raise Unsupported("padcheck knows no pool with indices in LiteRT")

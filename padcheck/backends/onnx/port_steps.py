@@ -1,0 +1,89 @@
+"""The steps that ports add, as ONNX nodes."""
+
+from __future__ import annotations
+
+from math import prod
+
+from padcheck.backends.call import Call
+from padcheck.backends.notation import SECOND_INPUT
+from padcheck.backends.onnx.graph import floats, graph, integers, node, starts_then_ends
+from padcheck.core.layer import Tensors
+from padcheck.ops.basic.case import Arithmetic, Gather, Slice
+from padcheck.ops.basic.reference import Operation
+from padcheck.ops.unpool.ports import UnpoolByIndices
+from padcheck.ops.window.ports import overhang
+
+_END = 2**31 - 1
+"""A stop that Slice clamps to the end of the axis."""
+_OPS: dict[Operation, str] = {
+    "abs": "Abs",
+    "add": "Add",
+    "maximum": "Max",
+    "multiply": "Mul",
+    "divide": "Div",
+    "power": "Pow",
+}
+
+
+class OnnxSteps:
+    def strided_slice(self, case: Slice, data: Tensors) -> Call:
+        cut = {axis: part for axis, part in enumerate(case.parts, 2) if part != slice(None)}
+        bounds = {
+            "starts": integers([part.start or 0 for part in cut.values()]),
+            "ends": integers([part.stop or _END for part in cut.values()]),
+            "axes": integers(list(cut)),
+            "steps": integers([part.step or 1 for part in cut.values()]),
+        }
+        return graph(node("Slice", ",".join(["x", *bounds])), data, **bounds)
+
+    def gather(self, case: Gather, data: Tensors) -> Call:
+        gather = node("Gather", "x,cells", axis=case.layout.index(case.axis))
+        return graph(gather, data, cells=integers(case.cells))
+
+    def arithmetic(self, case: Arithmetic, data: Tensors) -> Call:
+        if case.operation == "ones_like":
+            ones = node("ConstantOfShape", "shape", value="float[1] {1}")
+            return graph(f"{node('Shape', 'x', 'shape')}\n{ones}", data)
+        op = _OPS[case.operation]
+        if case.numbers:
+            weights = floats(case.numbers).reshape(case.numbers_shape)
+            return graph(node(op, "x,weights"), data, weights=weights)
+        if case.number is not None:
+            return graph(node(op, "x,number"), data, number=floats(case.number))
+        return graph(node(op, "x" if case.operation == "abs" else f"x,{SECOND_INPUT}"), data)
+
+    def unpool_by_indices(self, case: UnpoolByIndices, data: Tensors) -> Call:
+        pairs = [(axis.before, axis.after) for axis in case.axes]
+        pool = node(
+            "MaxPool",
+            "x",
+            "pooled,indices",
+            kernel_shape=list(case.filter),
+            strides=list(case.stride),
+            dilations=list(case.dilation) if case.is_dilated else None,
+            pads=starts_then_ends(pairs) if any(map(any, pairs)) else None,
+            ceil_mode=1 if case.rounds_up else None,
+        )
+        if case.way == "sized":
+            return graph(f"{pool}\n{_sized_unpool(case)}", data)
+        nodes = [
+            pool,
+            node("Reshape", "pooled,flat", "maxima"),
+            node("Reshape", "indices,flat", "places"),
+            node("ConstantOfShape", "count", "zeros"),
+            node("ScatterElements", "zeros,places,maxima", "scattered"),
+            node("Reshape", "scattered,size"),
+        ]
+        sizes = {"flat": [-1], "count": [prod(case.x_shape)], "size": list(case.x_shape)}
+        return graph("\n".join(nodes), data, **{name: integers(n) for name, n in sizes.items()})
+
+
+def _sized_unpool(case: UnpoolByIndices) -> str:
+    """The indices number the cells of the pool's input, so the window only sets the size."""
+    kernel, pairs = [], []
+    for axis in case.axes:
+        spare = overhang(axis)
+        kernel.append(axis.span + max(-spare, 0))
+        pairs.append((axis.before, max(spare, 0)))
+    window = {"kernel_shape": kernel, "strides": list(case.stride)}
+    return node("MaxUnpool", "pooled,indices", **window, pads=starts_then_ends(pairs))

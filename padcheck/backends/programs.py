@@ -1,0 +1,75 @@
+"""Spells each step of a program with its op's own method, and settles how the steps' axes meet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from padcheck.backends.call import Call, Form, require
+from padcheck.backends.notation import array_names
+from padcheck.core.case import Case
+from padcheck.core.layer import Tensors
+from padcheck.core.program import Input, Program, Step, every_step
+from padcheck.ops.pad.ports import padded
+
+Spell = Callable[[Case, Tensors], Call]
+ROW = Form(lift=1)
+"""A row as an image of height 1."""
+
+
+def spell_steps(spell: Spell, program: Program, data: Tensors) -> dict[Step, Call]:
+    """In order. A step that takes any layout stays in its neighbours', so that they can be fused."""
+    steps = list(every_step(program))
+
+    def spelled(case: Case) -> Call:
+        return spell(case, _step_data(case, data))
+
+    calls = {step: spelled(step.case) for step in steps if not step.case.is_port_step}
+    require(data.dy is None, "padcheck adds steps only to forward passes, and this is a gradient")
+    fixed = [step for step in steps if not step.case.takes_any_layout]
+    calls |= {step: spelled(step.case) for step in fixed if step not in calls}
+    if leading := fixed or list(calls):
+        start = calls[leading[0]].form
+    else:
+        first = steps[0].case
+        start = spelled(padded(Input.of(first), ((0, 0),) * first.rank).case).form
+    for step in steps:
+        source = step.inputs[0]
+        held = calls[source].form if isinstance(source, Step) else start
+        if step not in fixed and (step not in calls or calls[step].form != held):
+            call = spelled(step.case.rearranged(held.layout(step.case.rank)))
+            calls[step] = replace(call, form=call.form._replace(lift=call.form.lift + held.lift))
+    return {step: calls[step] for step in steps}
+
+
+def _step_data(case: Case, data: Tensors) -> Tensors:
+    """No cell of a later step's input is known, and spelling needs only its shape.
+
+    A port is checked on other weights than its case's own, and those come with the program's data.
+    """
+    hollow = np.broadcast_to(np.float32(0), case.x_shape)
+    if case.w_shape is None or data.w is None:
+        return case.tensors_with(hollow)._replace(dy=data.dy)
+    return data._replace(x=hollow, w=data.w.reshape(case.w_shape))
+
+
+def joined(program: Program, calls: Mapping[Step, Call], code: str, data: Tensors) -> Call:
+    """The call that runs `code` on the program's input, and on each step's weights."""
+    arrays = {"x": next(iter(calls.values())).form.place(data.x)}
+    for step, call in calls.items():
+        arrays |= {new: call.arrays[old] for old, new in array_names(step, calls).items()}
+    place = next(filter(None, (call.place_weights for call in calls.values())), None)
+    return replace(calls[program[-1]], code=code, arrays=arrays, place_weights=place)
+
+
+def as_image(case: Case) -> Case:
+    return case.rearranged(ROW.layout(case.rank))
+
+
+def spelled_as_image(spell: Spell, case: Case, data: Tensors) -> Call:
+    """For a framework that has no 1-D form of the op."""
+    weights = None if data.w is None else ROW.lifted(data.w)
+    call = spell(as_image(case), data._replace(x=ROW.lifted(data.x), w=weights))
+    return replace(call, form=ROW)

@@ -1,0 +1,37 @@
+"""The steps that ports add, in TensorFlow."""
+
+from __future__ import annotations
+
+from padcheck.backends.call import Call, Form, arguments, require
+from padcheck.backends.port_steps import ExpressionSteps, python_operations
+from padcheck.core.layer import Tensors
+from padcheck.ops.unpool.ports import UnpoolByIndices
+
+
+def form_for_argmax(case: UnpoolByIndices, name: str) -> Form:
+    """For the pool with indices, which TF.js copies under another `name`."""
+    require(case.rank < 3 and not case.is_dilated, f"{name} takes only images, with no dilation")
+    require(case.is_plain_scatter, f"{name} is used on whole windows only")
+    return Form(channels_last=True, lift=2 - case.rank)
+
+
+class TensorFlowSteps(ExpressionSteps):
+    operations = python_operations("tf")
+
+    def gathered(self, cells: list[int], axis: int) -> str:
+        return f"tf.gather(x, {cells}, axis={axis})"
+
+    def constant(self, numbers: str, shape: list[int]) -> str:
+        return f"tf.reshape({numbers}, {shape})"
+
+    def unpool_by_indices(self, case: UnpoolByIndices, data: Tensors) -> Call:
+        form = form_for_argmax(case, "max_pool_with_argmax")
+        window = form.spatial(case.filter, 1), form.spatial(case.stride, 1)
+        pool = arguments("x", *window, '"VALID"', include_batch_in_index=True)
+        code = (
+            f"pooled, indices = tf.nn.max_pool_with_argmax(\n    {pool})\n"
+            "flat = tf.tensor_scatter_nd_update(\n"
+            "    tf.zeros([tf.size(x)]), tf.reshape(indices, [-1, 1]), tf.reshape(pooled, [-1]))\n"
+            "y = tf.reshape(flat, tf.shape(x))"
+        )
+        return Call.of(code, data, form)

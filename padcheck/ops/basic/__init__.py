@@ -1,0 +1,1 @@
+"""Slices, gathers and arithmetic: the ops that ports add to native calls."""
