@@ -38,11 +38,7 @@ def shipped_cases(scratch: Path) -> None:
 
 def diagnosis() -> None:
     run = f"from padcheck.cli.main import cli; cli(['run', {str(ROOT / 'cases')!r}])"
-    judge_only = (
-        "from padcheck import results, runner\n"
-        "runner.result_of = lambda name, each, outcome, _: "
-        "results.Result.judged(name, each.case, each.answer, outcome)\n"
-    )
+    judge_only = "from padcheck.engine import judge\njudge._fault = lambda trial, session: None\n"
     whole, without = (command(sys.executable, "-c", start + run) for start in ("", judge_only))
     compare("shipped cases / the same without diagnosis", whole, without, 1.25, 2)
 

@@ -18,9 +18,10 @@ from padcheck.backends.registry import Selection, select
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array
-from padcheck.core.results import Run
+from padcheck.core.run import Run
 from padcheck.drivers.run import run_cases
-from padcheck.drivers.sweep.sweep import Sweep, run_sweep
+from padcheck.drivers.sweep.result import Sweep
+from padcheck.drivers.sweep.sweep import run_sweep
 from padcheck.engine.workers.session import DEFAULT_TIMEOUT
 from padcheck.formats.cases.load import case_from_keys, load_cases
 from padcheck.formats.cases.write import shipped_cases_folder

@@ -15,9 +15,10 @@ from padcheck import api
 from padcheck.backends.kernel.adapter import FunctionKernel
 from padcheck.backends.registry import select
 from padcheck.core.case import Case
-from padcheck.core.results import NOTHING_COMPARED, CaseResult
-from padcheck.drivers.run import Prepared, result_of
+from padcheck.core.results import CaseResult
+from padcheck.core.run import NOTHING_COMPARED
 from padcheck.drivers.sweep.space import NO_CASE
+from padcheck.engine.judge import live_result, reference_of
 from padcheck.engine.workers.session import DEFAULT_TIMEOUT, CannotStart, Session
 from padcheck.formats.cases.write import case_yaml
 from padcheck.formats.ranges import read_ranges
@@ -47,16 +48,14 @@ def check_cases(
             )
             sessions.append(Session(adapter, timeout))
             atexit.register(sessions[0].close)
-        session, prepared = sessions[0], Prepared.of(case)
         try:
-            outcome = session.ask(case, prepared.data)
-            result = result_of(session.backend.name, prepared, outcome, session)
+            result = live_result(case, sessions[0])
         except CannotStart as failure:
             raise pytest.fail.Exception(f"can't start: {failure}", pytrace=False) from None
         if result.verdict == "unsupported":
             pytest.skip(result.message)
         if result.is_mismatch:
-            pytest.fail(_message(CaseResult(case, prepared.reference(), [result])), pytrace=False)
+            pytest.fail(_message(CaseResult(case, reference_of(case), [result])), pytrace=False)
 
     return test
 

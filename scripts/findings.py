@@ -16,10 +16,10 @@ from pathlib import Path
 import yaml
 
 from padcheck.backends.registry import backend_from, select
-from padcheck.core.results import BackendInfo
+from padcheck.core.run import BackendInfo
 from padcheck.drivers.repro.reproduce import reproduce
-from padcheck.drivers.run import default_jobs
 from padcheck.engine.workers.session import Session
+from padcheck.engine.workers.team import default_jobs
 from padcheck.formats.cases.load import case_from_keys
 from padcheck.present.markdown_text import escaped
 from padcheck.present.summary import version_text
@@ -52,7 +52,7 @@ def verified(name):
     with Session(backend_from(name), TIMEOUT) as session:
         for finding in report["findings"]:
             if "reproduces" not in finding:
-                trial = reproduce(case_from_keys(finding["case"]), session).trial
+                trial = reproduce(case_from_keys(finding["case"]), session).run
                 finding["reproduces"] = bool(trial and trial.reproduces)
     (KEPT / f"{name}.json").write_text(json.dumps(report))
     return report

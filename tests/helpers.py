@@ -8,9 +8,9 @@ from textwrap import dedent
 import pytest
 
 from padcheck.backends.registry import backend_from, select
-from padcheck.core.trial import Trial
 from padcheck.drivers.repro.script import script_for, try_script
-from padcheck.drivers.run import Prepared, result_of, run_cases
+from padcheck.drivers.run import run_cases
+from padcheck.engine.judge import result_of, run_trial
 from padcheck.ops.registry import build_case
 
 ROOT = Path(__file__).parent.parent
@@ -73,10 +73,9 @@ def read_json(path):
 
 def script_agrees_with_verdict(session, made):
     """Writes and runs the case's repro script, which must fail if and only if the backend does."""
-    prepared = Prepared.of(made)
-    outcome = session.ask(made, prepared.data)
-    result = result_of(session.backend.name, prepared, outcome, session)
-    script = script_for(session.backend, Trial(*prepared, outcome), result)
+    tried = run_trial(made, session)
+    result = result_of(session.backend.name, tried, session)
+    script = script_for(session.backend, tried, result)
     trial = try_script(session.backend, script, 300)
     assert trial.reproduces == result.is_mismatch, script.text + trial.output
     assert ("actual:" in trial.output) == (result.verdict in ("ok", "value", "shape")), trial.output

@@ -55,7 +55,7 @@ def test_a_layer_that_cant_be_spelled_is_listed_with_a_port_and_is_no_mismatch(s
     run = audited(strided, "torch", shapes=["x=1x64x9x9"])
     result = run.cases[0].results[0]
     assert (result.verdict, run.exit_status) == ("unsupported", 0)
-    assert "conv2d" in result.port.code
+    assert "conv2d" in result.hazard.port.code
 
 
 def test_the_ceil_mode_graph_has_a_partial_last_window():
@@ -71,8 +71,8 @@ def test_sizes_find_a_hazard_that_the_models_own_size_hides(strided):
     run = audited(strided, "onnxruntime", shapes=["x=1x64x9x9"], sizes=range(7, 14))
     ((case, result),) = run.mismatches
     assert (case.name, result.cause) == ("red-first-conv-at-8", "same-unclamped")
-    assert result.sizes == ((8, 12), (7, 9, 10, 11, 13))
-    assert result.port.code
+    assert result.hazard.sizes == ((8, 12), (7, 9, 10, 11, 13))
+    assert result.hazard.port.code
 
 
 def test_identical_layers_merge_and_the_cases_become_a_regression_job(tmp_path, strided):

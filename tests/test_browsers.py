@@ -10,7 +10,7 @@ import pytest
 from helpers import CASES, case, needs, padcheck, results_on, script_agrees_with_verdict
 
 from padcheck.backends.registry import backend_from
-from padcheck.drivers.run import Prepared, result_of
+from padcheck.engine.judge import live_result
 from padcheck.engine.workers.session import Session
 from padcheck.formats.cases.load import load_cases
 
@@ -27,8 +27,7 @@ def session(request):
 
 
 def result_on(session, made):
-    prepared = Prepared.of(made)
-    return result_of(session.backend.name, prepared, session.ask(made, prepared.data), session)
+    return live_result(made, session)
 
 
 def values(result):

@@ -7,8 +7,9 @@ import pytest
 from helpers import CASES, case, needs, padcheck, script_agrees_with_verdict
 
 from padcheck.backends.registry import backend_from, select
+from padcheck.core.trial import Prepared
 from padcheck.core.verdict import judge
-from padcheck.drivers.run import Prepared, result_of
+from padcheck.engine.judge import result_of
 from padcheck.engine.workers.session import CannotStart, Session
 from padcheck.formats.cases.load import load_cases
 
@@ -39,7 +40,7 @@ def fused_verdicts(session):
 def test_torch_compile_counts_the_overhang_in_a_gradient(compiler, shipped):
     prepared = Prepared.of(SHIPPED["ceil-avg-gradient"])
     outcome = compiler.ask(prepared.case, prepared.data)
-    result = result_of("torch-compile", prepared, outcome, compiler)
+    result = result_of("torch-compile", prepared.ending_in(outcome), compiler)
     assert result.output.values.tolist() == pytest.approx([1 / 3] * 5)
     assert result.cause == "divisor-counts-overhang"
     assert shipped("torch")["ceil-avg-gradient"].verdict == "ok"

@@ -1,7 +1,8 @@
 import pytest
 from helpers import CASES, case, kernel, needs, results_on, write
 
-from padcheck.drivers.run import Prepared, stated_results
+from padcheck.core.trial import Prepared
+from padcheck.engine.judge import stated_results
 from padcheck.formats.cases.load import load_cases
 
 STRIDE_OVER_FILTER = {"filter": 1, "stride": 4, "pad": "same"}
@@ -61,15 +62,15 @@ def test_tipped_ties_are_never_measured_as_another_step(tmp_path, tipped):
     source = f"def resize(case, x, weights):\n    return x[..., {cells}]"
     spec = f"mine={write(tmp_path / 'k.py', source)}:resize"
     (result,) = results_on(spec, [case("resize", [30], size=9, method="nearest")])
-    assert {result.cause, result.combined_with} & {"tie-rounding", "unknown"}
+    assert set(result.causes) & {"tie-rounding", "unknown"}
 
 
 def test_dropped_padding_is_not_taken_for_rules_that_agree_with_it_by_chance():
     needs("tfjs-cpu")
     dilated = {"filter": 1, "stride": 1, "dilation": 2}
     cases = [case("max_pool", [2], pad=[pad], **dilated) for pad in ([0, 1], [1, 0], [1, 1])]
-    found = [(r.cause, r.combined_with, r.other_causes) for r in results_on("tfjs-cpu", cases)]
-    assert found == [("padding-dropped", None, ())] * 3
+    found = [(r.causes, r.other_causes) for r in results_on("tfjs-cpu", cases)]
+    assert found == [(("padding-dropped",), ())] * 3
 
 
 def test_a_pair_that_fits_only_a_tiny_case_is_not_named():
@@ -77,7 +78,7 @@ def test_a_pair_that_fits_only_a_tiny_case_is_not_named():
     made = case("conv", [1], filter=2, dilation=2, pad="same_lower")
     (result,) = results_on("opencv-dnn", [made])
     assert result.verdict == "value"
-    assert "filter-flipped" not in (result.cause, result.combined_with, *result.other_causes)
+    assert "filter-flipped" not in (*result.causes, *result.other_causes)
 
 
 def test_colour_codes_are_left_out_of_a_refusal(tmp_path):
@@ -90,7 +91,7 @@ def test_colour_codes_are_left_out_of_a_refusal(tmp_path):
 def test_two_faults_at_once_are_both_named():
     made = case("max_pool", [4], input=[-1, -2, -3, -4], filter=2, stride=1, pad="same")
     result = on("wrong_side_and_zero_padding", made)
-    assert (result.cause, result.combined_with) == ("same-wrong-side", "max-pads-with-zero")
+    assert result.causes == ("same-wrong-side", "max-pads-with-zero")
 
 
 @pytest.mark.parametrize(
@@ -154,7 +155,7 @@ def test_no_founding_mismatch_is_unknown(shipped, backend):
 def test_real_faults_get_their_cause_and_kind(shipped, backend, name, cause, kind):
     result = shipped(backend)[name]
     assert (result.cause, result.other_causes, result.kind) == (cause, (), kind)
-    assert kind == "unspecified" or result.doc.startswith("https://")
+    assert kind == "unspecified" or result.documented.doc.startswith("https://")
 
 
 def test_the_sentence_claims_no_precision_that_the_output_does_not_show(shipped):

@@ -4,8 +4,9 @@ import pytest
 from helpers import CASES, case, needs, script_agrees_with_verdict
 
 from padcheck.backends.registry import backend_from
+from padcheck.core.trial import Prepared
 from padcheck.core.verdict import judge
-from padcheck.drivers.run import Prepared, result_of
+from padcheck.engine.judge import live_result
 from padcheck.engine.workers.session import Session
 from padcheck.formats.cases.load import load_cases
 
@@ -34,8 +35,7 @@ def keras(request, home):
 
 
 def result_in(session, made):
-    prepared = Prepared.of(made)
-    return result_of(session.backend.name, prepared, session.ask(made, prepared.data), session)
+    return live_result(made, session)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from helpers import CASES, case, kernel, needs, padcheck, write
 
 from padcheck.backends.registry import backend_from
 from padcheck.core.verdict import MISMATCHES, judge
-from padcheck.drivers.port.finding import Found, Missing
+from padcheck.drivers.port.finding import Found, Missing, Target
 from padcheck.drivers.port.search import find_port, port_for
 from padcheck.engine.workers.session import Session
 from padcheck.formats.cases.load import load_cases
@@ -98,7 +98,7 @@ def test_the_port_is_the_usual_idiom(on, backend, made, piece):
     assert found.native is not None
     assert piece in found.snippet.code
     assert found.wrong == []
-    assert "x is float32 [" in port_text(made, on(backend).backend, found)
+    assert "x is float32 [" in port_text(made, Target.of(on(backend).backend), found)
 
 
 def test_only_the_sizes_that_ran_are_claimed(on):
@@ -132,7 +132,7 @@ def test_an_output_that_nothing_defines_verifies_nothing(on):
 def test_the_printed_graph_holds_its_own_constants(on):
     made = image("max_pool", 4, filter=2, stride=2, input=[-float("inf")] * 16)
     found = find_port(made, on("onnxruntime"), 0)
-    model = onnx.parser.parse_model(port_text(made, on("onnxruntime").backend, found))
+    model = onnx.parser.parse_model(port_text(made, Target.of(on("onnxruntime").backend), found))
     printed = {t.name: onnx.numpy_helper.to_array(t).tolist() for t in model.graph.initializer}
     assert printed == {
         name: array.tolist() for name, array in found.snippet.arrays.items() if name != "x"
@@ -151,7 +151,7 @@ def test_the_printed_graph_holds_its_own_constants(on):
 )
 def test_the_order_of_the_weights_is_named(on, backend, keys, order):
     made = image("conv", 5, 5, filter=3, **keys)
-    text = port_text(made, on(backend).backend, find_port(made, on(backend), 0))
+    text = port_text(made, Target.of(on(backend).backend), find_port(made, on(backend), 0))
     assert f"w is {order}" in text.replace("\n# ", " ")
 
 

@@ -10,8 +10,10 @@ import pytest
 from helpers import CASES, case, kernel, needs, padcheck, write
 from markdown_it import MarkdownIt
 
-from padcheck import api
+from padcheck.backends.registry import select
 from padcheck.backends.tfjs.browser import find_browser
+from padcheck.drivers.details import details_of
+from padcheck.drivers.run import run_cases
 from padcheck.present.html.page import html_text
 
 HOSTILE = "</script><img src=x onerror=alert(1)> | *a* `b` [c](d) & ]]> _e_ \x1b"
@@ -106,10 +108,12 @@ def test_the_page_shows_a_mismatch_in_a_real_browser(reports):
 
 
 def test_a_page_of_5000_cases_draws_only_what_is_looked_at(tmp_path):
-    run = api.run([case("max_pool", [4], filter=1, stride=2, pad="same")], kernel("same_unclamped"))
+    selection = select([kernel("same_unclamped")])
+    run = run_cases([case("max_pool", [4], filter=1, stride=2, pad="same")], selection)
     (each,) = run.cases
-    run.cases = [replace(each, case=each.case.changed(name=f"case-{n}")) for n in range(5000)]
-    page = write(tmp_path / "big.html", html_text(run))
+    copies = [replace(each, case=each.case.changed(name=f"case-{n}")) for n in range(5000)]
+    run = replace(run, cases=copies)
+    page = write(tmp_path / "big.html", html_text(run, details_of(run, selection.backends)))
     script = """const first = all('.matrix tbody tr').length; choose('text', 'case-4999');
         return [first, all('.matrix tbody tr').length];"""
     assert in_browser(page, tmp_path, script) == [200, 1]

@@ -6,8 +6,8 @@ import pytest
 from helpers import case, needs, results_on, script_agrees_with_verdict
 
 from padcheck.backends.registry import backend_from
-from padcheck.drivers.run import Prepared, result_of
 from padcheck.engine.diagnosis.readings import paired_readings, readings
+from padcheck.engine.judge import live_result
 from padcheck.engine.workers.session import Session
 
 NEAREST, LINEAR, CUBIC, AREA = ({"method": m} for m in ("nearest", "linear", "cubic", "area"))
@@ -28,8 +28,7 @@ def session():
 
 
 def result_in(session, made):
-    prepared = Prepared.of(made)
-    return result_of(session.backend.name, prepared, session.ask(made, prepared.data), session)
+    return live_result(made, session)
 
 
 @pytest.mark.parametrize(
@@ -66,7 +65,7 @@ def test_rounding_can_move_an_area_window(session):
 
 def test_tensorflows_bicubic_has_another_kernel_and_a_table(session):
     result = result_in(session("tensorflow"), case("resize", [4], size=7, **CUBIC))
-    assert (result.cause, result.combined_with) == ("cubic-kernel", "cubic-table")
+    assert result.causes == ("cubic-kernel", "cubic-table")
 
 
 def test_tensorflow_shifts_a_3d_same_average(session):

@@ -12,6 +12,7 @@ from padcheck.backends.registry import select
 from padcheck.core.errors import BadInput
 from padcheck.core.ranges import Ranges
 from padcheck.core.space import pairwise
+from padcheck.drivers.sweep.document import sweep_document
 from padcheck.drivers.sweep.order import size_of, smaller_cases
 from padcheck.drivers.sweep.space import Space
 from padcheck.drivers.sweep.sweep import run_sweep
@@ -19,7 +20,6 @@ from padcheck.engine.workers.session import Session
 from padcheck.formats.cases.load import load_cases
 from padcheck.formats.json_report import json_text
 from padcheck.formats.ranges import read_ranges
-from padcheck.present.terminal.sweep import sweep_document
 
 SMALL = "{op: [max_pool, avg_pool], rank: 1, size: 1..5, dilation: 1, pad: [valid, same, 1]}"
 
@@ -74,7 +74,7 @@ def test_every_step_of_shrinking_is_smaller():
 def test_a_right_kernel_has_no_findings():
     ranges = {"op": ["conv", "max_pool", "avg_pool"], "rank": 1, "size": "1..5", "mixed": True}
     sweep = swept(kernel("right"), jobs=2, **ranges)
-    assert (sweep.findings, sweep.unconfirmed, sweep.exit_status) == ([], {}, 0)
+    assert (sweep.findings, sweep.reduction.unconfirmed, sweep.exit_status) == ([], {}, 0)
     assert sweep.checked["mine"] > 7000
 
 

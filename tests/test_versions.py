@@ -4,7 +4,7 @@ import sys
 import pytest
 from helpers import CASES, padcheck, read_json
 
-from padcheck.core.results import Result
+from padcheck.core.results import Comparison, Result
 from padcheck.drivers.bisect import Tried, bisect_releases
 
 
@@ -22,14 +22,14 @@ def test_the_search_steps_over_releases_that_cannot_run(verdicts, old, new, betw
 
     def attempt(version):
         verdict = names.get(verdicts[int(version)])
-        return Tried(version, verdict and Result("b", verdict))
+        return Tried(version, verdict and Result("b", Comparison(verdict)))
 
     found = bisect_releases([str(number) for number in range(8)], attempt)
     assert (found.old.version, found.new.version, found.between) == (old, new, between)
 
 
 def test_one_usable_release_is_no_answer():
-    assert bisect_releases(["1", "2"], lambda v: Tried(v, Result("b", "ok") if v == "1" else None)) is None  # fmt: skip
+    assert bisect_releases(["1", "2"], lambda v: Tried(v, Result("b", Comparison("ok")) if v == "1" else None)) is None  # fmt: skip
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 13), reason="these releases have no wheels for it")

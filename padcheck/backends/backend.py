@@ -18,6 +18,7 @@ from padcheck.core.diagnosis import Claim
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array, Tensors
 from padcheck.core.program import Program, Step, with_cases
+from padcheck.core.run import BackendInfo
 
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
 DEFAULT_OPSET = 22
@@ -121,6 +122,11 @@ class Backend(ABC):
     def settings(self) -> dict[str, Any]:
         """What a result depends on besides the version. Reports record it."""
         return {}
+
+    def info(self) -> BackendInfo:
+        """It has a version and settings once the backend has started."""
+        settings = self.settings() if self.facts else {}
+        return BackendInfo(self.name, self.facts.get("version") or None, settings)
 
     def claims_in_force(self) -> Sequence[Claim]:
         """For a backend whose documentation depends on its settings. The first that fits holds."""

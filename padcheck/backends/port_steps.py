@@ -14,7 +14,7 @@ from padcheck.ops.basic.reference import Operation
 
 
 class ExpressionSteps(ABC):
-    """Mixed into an adapter. A step arrives in the layout that its input is held in, with N and C."""
+    """Mixed into an adapter. A step arrives in the layout of its input, with N and C."""
 
     notation: ClassVar[Notation | None]
     operations: ClassVar[dict[Operation, str]]

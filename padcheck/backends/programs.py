@@ -20,7 +20,7 @@ ROW = Form(lift=1)
 
 
 def spell_steps(spell: Spell, program: Program, data: Tensors) -> dict[Step, Call]:
-    """In order. A step that takes any layout stays in its neighbours', so that they can be fused."""
+    """In order. A step that takes any layout stays in its neighbours', so that they can fuse."""
     steps = list(every_step(program))
 
     def spelled(case: Case) -> Call:

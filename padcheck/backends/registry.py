@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -14,6 +14,7 @@ from padcheck.backends.backend import DEFAULT_OPSET, Backend
 from padcheck.backends.kernel.adapter import Kernel
 from padcheck.backends.onnx.graph import check_opset
 from padcheck.core.errors import BadInput, suggest
+from padcheck.core.run import BackendInfo
 from padcheck.core.text import quoted
 
 ENTRY_POINTS = "padcheck.backends"
@@ -50,6 +51,13 @@ class Selection(NamedTuple):
     """The backends that were asked for by name: it is an error if one of these can't start."""
     left_out: dict[str, str]
     """Each backend that a default choice passed over, and why."""
+
+    def infos(self, failures: Mapping[str, str]) -> list[BackendInfo]:
+        """`failures` says, by name, why backends couldn't start."""
+        return [
+            each.info()._replace(failure=failures.get(each.name), named=each.name in self.named)
+            for each in self.backends
+        ]
 
 
 @cache

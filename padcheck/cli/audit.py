@@ -74,4 +74,4 @@ def audit(
         run = run_audit(read, selection, jobs, timeout, lambda: bar.advance(task))
     if case_file and run.cases:
         options.write_file(case_file, cases_yaml([each.case for each in run.cases]))
-    reports.finish_run(run, partial(print_audit, read))
+    reports.finish_run(run, selection.backends, partial(print_audit, read))

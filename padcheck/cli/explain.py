@@ -25,7 +25,7 @@ def explain(
     path: str, specs: tuple[str, ...], keyword: str | None, timeout: float, opset: int | None
 ) -> None:
     """Show a case's arithmetic, its windows, and who reads it how."""
-    from padcheck.core.results import run_problems
+    from padcheck.drivers.explain import explained
     from padcheck.drivers.run import run_cases
     from padcheck.present.terminal.explain import print_explanation
 
@@ -38,9 +38,9 @@ def explain(
     for each in run.cases:
         if each is not run.cases[0]:
             console.rule()
-        print_explanation(each, console)
-    if problems := run_problems(run.backends, compared_anything=True):
-        raise BadInput(*problems)
+        print_explanation(explained(each), console)
+    if run.failed_starts:
+        raise BadInput(*run.failed_starts)
 
 
 @click.command()
@@ -70,9 +70,8 @@ def repro(
     Exits 1 if the backend has no mismatch to reproduce.
     """
     from padcheck.backends.registry import select
-    from padcheck.core.results import BackendInfo
+    from padcheck.core.text import file_stem
     from padcheck.drivers.repro.reproduce import reproduce
-    from padcheck.drivers.repro.script import file_stem
     from padcheck.drivers.run import run_cases
     from padcheck.present.bug_report import bug_report
 
@@ -92,23 +91,21 @@ def repro(
         sys.exit(1)
     others.backends[:] = [other for other in others.backends if other.name != backend.name]
     run = run_cases([case for case, _ in found], others, timeout=timeout)
-    infos = [BackendInfo.of(backend), *run.backends]
+    infos = [backend.info(), *run.backends]
     stems: list[str] = []
-    for (case, (result, script, trial)), elsewhere in zip(found, run.cases, strict=True):
+    for (case, (result, script, tried)), elsewhere in zip(found, run.cases, strict=True):
         assert script is not None
-        assert trial is not None
+        assert tried is not None
         stem = options.unused(file_stem(case.name, backend.name), stems)
         script_file, report_file = out / f"{stem}{script.suffix}", out / f"{stem}.md"
         options.write_file(script_file, script.text)
-        if not trial.reproduces:
+        if not tried.reproduces:
             click.echo(f"{script_file} doesn't fail on its own, so there is no report. It printed:")
-            click.echo("\n".join(map(printable, trial.output.splitlines())))
+            click.echo("\n".join(map(printable, tried.output.splitlines())))
             continue
-        options.write_file(
-            report_file, bug_report(backend, elsewhere, result, infos, script, trial)
-        )
+        options.write_file(report_file, bug_report(elsewhere, result, infos, script, tried))
         command, env = backend.script_command(script_file)
         settings = [f"{name}={shlex.quote(value)}" for name, value in env.items()]
         click.echo(f"Wrote {report_file}. Run its script with:")
         click.echo(f"  {' '.join([*settings, shlex.join(command)])}")
-    sys.exit(0 if all(each.trial and each.trial.reproduces for _, each in found) else 1)
+    sys.exit(0 if all(each.run and each.run.reproduces for _, each in found) else 1)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -19,7 +19,8 @@ from padcheck.core.text import counted
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from padcheck.core.results import Run
+    from padcheck.backends.backend import Backend
+    from padcheck.core.run import Run
     from padcheck.formats.baseline import Baseline
 
 _OPTIONS = [
@@ -75,21 +76,20 @@ class Outputs:
     def finish_run(
         self,
         run: Run,
+        backends: Sequence[Backend],
         print_report: Callable[[Run, Console], None],
         filtered: bool = False,
-        document: Callable[[], dict[str, Any]] | None = None,
+        document: Callable[[Run], dict[str, Any]] | None = None,
     ) -> NoReturn:
         """`filtered` says that the user left cases out. `document` replaces a run's usual JSON."""
         from padcheck.formats.json_report import json_text, run_document
 
-        notes = self._hold_against_baseline(run, filtered)
+        run, note = self._held_against_baseline(run, filtered)
         if self.json_file:
-            shared.write_file(
-                self.json_file, json_text(document() if document else run_document(run))
-            )
-        self._write_pages(run)
+            shared.write_file(self.json_file, json_text((document or run_document)(run)))
+        self._write_pages(run, backends)
         print_report(run, shared.console())
-        for note in notes:
+        if note:
             click.echo(note)
         if run.swept and run.swept.interrupted:
             raise KeyboardInterrupt
@@ -97,23 +97,22 @@ class Outputs:
             raise BadInput(*run.problems)
         sys.exit(0 if self.exit_zero or self.update_baseline else run.exit_status)
 
-    def _hold_against_baseline(self, run: Run, filtered: bool) -> list[str]:
+    def _held_against_baseline(self, run: Run, filtered: bool) -> tuple[Run, str]:
         if self.known is None or self.baseline is None:
-            return []
+            return run, ""
         from padcheck.drivers.baseline import apply_baseline
         from padcheck.formats.baseline import write_baseline
 
-        run.strict = self.strict
-        updated = apply_baseline(run, self.known, filtered)
+        run, updated = apply_baseline(run, self.known, filtered, self.strict)
         if not self.update_baseline:
-            return ["To accept these, add --update-baseline."] * (run.exit_status == 1)
+            return run, "To accept these, add --update-baseline." if run.exit_status == 1 else ""
         if run.problems or (run.swept and not run.swept.complete):
-            run.incomplete = f"{self.baseline} is left as it is, since the work wasn't completed"
-            return []
+            untouched = f"{self.baseline} is left as it is, since the work wasn't completed"
+            return replace(run, incomplete=untouched), ""
         write_baseline(self.baseline, updated)
-        return [f"Wrote {counted(len(updated.entries), 'entry', 'entries')} to {self.baseline}."]
+        return run, f"Wrote {counted(len(updated.entries), 'entry', 'entries')} to {self.baseline}."
 
-    def _write_pages(self, run: Run) -> None:
+    def _write_pages(self, run: Run, backends: Sequence[Backend]) -> None:
         if self.junit:
             from padcheck.present.junit import junit_text
 
@@ -123,9 +122,10 @@ class Outputs:
 
             shared.write_file(self.markdown, markdown_text(run))
         if self.html:
+            from padcheck.drivers.details import details_of
             from padcheck.present.html.page import html_text
 
-            shared.write_file(self.html, html_text(run))
+            shared.write_file(self.html, html_text(run, details_of(run, backends)))
 
 
 def options(command: Callable[..., None]) -> Callable[..., None]:

@@ -23,7 +23,7 @@ def port(path: str, spec: str, keyword: str | None, timeout: float, opset: int |
     Exits 1 if any case has no verified port.
     """
     from padcheck.core.errors import BadInput
-    from padcheck.drivers.port.finding import Missing
+    from padcheck.drivers.port.finding import Missing, Target
     from padcheck.drivers.port.search import find_port
     from padcheck.present.terminal.port import port_text
 
@@ -35,5 +35,7 @@ def port(path: str, spec: str, keyword: str | None, timeout: float, opset: int |
         for number, case in enumerate(options.named_exactly(cases, keyword)):
             found = find_port(case, session, NEIGHBOURS)
             any_missing |= isinstance(found, Missing)
-            click.echo(("\n" if number else "") + port_text(case, session.backend, found))
+            click.echo(
+                ("\n" if number else "") + port_text(case, Target.of(session.backend), found)
+            )
     sys.exit(int(any_missing))

@@ -36,4 +36,4 @@ def run(
     with options.progress_bar() as bar:
         task = bar.add_task("Running", total=len(cases) * len(selection.backends))
         results = run_cases(cases, selection, jobs, timeout, lambda: bar.advance(task))
-    reports.finish_run(results, print_run, filtered=keyword is not None)
+    reports.finish_run(results, selection.backends, print_run, filtered=keyword is not None)

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +14,8 @@ from padcheck.cli import options, outputs
 from padcheck.core.errors import BadInput
 
 if TYPE_CHECKING:
-    from padcheck.drivers.sweep.sweep import Sweep
+    from padcheck.backends.backend import Backend
+    from padcheck.drivers.sweep.result import Sweep
 
 _out = click.option(
     "--out", type=options.OUTPUT_FOLDER, help="Write each finding's smallest case as a file here."
@@ -93,7 +96,7 @@ def sweep(
                 task, description=stage, completed=done, total=total
             ),
         )
-    _report(result, out, reports)
+    _report(result, selection.backends, out, reports)
 
 
 @click.command()
@@ -106,15 +109,18 @@ def merge(shards: tuple[Path, ...], out: Path | None, reports: outputs.Outputs) 
 
     options.check_writable(out)
     reports.check()
-    _report(merge_shards(shards), out, reports)
+    _report(merge_shards(shards), [], out, reports)
 
 
-def _report(result: Sweep, out: Path | None, reports: outputs.Outputs) -> None:
+def _report(
+    result: Sweep, backends: Sequence[Backend], out: Path | None, reports: outputs.Outputs
+) -> None:
+    from padcheck.drivers.sweep.document import sweep_document
     from padcheck.formats.cases.write import case_yaml
-    from padcheck.present.terminal.sweep import print_sweep, sweep_document
+    from padcheck.present.terminal.sweep import print_sweep
 
     for finding in result.findings if out else ():
         assert out is not None
         options.write_file(out / f"{finding.case.name}.yaml", case_yaml(finding.case))
-    run = result.as_run()
-    reports.finish_run(run, print_sweep, document=lambda: sweep_document(result, run))
+    document = partial(sweep_document, result)
+    reports.finish_run(result.as_run(), backends, print_sweep, document=document)

@@ -152,6 +152,11 @@ class Case(BaseModel):
         return min(self.y_shape) > 0
 
     @property
+    def total_cells(self) -> int:
+        """In all of its tensors together."""
+        return prod(self.shape) + abs(prod(self.y_shape)) + prod(self.w_shape or ())
+
+    @property
     def has_layer(self) -> bool:
         """Whether `layer` means anything. For some ops it does even where there is no output."""
         return self.has_output

@@ -29,3 +29,6 @@ class Claim(NamedTuple):
     doc: str
     ops: tuple[str, ...] = ()
     """The ops that the claim is about. Empty means all."""
+
+
+UNSETTLED = Claim("", "unspecified", "", "")

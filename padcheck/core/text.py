@@ -35,3 +35,11 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 def one_line(message: str) -> str:
     text = " ".join(_COLOUR.sub("", message).split())
     return text if len(text) <= MESSAGE_LENGTH else f"{text[:100]} … {text[103 - MESSAGE_LENGTH :]}"
+
+
+def file_stem(*names: str) -> str:
+    """Users' names as one safe file name."""
+    words = [
+        re.sub(r"[^\w]+", "-", name, flags=re.ASCII).strip("-")[:80] or "case" for name in names
+    ]
+    return "-".join(words)

@@ -20,3 +20,19 @@ class Trial(NamedTuple):
     @property
     def verdict(self) -> Verdict:
         return judge(self.answer, self.outcome)
+
+
+class Prepared(NamedTuple):
+    """A trial that hasn't been run yet."""
+
+    case: Case
+    data: Tensors
+    answer: Answer | None
+
+    @classmethod
+    def of(cls, case: Case) -> Prepared:
+        data = case.tensors()
+        return cls(case, data, case.answer(data))
+
+    def ending_in(self, outcome: Outcome) -> Trial:
+        return Trial(*self, outcome)

@@ -10,7 +10,8 @@ from padcheck.backends.releases import CannotInstall, is_final, version_key
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput
 from padcheck.core.results import Result
-from padcheck.drivers.run import Prepared, result_of
+from padcheck.core.text import quoted
+from padcheck.engine.judge import live_result
 from padcheck.engine.workers.session import CannotStart, Session
 
 
@@ -28,6 +29,10 @@ class Bisection(NamedTuple):
     """The releases on each side of the change to the newest verdict, or the ends if those agree."""
     between: list[str]
     """The releases between them, none of which could be tried."""
+
+    @property
+    def changes(self) -> bool:
+        return _verdict(self.old) != _verdict(self.new)
 
 
 def releases_of(backend: Backend) -> list[str]:
@@ -92,9 +97,28 @@ def try_release(
 
 
 def _run(case: Case, backend: Backend, version: str, timeout: float) -> Tried:
-    prepared = Prepared.of(case)
     with Session(backend, timeout) as session:
-        result = result_of(backend.name, prepared, session.ask(case, prepared.data), session)
+        result = live_result(case, session)
     if result.verdict == "unsupported":
         return Tried(version, None, f"unsupported: {result.message}")
     return Tried(version, result, opset=backend.settings().get("opset"))
+
+
+def check_versions(*versions: str | None) -> None:
+    if wrong := [version for version in versions if version and not is_final(version.lstrip("v"))]:
+        raise BadInput(
+            *[f"{quoted(each)} isn't a release; write one like 1.20.1" for each in wrong]
+        )
+
+
+def between(versions: list[str], first: str | None, last: str | None) -> list[str]:
+    low, high = (version_key(bound.lstrip("v")) if bound else None for bound in (first, last))
+    chosen = [
+        v
+        for v in versions
+        if (not low or version_key(v) >= low) and (not high or version_key(v) <= high)
+    ]
+    if len(chosen) < 2:
+        known = f"{versions[0]} to {versions[-1]}" if versions else "none"
+        raise BadInput(f"--from and --to must span two releases; this machine can install {known}")
+    return chosen

@@ -1,61 +1,102 @@
-"""Every reading of a case that gives a distinct result, and who follows each."""
+"""Explains one case: each axis's arithmetic and windows, and every distinct reading of it."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from padcheck.core.layer import Answer
+from padcheck.core.layer import Answer, Layer
+from padcheck.core.op import Working
 from padcheck.core.outcome import Outcome
 from padcheck.core.reading import Reading
-from padcheck.core.results import CaseResult
+from padcheck.core.results import CaseResult, Output
 from padcheck.core.verdict import judge
+from padcheck.drivers.pictures import Picture, pictures_of
 from padcheck.engine.diagnosis.readings import readings
-from padcheck.present.text import backend_label
+from padcheck.ops.registry import op_of
 
 
-@dataclass
-class Distinct:
+class AxisAccount(NamedTuple):
+    name: str
+    cells: int
+    arithmetic: list[Working]
+    picture: Picture | None
+
+
+class DistinctReading(NamedTuple):
     causes: list[str]
     sentence: str
-    answer: Answer | None
-    followers: list[str] = field(default_factory=list)
-
-    def gives(self, answer: Answer | None) -> bool:
-        if answer is None or self.answer is None:
-            return answer is self.answer
-        slack = np.where(answer.undefined, np.inf, 0)
-        return judge(self.answer, Outcome.of(answer.values)._replace(slack=slack)) == "ok"
+    output: Output | None
+    followers: list[str]
 
 
-def distinct_readings(each: CaseResult) -> list[Distinct]:
+class Explanation(NamedTuple):
+    results: CaseResult
+    axes: list[AxisAccount]
+    readings: list[DistinctReading]
+
+
+def explained(each: CaseResult) -> Explanation:
+    case = each.case
+    cell = next((r.difference.cell for r in each.mismatches if r.difference), None)
+    pictures = pictures_of(case, _layers_by_backends(each), cell) if case.has_layer else {}
+    axes = [
+        AxisAccount(
+            name,
+            case.x_shape[2 + axis],
+            list(op_of(case).arithmetic(case, axis)),
+            pictures.get(axis),
+        )
+        for axis, name in enumerate(case.axis_names)
+    ]
+    return Explanation(each, axes, _distinct_readings(each))
+
+
+def _layers_by_backends(each: CaseResult) -> dict[str, Layer]:
+    """The backends whose windows are known, together where they agree."""
+    alike: dict[str, tuple[list[str], Layer]] = {}
+    for result in each.results:
+        if result.fault and (layer := result.fault.diagnosis.layer):
+            alike.setdefault(result.message, ([], layer))[0].append(result.label)
+    # The colon keeps a backend that is called reference apart from the reference.
+    return {f"{', '.join(labels)}:": layer for labels, layer in alike.values()}
+
+
+def _gives_the_same(one: Answer | None, other: Answer | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    slack = np.where(other.undefined, np.inf, 0)
+    return judge(one, Outcome.of(other.values)._replace(slack=slack)) == "ok"
+
+
+def _distinct_readings(each: CaseResult) -> list[DistinctReading]:
     """The reference comes first. A fault on only some axes is listed if a backend has it."""
     case, data = each.case, each.case.tensors()
-    found = [Distinct(["reference"], "", case.answer(data))]
-    found[0].followers = [backend_label(r) for r in each.results if r.verdict == "ok"]
+    agreeing = [result.label for result in each.results if result.verdict == "ok"]
+    reference = DistinctReading(["reference"], "", each.reference, agreeing)
+    found = [(reference, case.answer(data))]
 
-    def place(reading: Reading, among: list[Distinct]) -> Distinct | None:
+    def place(reading: Reading, joins_any: bool) -> DistinctReading | None:
         with np.errstate(all="ignore"):
             answer = reading.answer(case, data)
         if answer is None and reading.has_output:
             return None
         name = " + ".join(reading.causes)
-        same = next((distinct for distinct in among if distinct.gives(answer)), None)
-        if same is None:
-            found.append(same := Distinct([name], reading.sentence, answer))
-        elif same is not found[0] and name not in same.causes:
-            same.causes.append(name)
-        return same
+        for known, its_answer in found:
+            if (joins_any or name in known.causes) and _gives_the_same(its_answer, answer):
+                if known is not reference and name not in known.causes:
+                    known.causes.append(name)
+                return known
+        new = DistinctReading([name], reading.sentence, Output.of_reference(case, answer), [])
+        found.append((new, answer))
+        return new
 
     for reading in readings(case):
         if not reading.partial:
-            place(reading, found)
-    for result in each.mismatches:
-        if result.layer is not None and result.cause:
-            causes = tuple(filter(None, [result.cause, result.combined_with]))
-            reading = Reading(causes, result.layer, result.message)
-            alike = [distinct for distinct in found if " + ".join(causes) in distinct.causes]
-            if distinct := place(reading, alike):
-                distinct.followers.append(backend_label(result))
-    return found
+            place(reading, joins_any=True)
+    for result in each.results:
+        layer = result.fault.diagnosis.layer if result.fault else None
+        if layer and (known := place(Reading(result.causes, layer, result.message), False)):
+            known.followers.append(result.label)
+    return [known for known, _ in found]

@@ -81,8 +81,10 @@ def read_baseline(path: Path) -> Baseline:
         entries = _entries(root, problems)
         problems.raise_any()
     except BadInput as error:
-        repair = [f"The baseline {path} is left as it is: {_REPAIR}."] * bool(problems.messages())
-        raise BadInput(*error.problems, *repair) from None
+        if not problems.messages():
+            raise
+        repair = f"The baseline {path} is left as it is: {_REPAIR}."
+        raise BadInput(*error.problems, repair) from None
     header: list[str] = []
     for line, comment, on_its_own in _comments(path):
         # A comment goes with the entry that it is above, or inside.

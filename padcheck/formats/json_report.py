@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from math import isfinite
 from typing import Any
 
-from padcheck.core.results import BackendInfo, CaseResult, Output, Result, Run
+from padcheck.core.results import CaseResult, Output, Result
+from padcheck.core.run import BackendInfo, Run
 
 FORMAT = 1
 
@@ -41,7 +42,9 @@ def run_document(run: Run) -> dict[str, Any]:
 
 
 def baseline_entry(run: Run) -> dict[str, Any]:
-    return {"baseline": {"fixed": run.fixed, "stale": run.stale}} if run.has_baseline else {}
+    if run.outdated is None:
+        return {}
+    return {"baseline": {"fixed": run.outdated.fixed, "stale": run.outdated.stale}}
 
 
 def backend_entry(backend: BackendInfo) -> dict[str, Any]:
@@ -76,16 +79,16 @@ def _result(result: Result) -> dict[str, Any]:
             "first_difference": result.difference.cell,
             "wrong_cells": result.difference.cells,
         }
-    entry |= {key: part._asdict() for key in ("port", "sizes") if (part := getattr(result, key))}
-    optional = (
-        "baseline",
-        "recorded",
-        "cause",
-        "other_causes",
-        "combined_with",
-        "kind",
-        "doc",
-        "message",
-        "said",
-    )
-    return entry | {key: value for key in optional if (value := getattr(result, key))}
+    entry |= {key: part._asdict() for key, part in result.hazard._asdict().items() if part}
+    optional = {
+        "baseline": result.standing and result.standing.state,
+        "recorded": result.recorded,
+        "cause": result.cause,
+        "other_causes": result.other_causes,
+        "combined_with": result.causes[1] if len(result.causes) > 1 else None,
+        "kind": result.kind,
+        "doc": result.documented and result.documented.doc,
+        "message": result.message,
+        "said": result.said,
+    }
+    return entry | {key: value for key, value in optional.items() if value}

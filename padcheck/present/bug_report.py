@@ -6,9 +6,9 @@ import platform
 from collections.abc import Sequence
 
 from padcheck import __version__
-from padcheck.backends.backend import Backend
 from padcheck.core.diagnosis import UNKNOWN
-from padcheck.core.results import BackendInfo, CaseResult, Output, Result
+from padcheck.core.results import CaseResult, Output, Result
+from padcheck.core.run import BackendInfo
 from padcheck.core.text import shape_text
 from padcheck.drivers.repro.script import Script, ScriptRun
 from padcheck.formats.cases.write import case_yaml
@@ -33,7 +33,6 @@ _KINDS = {
 
 
 def bug_report(
-    backend: Backend,
     each: CaseResult,
     result: Result,
     infos: Sequence[BackendInfo],
@@ -49,7 +48,7 @@ def bug_report(
     )
     op = f"the {case.grad} gradient of {case.op}" if case.grad else case.op
     parts = [
-        f"# {escaped(backend.name)}: {escaped(op)} {symptom}",
+        f"# {escaped(result.backend)}: {escaped(op)} {symptom}",
         escaped(case.describe()),
         f"- **Expected:** {_described(each.reference, _NO_OUTPUT)}\n"
         f"- **Actual:** {_actual(each, result)}",
@@ -63,7 +62,7 @@ def bug_report(
         "## Other frameworks",
         _others(each, result, versions),
         "## Versions",
-        f"- {versions[backend.name]}\n- {platform.system()} on {platform.machine()}",
+        f"- {versions[result.backend]}\n- {platform.system()} on {platform.machine()}",
     ]
     if case.source:
         parts.append(f"Related: {escaped(case.source)}")
@@ -98,9 +97,8 @@ def _cause(result: Result) -> str:
         return "Not known."
     text = f"{escaped(result.message[:1].upper() + result.message[1:])} (`{cause_ids(result)}`)."
     text += " This was worked out from outputs, not from the source."
-    if result.doc and result.kind:
-        text += f"\n\n{_KINDS[result.kind]} (<{result.doc}>). "
-        text += f"In short: {escaped(result.doc_says or '')}"
+    if claim := result.documented:
+        text += f"\n\n{_KINDS[claim.kind]} (<{claim.doc}>). In short: {escaped(claim.says)}"
     return text
 
 

@@ -1,11 +1,11 @@
-"""Which cells each window reads on one axis, cut down to what a picture can show."""
+"""Cuts a picture of one axis down to the rows and columns that can be shown."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
-from padcheck.core.layer import Footprint, Layer
+from padcheck.core.layer import Footprint
+from padcheck.drivers.pictures import Picture
 
 
 class Track(NamedTuple):
@@ -21,21 +21,13 @@ class Drawing(NamedTuple):
     tracks: list[Track]
 
 
-def draw(
-    layers: Mapping[str, Layer],
-    index: int,
-    focus: int | None,
-    rows: int,
-    columns: int,
-    box: int = 0,
-) -> Drawing:
-    """The first layer is the reference. Centres on the first window that differs, or on `focus`."""
-    found = {label: layer.footprint(index, box) for label, layer in layers.items()}
-    drawn = {label: windows for label, windows in found.items() if windows}
+def draw(picture: Picture, rows: int, columns: int) -> Drawing:
+    """Centres on the first window that differs, or else on the picture's focus."""
+    drawn = picture.footprints
     right = next(iter(drawn.values()))
     longest = max(windows.length for windows in drawn.values())
     compared = range(longest if len(drawn) > 1 else 0)
-    focus = next((i for i in compared if _differs(list(drawn.values()), i)), focus or 0)
+    focus = next((i for i in compared if _differs(list(drawn.values()), i)), picture.focus or 0)
     first = max(min(focus - rows // 2, longest - rows), 0)
     tracks = [
         Track(

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from padcheck.core.results import CaseResult, Result, Run
+from padcheck.core.results import CaseResult, Result
+from padcheck.core.run import Run
 from padcheck.core.text import printable
 from padcheck.present.summary import baseline_notes, particulars, version_text
-from padcheck.present.text import backend_label, cause_text
+from padcheck.present.text import cause_text
 
 _COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
@@ -37,14 +38,16 @@ def junit_text(run: Run) -> str:
             test(name, f"swept {', '.join(run.swept.ops)}")
     for each in run.cases:
         for result in each.results:
-            element = test(backend_label(result), each.case.name, *_outcome(result))
+            element = test(result.label, each.case.name, *_outcome(result))
             if result.is_mismatch:
                 element.set("type", result.verdict)
                 element.text = _details(each, result)
     for problem in run.problems:
         test("padcheck", problem.partition(":")[0], "error", problem)
     for note in baseline_notes(run):
-        test("baseline", note, "failure" if run.strict else "skipped", note)
+        test(
+            "baseline", note, "failure" if run.outdated and run.outdated.strict else "skipped", note
+        )
     for node, reason in run.unread:
         test("unread layers", node, "skipped", reason)
     for element in (root, *suites.values()):
@@ -67,4 +70,7 @@ def _outcome(result: Result) -> tuple[str, str]:
 def _details(each: CaseResult, result: Result) -> str:
     lines = [each.case.describe(), *filter(None, [printable(each.case.description)])]
     lines += [f"{label}: {text}" for label, text in particulars(each, result)]
-    return "\n".join(lines + ([result.port.code] if result.port and result.port.code else []))
+    return "\n".join(
+        lines
+        + ([result.hazard.port.code] if result.hazard.port and result.hazard.port.code else [])
+    )

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from padcheck.core.results import CaseResult, Result, Run
+from padcheck.core.results import CaseResult, Result
+from padcheck.core.run import Run
 from padcheck.present.markdown_text import code_block, escaped
 from padcheck.present.summary import (
     backend_notes,
@@ -13,7 +14,6 @@ from padcheck.present.summary import (
     headline,
     particulars,
 )
-from padcheck.present.text import backend_label
 
 MOST_ROWS = 300
 """In each table. GitHub drops a job summary of more than 1 MiB."""
@@ -36,14 +36,14 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], numeric: int =
     rules = ["---"] * (len(headings) - numeric) + ["--:"] * numeric
     cut = [[c if len(c) <= LONGEST_CELL else c[:LONGEST_CELL] + "…" for c in row] for row in rows]
     lines = [headings, rules, *[list(map(escaped, row)) for row in cut[:MOST_ROWS]]]
-    more = f"\n\nAnd {len(cut) - MOST_ROWS:,} more." * (len(cut) > MOST_ROWS)
+    more = f"\n\nAnd {len(cut) - MOST_ROWS:,} more." if len(cut) > MOST_ROWS else ""
     return "\n".join(f"| {' | '.join(line)} |" for line in lines) + more
 
 
 def markdown_text(run: Run) -> str:
     pairs = [(each, result) for each in run.cases for result in each.results]
     failing = [pair for pair in pairs if pair[1].fails]
-    known = [pair for pair in pairs if pair[1].baseline == "known"]
+    known = [pair for pair in pairs if pair[1].is_known]
     unspelled = [pair for pair in pairs if pair[0].nodes and pair[1].verdict == "unsupported"]
     parts = [f"## padcheck: {escaped(headline(run))}"]
     parts += [f"**{escaped(problem)}**" for problem in run.problems]
@@ -54,11 +54,13 @@ def markdown_text(run: Run) -> str:
         if run.unread
         else []
     )
-    for each, result in [pair for pair in pairs if pair[1].port and pair[1].port.code][:MOST_ROWS]:
-        assert result.port is not None
+    for each, result in [
+        pair for pair in pairs if pair[1].hazard.port and pair[1].hazard.port.code
+    ][:MOST_ROWS]:
+        assert result.hazard.port is not None
         parts += [
             f"Port of {escaped(each.case.name)} to {escaped(result.backend)}:",
-            code_block(result.port.code or "", ""),
+            code_block(result.hazard.port.code or "", ""),
         ]
     parts.append(table(*backend_table(run), numeric=3))
     notes = [*baseline_notes(run), *backend_notes(run.backends, run.left_out)]
@@ -77,7 +79,7 @@ def _results(pairs: Sequence[tuple[CaseResult, Result]]) -> str:
         fact.setdefault("cause", fact.get("reason", ""))
     columns = [column for column in _COLUMNS if any(column in fact for fact in facts)]
     rows = (
-        [each.case.name, backend_label(result), result.verdict, *[fact.get(c, "") for c in columns]]
+        [each.case.name, result.label, result.verdict, *[fact.get(c, "") for c in columns]]
         for (each, result), fact in zip(pairs, facts, strict=True)
     )
     return table(["case", "backend", "verdict", *columns], rows)

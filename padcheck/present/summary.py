@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from padcheck.core.results import EXPECT, BackendInfo, CaseResult, Output, Result, Run
+from padcheck.core.results import EXPECT, CaseResult, Output, Result
+from padcheck.core.run import BackendInfo, Run
 from padcheck.core.text import counted, printable, shape_text
 from padcheck.core.verdict import MISMATCHES
 from padcheck.present.text import cause_text, cell_text, number, numbers, sizes_text
@@ -54,8 +55,9 @@ def backend_notes(backends: Sequence[BackendInfo], left_out: Mapping[str, str]) 
 
 
 def baseline_notes(run: Run) -> Iterator[str]:
-    yield from (printable(f"Fixed: {title}.") for title in run.fixed)
-    yield from (printable(f"Stale: {title}.") for title in run.stale)
+    if run.outdated:
+        yield from (printable(f"Fixed: {title}.") for title in run.outdated.fixed)
+        yield from (printable(f"Stale: {title}.") for title in run.outdated.stale)
 
 
 def headline(run: Run) -> str:
@@ -63,8 +65,8 @@ def headline(run: Run) -> str:
     found = (
         counted(len(run.mismatches), *nouns) if run.mismatches else f"no {nouns[bool(run.swept)]}"
     )
-    if run.has_baseline and run.mismatches:
-        states = Counter(str(result.baseline) for _, result in run.mismatches)
+    if run.outdated and run.mismatches:
+        states = Counter[str](r.standing.state for _, r in run.mismatches if r.standing)
         shown = [state for state in ("new", "changed", "known") if states[state] or state == "new"]
         found += f" ({', '.join(f'{states[state]:,} {state}' for state in shown)})"
     return (
@@ -93,16 +95,17 @@ def difference_text(each: CaseResult, result: Result) -> str:
 def particulars(each: CaseResult, result: Result) -> list[tuple[str, str]]:
     """A result's labelled facts, as plain text."""
     group, compared = each.group, result.is_mismatch and (each.reference or result.output)
+    claim = result.documented
     facts = {
         "cause" if result.is_mismatch else "reason": cause_text(result),
-        "baseline": ": ".join(filter(None, [result.baseline, result.change])),
+        "baseline": ": ".join(filter(None, result.standing or ())),
         "when": group.condition if group else "",
         "nodes": ", ".join(each.nodes),
         "expected": output_text(each.reference, "no output") if compared else "",
         "got": output_text(result.output, result.said or result.verdict) if compared else "",
         "first difference": difference_text(each, result),
-        "docs": " ".join(filter(None, [result.doc_says, result.doc])),
-        "sizes": sizes_text(result.sizes) if result.sizes else "",
-        "port": result.port.note if result.port else "",
+        "docs": f"{claim.says} {claim.doc}" if claim else "",
+        "sizes": sizes_text(result.hazard.sizes) if result.hazard.sizes else "",
+        "port": result.hazard.port.note if result.hazard.port else "",
     }
     return [(label, printable(text)) for label, text in facts.items() if text]

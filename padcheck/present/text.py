@@ -57,12 +57,8 @@ def sizes_text(sizes: Sizes) -> str:
     return f"set off at {hazardous}; safe at {safe}"
 
 
-def backend_label(result: Result) -> str:
-    return printable(result.backend) + (" (recorded)" if result.recorded else "")
-
-
 def cause_ids(result: Result) -> str:
-    first = " + ".join(filter(None, [result.cause, result.combined_with]))
+    first = " + ".join(result.causes)
     return " or ".join([first, *result.other_causes])
 
 

@@ -87,7 +87,8 @@ class OnnxBackend(OnnxSteps, PythonBackend):
             return super().snippet(call)
         note = ""
         if "w" in call.constants:
-            note = f"Add the weights as {'initializers' if 'b' in call.constants else 'an initializer'}."
+            what = "initializers" if "b" in call.constants else "an initializer"
+            note = f"Add the weights as {what}."
         return Snippet("", call.arrays | call.constants, graph_text(call, self.opset), note)
 
     def join(self, program: Program, calls: Mapping[Step, Call], data: Tensors) -> Call:

@@ -40,7 +40,7 @@ class Joiner:
         return stem if self._stems[stem] == 1 else f"{stem}{self._stems[stem]}"
 
     def _constant(self, stem: str, array: Array, shared: bool) -> str:
-        """Sharing keeps a printed port short. A case's own steps each keep theirs, as in a model."""
+        """Sharing keeps a printed port short. A chain's steps each keep their own."""
         for name, known in self.constants.items() if shared else ():
             if name.rstrip("0123456789") == stem and np.array_equal(known, array):
                 return name

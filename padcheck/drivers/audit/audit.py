@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from padcheck.backends.model_files import load_model, refusing
 from padcheck.backends.registry import Selection
 from padcheck.core.errors import BadInput
-from padcheck.core.results import BackendInfo, CaseResult, Result, Run
+from padcheck.core.results import CaseResult, Hazard, Port, Result
+from padcheck.core.run import Run
 from padcheck.drivers.audit.inputs import Images, Shapes, fixed_shapes, given_shapes, images_of
 from padcheck.drivers.audit.plan import Merged, Plan
 from padcheck.drivers.audit.survey import (
@@ -19,11 +21,13 @@ from padcheck.drivers.audit.survey import (
     sizes_of,
     survey,
 )
-from padcheck.drivers.run import run_in_sessions, threads_for
-from padcheck.engine.workers.session import DEFAULT_TIMEOUT, CannotStart, Session, no_tick
+from padcheck.drivers.port.search import port_for
+from padcheck.drivers.run import run_on_team
+from padcheck.engine.workers.session import DEFAULT_TIMEOUT, Session, no_tick
+from padcheck.engine.workers.team import Team, team_of
 
 
-@dataclass
+@dataclass(frozen=True)
 class Audit:
     """A model that has been read, and is ready to run."""
 
@@ -62,72 +66,57 @@ def run_audit(
     timeout: float = DEFAULT_TIMEOUT,
     tick: Callable[[], None] = no_tick,
 ) -> Run:
-    sessions = [Session(backend, timeout) for backend in selection.backends]
-    infos = [BackendInfo(b.name, named=b.name in selection.named) for b in selection.backends]
-    with threads_for(sessions, jobs) as pool:
-
-        def run(merged: Sequence[Merged], tick: Callable[[], None]) -> list[CaseResult]:
-            cases = [each.case for each in merged]
-            results = run_in_sessions(cases, sessions, infos, pool, tick, close=False)
-            for result, each in zip(results, merged, strict=True):
-                result.nodes = each.nodes
-            return results
-
-        def on_each_backend(work: Callable[[Session], None]) -> None:
-            list(pool.map(_unless_stopped, [work] * len(sessions), sessions, infos))
-
-        results = run(audit.plan.merged, tick)
+    plan = audit.plan
+    with team_of(selection.backends, jobs, timeout) as team:
+        results = _run_layers(plan.merged, team, tick)
         if audit.sizes:
-            surveys: dict[str, list[Verdicts]] = {}
-
-            def add_survey(session: Session) -> None:
-                surveys[session.backend.name] = survey(audit.plan.merged, session, tick)
-
-            on_each_backend(add_survey)
-            results = _with_sizes(audit.plan, results, surveys, lambda more: run(more, no_tick))
-        on_each_backend(lambda session: _add_ports(results, session))
+            surveys = dict(team.each(lambda session: survey(plan.merged, session, tick)))
+            results = list(_with_sizes(plan, results, surveys, team))
+        ports = dict(team.each(partial(_ports, results)))
+    results = [_with_ports(each, ports) for each in results]
     incomplete = None if results else f"{audit.path}: none of its layers could be read"
-    return Run(results, infos, selection.left_out, audit.plan.unread, incomplete=incomplete)
+    infos = selection.infos(team.failures)
+    return Run(results, infos, selection.left_out, plan.unread, incomplete=incomplete)
 
 
-def _unless_stopped(work: Callable[[Session], None], session: Session, info: BackendInfo) -> None:
-    try:
-        if not info.failure:
-            work(session)
-    except CannotStart as failure:
-        info.failure = str(failure)
+def _run_layers(layers: Sequence[Merged], team: Team, tick: Callable[[], None]) -> list[CaseResult]:
+    results = run_on_team([each.case for each in layers], team, tick, close=False)
+    return [
+        replace(result, nodes=each.nodes, input_size=each.input_size)
+        for result, each in zip(results, layers, strict=True)
+    ]
 
 
 def _with_sizes(
-    plan: Plan,
-    results: list[CaseResult],
-    surveys: dict[str, list[Verdicts]],
-    run: Callable[[list[Merged]], list[CaseResult]],
-) -> list[CaseResult]:
+    plan: Plan, results: list[CaseResult], surveys: Mapping[str, list[Verdicts]], team: Team
+) -> Iterator[CaseResult]:
     """A hazard that only other sizes set off gets a case, and with it a cause and a port."""
-    extended = []
     for index, (merged, own) in enumerate(zip(plan.merged, results, strict=True)):
         verdicts = {backend: each[index] for backend, each in surveys.items()}
         worse = {first_worse_size(verdicts.get(r.backend, {}), r.verdict) for r in own.results}
-        for each in [
-            own,
-            *run([plan.at_size(merged, size) for size in sorted(filter(None, worse))]),
-        ]:
-            extended.append(each)
-            for result in each.results:
-                if _is_hazard(result) and result.backend in verdicts:
-                    result.sizes = sizes_of(verdicts[result.backend])
-    return extended
+        resized = [plan.at_size(merged, size) for size in sorted(filter(None, worse))]
+        for each in [own, *_run_layers(resized, team, no_tick)]:
+            yield replace(each, results=[_sized(result, verdicts) for result in each.results])
 
 
-def _is_hazard(result: Result) -> bool:
-    return result.verdict != "ok"
+def _sized(result: Result, verdicts: Mapping[str, Verdicts]) -> Result:
+    if result.verdict == "ok" or result.backend not in verdicts:
+        return result
+    return replace(result, hazard=Hazard(sizes=sizes_of(verdicts[result.backend])))
 
 
-def _add_ports(results: Sequence[CaseResult], session: Session) -> None:
-    for each in results:
-        for result in each.results:
-            if result.backend == session.backend.name and _is_hazard(result):
-                from padcheck.drivers.port.search import port_for
+def _ports(results: Sequence[CaseResult], session: Session) -> dict[str, Port]:
+    """By case name, for the layers that this backend gets wrong or can't spell."""
+    return {
+        each.case.name: port_for(each.case, session)
+        for each in results
+        if any(r.backend == session.backend.name and r.verdict != "ok" for r in each.results)
+    }
 
-                result.port = port_for(each.case, session)
+
+def _with_ports(each: CaseResult, ports: Mapping[str, Mapping[str, Port]]) -> CaseResult:
+    def ported(result: Result) -> Result:
+        port = ports.get(result.backend, {}).get(each.case.name)
+        return replace(result, hazard=result.hazard._replace(port=port))
+
+    return replace(each, results=[ported(result) for result in each.results])

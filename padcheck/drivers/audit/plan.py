@@ -22,7 +22,7 @@ Place = tuple[str, int]
 """A node's name, and which of the layers with that name it is."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Merged:
     """Layers that are identical, at every size that is audited."""
 
@@ -30,6 +30,8 @@ class Merged:
     nodes: tuple[str, ...]
     at_sizes: dict[int, Case] = field(default_factory=dict)
     """By the model's input size, wherever the layers can be read."""
+    input_size: int | None = None
+    """Where `case` is at another size than the model's own."""
 
 
 class Plan:
@@ -39,8 +41,6 @@ class Plan:
         self._built: dict[str, Case] = {}
         self._distinct: dict[str, Case] = {}
         self._names: set[str] = set()
-        self.other_sizes: dict[str, int] = {}
-        """By name: the input size of each case that `at_size` made."""
         self.unread = list(dict.fromkeys(layers.unread))
         own = self._cases(layers, self.unread)
         others = {size: self._cases(each, []) for size, each in at_sizes.items()}
@@ -60,8 +60,7 @@ class Plan:
         """The same layers as a case of their own, at another input size."""
         name = f"{merged.case.name}-at-{size}"
         case = self._named(merged.at_sizes[size], name, merged.nodes, f", at input size {size}")
-        self.other_sizes[case.name] = size
-        return Merged(case, merged.nodes, merged.at_sizes)
+        return Merged(case, merged.nodes, merged.at_sizes, size)
 
     def _cases(self, layers: Layers, unread: list[tuple[str, str]]) -> dict[Place, Case]:
         cases: dict[Place, Case] = {}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from padcheck.backends.backend import Snippet
+from padcheck.backends.backend import Backend, Snippet
 from padcheck.core.verdict import Verdict
 
 Size = tuple[int, ...]
@@ -21,6 +21,19 @@ _FAULTS = {
 def sizes_text(sizes: Sequence[Size]) -> str:
     *others, last = ["×".join(map(str, size)) for size in sizes]
     return f"{', '.join(others)} and {last}" if others else last
+
+
+class Target(NamedTuple):
+    """The backend that a port is for."""
+
+    name: str
+    version: str
+    language: str
+
+    @classmethod
+    def of(cls, backend: Backend) -> Target:
+        version = backend.facts.get("version") or backend.installed_version()
+        return cls(backend.name, version or "", backend.language)
 
 
 class Failure(NamedTuple):

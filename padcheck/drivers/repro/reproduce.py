@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from padcheck.core.case import Case
 from padcheck.core.results import Result
-from padcheck.core.trial import Trial
 from padcheck.drivers.repro.script import Script, ScriptRun, script_for, try_script
-from padcheck.drivers.run import Prepared, result_of
+from padcheck.engine.judge import result_of, run_trial
 from padcheck.engine.workers.session import Session
 
 STARTING_SECONDS = 30
@@ -18,16 +17,14 @@ class Repro(NamedTuple):
     result: Result
     script: Script | None = None
     """None where the backend has no mismatch on the case."""
-    trial: ScriptRun | None = None
+    run: ScriptRun | None = None
 
 
 def reproduce(case: Case, session: Session) -> Repro:
-    prepared = Prepared.of(case)
-    outcome = session.ask(case, prepared.data)
-    result = result_of(session.backend.name, prepared, outcome, session)
+    trial = run_trial(case, session)
+    result = result_of(session.backend.name, trial, session)
     if not result.is_mismatch:
         return Repro(result)
-    script = script_for(session.backend, Trial(*prepared, outcome), result)
-    return Repro(
-        result, script, try_script(session.backend, script, session.timeout + STARTING_SECONDS)
-    )
+    script = script_for(session.backend, trial, result)
+    run = try_script(session.backend, script, session.timeout + STARTING_SECONDS)
+    return Repro(result, script, run)

@@ -52,14 +52,6 @@ def script_for(backend: Backend, mismatch: Trial, result: Result) -> Script:
     return Script(backend.script(case, call, check, heading), backend.language, memory)
 
 
-def file_stem(*names: str) -> str:
-    """Users' names as one safe file name."""
-    words = [
-        re.sub(r"[^\w]+", "-", name, flags=re.ASCII).strip("-")[:80] or "case" for name in names
-    ]
-    return "-".join(words)
-
-
 def try_script(backend: Backend, script: Script, timeout: float) -> ScriptRun:
     """A script that fails before it prints what it expects is broken, and reproduces nothing."""
     with TemporaryDirectory() as folder:

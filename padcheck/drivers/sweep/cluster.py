@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from importlib import import_module
 from itertools import islice
@@ -34,7 +34,9 @@ def _finish(sweep: str) -> None:
             batcher.session.abort()
 
 
-def check_on_cluster(plan: Plan, chunks: Iterator[Chunk], address: str) -> Iterator[Tally]:
+def check_on_cluster(
+    plan: Plan, chunks: Iterator[Chunk], address: str
+) -> Generator[Tally, None, None]:
     """Dask runs a lost worker's chunks again elsewhere, and each result is taken once."""
     try:
         distributed = import_module("distributed")

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import UNKNOWN
 from padcheck.core.results import Group, Result
+from padcheck.core.text import file_stem
 from padcheck.core.verdict import Kind, Verdict
 from padcheck.drivers.sweep.condition import Words, condition
 from padcheck.drivers.sweep.tally import EXAMPLES, Example, Failures, Subject, Symptom, Tally
+from padcheck.ops.registry import OPS
 
 
 class Suspicion(NamedTuple):
@@ -33,7 +35,7 @@ class Proof(NamedTuple):
     result: Result
 
 
-@dataclass
+@dataclass(frozen=True)
 class Finding:
     op: str
     case: Case
@@ -108,10 +110,11 @@ def reduce_subject(subject: Subject, tally: Tally, prove: Prove, words: Words) -
         weights: Counter[Suspicion] = Counter()
         for symptom in sorted(left):
             for suspicion in _suspicions(subject, symptom):
-                weights[suspicion] += left[symptom].traits.total() * (suspicion not in tried)
-        if not +weights:
+                if suspicion not in tried:
+                    weights[suspicion] += left[symptom].traits.total()
+        if not weights:
             break
-        best = max(+weights, key=lambda each: (each.cause != UNKNOWN, weights[each]))
+        best = max(weights, key=lambda each: (each.cause != UNKNOWN, weights[each]))
         tried.add(best)
         symptoms = [symptom for symptom in left if best in _suspicions(subject, symptom)]
         if proof := prove(best, _examples((symptom, left[symptom]) for symptom in symptoms)):
@@ -127,15 +130,49 @@ def reduce_subject(subject: Subject, tally: Tally, prove: Prove, words: Words) -
         example, result = min(
             (p for p, _ in parts), key=lambda p: (p.result.output is None, p.example)
         )
-        gradient = f"grad {subject.grad}" * bool(subject.grad)
-        where = ", ".join(
-            filter(None, [gradient, condition(failed.traits, tally.checked[subject], words)])
-        )
-        said = f"{zlib.crc32(refusal.encode()):08x}" * bool(refusal)
-        name = " ".join(filter(None, [subject.op, gradient, cause, verdict, said]))
-        group = Group(name, failed.traits.total(), where, f"{failed.checksum % 2**32:08x}")
-        if result.cause != cause:
-            result = replace(result, cause=cause, other_causes=(), combined_with=None)
+        group = _group(subject, (cause, verdict, refusal), failed, tally, words)
+        if result.fault and result.cause != cause:
+            diagnosis = result.fault.diagnosis._replace(causes=(cause,), alternatives=())
+            result = replace(result, fault=result.fault._replace(diagnosis=diagnosis))
         findings.append(Finding(subject.op, example.case(), result, group))
     unconfirmed = Counter({subject.backend: sum(each.traits.total() for each in left.values())})
     return Reduction(findings, +unconfirmed, proofs)
+
+
+def _group(
+    subject: Subject, key: tuple[str, str, str], failed: Failures, tally: Tally, words: Words
+) -> Group:
+    cause, verdict, refusal = key
+    gradient = f"grad {subject.grad}" if subject.grad else ""
+    where = [gradient, condition(failed.traits, tally.checked[subject], words)]
+    said = f"{zlib.crc32(refusal.encode()):08x}" if refusal else ""
+    name = " ".join(filter(None, [subject.op, gradient, cause, verdict, said]))
+    members = f"{failed.checksum % 2**32:08x}"
+    return Group(name, failed.traits.total(), ", ".join(filter(None, where)), members)
+
+
+def gathered(reductions: Sequence[Reduction], backends: Sequence[str]) -> Reduction:
+    """All of a sweep's findings in the order of its report, each with a case that is named."""
+    ops = list(OPS)
+
+    def order(f: Finding) -> tuple[int, int, str, int, str, str]:
+        place = backends.index(f.backend), ops.index(f.op)
+        return (*place, f.case.grad or "", -f.count, f.cause, f.condition)
+
+    findings = sorted((f for each in reductions for f in each.findings), key=order)
+    unconfirmed = sum((each.unconfirmed for each in reductions), Counter[str]())
+    proofs = {key: proof for each in reductions for key, proof in each.proofs.items()}
+    return Reduction(list(_named(findings)), unconfirmed, proofs)
+
+
+def _named(findings: Iterable[Finding]) -> Iterator[Finding]:
+    used: Counter[str] = Counter()
+    for finding in findings:
+        gradient = [f"{finding.case.grad}-gradient"] if finding.case.grad else []
+        verdict = [finding.verdict] if finding.cause == UNKNOWN else []
+        name = file_stem(finding.backend, finding.op, *gradient, finding.cause, *verdict)
+        used[name := name.replace("_", "-").lower()] += 1
+        if used[name] > 1:
+            name += f"-{used[name]}"
+        about = f"On {finding.backend}: {finding.message}. Seen with {finding.condition}."
+        yield replace(finding, case=finding.case.changed(name=name, description=about))

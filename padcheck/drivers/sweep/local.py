@@ -12,7 +12,7 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from itertools import chain, islice
 from multiprocessing.connection import Connection, wait
@@ -27,7 +27,7 @@ from padcheck.drivers.sweep.tally import Tally
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 
 
-def check_locally(plan: Plan, chunks: Iterator[Chunk], jobs: int) -> Iterator[Tally]:
+def check_locally(plan: Plan, chunks: Iterator[Chunk], jobs: int) -> Generator[Tally, None, None]:
     first = list(islice(chunks, jobs))
     if len(first) < 2:
         with closing(Checker(plan)) as checker:

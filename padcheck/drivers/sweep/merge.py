@@ -8,33 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from padcheck.core.errors import BadInput
-from padcheck.core.fingerprint import Fingerprint
-from padcheck.core.results import BackendInfo, Result
-from padcheck.core.traits import trait_words
-from padcheck.drivers.sweep.findings import Proof, Suspicion, reduce_subject
-from padcheck.drivers.sweep.sweep import Sweep
+from padcheck.core.run import BackendInfo
+from padcheck.drivers.sweep.document import proven_result
+from padcheck.drivers.sweep.findings import Proof, Suspicion, gathered, reduce_subject
+from padcheck.drivers.sweep.result import Sweep
 from padcheck.drivers.sweep.tally import Example, Subject, Tally
-
-_RESULT_KEYS = ("verdict", "message", "cause", "kind", "doc", "doc_says", "said", "fingerprint")
-
-
-def shard_state(sweep: Sweep) -> dict[str, Any]:
-    """What a shard's report adds. Traits come with their words, so later releases can merge it."""
-    assert sweep.shard is not None
-    proofs = [
-        [suspicion, example, {key: getattr(result, key) for key in _RESULT_KEYS}]
-        for suspicion, (example, result) in sorted(sweep.proofs.items())
-    ]
-    number, count = sweep.shard
-    return {
-        "number": number,
-        "of": count,
-        "ops": sweep.ops,
-        "ranges": sweep.digest,
-        "traits": trait_words(),
-        "proofs": proofs,
-        **sweep.tally.to_json(),
-    }
 
 
 def merge_shards(paths: Sequence[Path]) -> Sweep:
@@ -84,28 +62,25 @@ def _merged(reports: list[Any]) -> Sweep:
     for report in reports:
         tally.merge(Tally.from_json(report["covered"], report["shard"]))
         for (subject, *rest), (size, keys), written in report["shard"]["proofs"]:
-            exact, sums, slack = written["fingerprint"]
-            marked = written | {"fingerprint": Fingerprint(exact, tuple(sums), slack)}
-            proof = Proof(Example(tuple(size), keys), Result(subject[0], **marked))
+            proof = Proof(Example(tuple(size), keys), proven_result(subject[0], written))
             suspicion = Suspicion(Subject(*subject), *rest)
             proofs[suspicion] = min(proofs.get(suspicion, proof), proof, key=lambda p: p.example)
         for entry in report["backends"]:
             settings = {k: v for k, v in entry.items() if k not in ("name", "version", "error")}
             info = BackendInfo(entry["name"], entry["version"], settings, named=True)
-            info = backends.setdefault(info.name, info)
-            info.failure = info.failure or entry.get("error")
-    total = sum(report["total"] for report in reports)
+            info = backends.get(info.name, info)
+            backends[info.name] = info._replace(failure=info.failure or entry.get("error"))
     first = reports[0]["shard"]
-    sweep = Sweep(
-        reports[0]["space"],
-        tuple(first["ops"]),
-        first["ranges"],
-        total,
-        tally,
-        list(backends.values()),
-    )
-    sweep.take(
+    reductions = [
         reduce_subject(subject, tally, lambda suspicion, _: proofs.get(suspicion), first["traits"])
         for subject in sorted({subject for subject, _ in tally.failures})
+    ]
+    return Sweep(
+        space=reports[0]["space"],
+        ops=tuple(first["ops"]),
+        digest=first["ranges"],
+        total=sum(report["total"] for report in reports),
+        tally=tally,
+        reduction=gathered(reductions, list(backends)),
+        backends=list(backends.values()),
     )
-    return sweep

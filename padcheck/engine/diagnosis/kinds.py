@@ -4,16 +4,11 @@ from __future__ import annotations
 
 from padcheck.backends.backend import Backend
 from padcheck.core.case import Case
-from padcheck.core.diagnosis import Claim, Diagnosis
+from padcheck.core.diagnosis import UNSETTLED, Claim, Diagnosis
 from padcheck.ops.registry import op_of
 
-UNSETTLED = Claim("", "unspecified", "", "")
 
-
-def claim_for(backend: Backend | None, case: Case, diagnosis: Diagnosis) -> Claim:
-    if backend is None:
-        return UNSETTLED
-
+def claim_for(backend: Backend, case: Case, diagnosis: Diagnosis) -> Claim:
     def about(cause: str) -> Claim:
         claims = (c for c in backend.claims_in_force() if c.cause == cause)
         return next((c for c in claims if not c.ops or case.op in c.ops), UNSETTLED)

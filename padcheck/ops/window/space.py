@@ -57,7 +57,7 @@ class Switches(NamedTuple):
 def complete_parts(
     case: type[Windowed], ranges: Ranges, own: Choices, is_wanted: Callable[[Keys], bool]
 ) -> Iterator[Part]:
-    """Every wanted setting of one axis, at every size. `own` has the values of the op's own keys."""
+    """Every wanted setting of one axis, at every size. `own` has the op's own keys' values."""
     op = case.model_fields["op"].default
     choices = {key: getattr(ranges, key) for key in ("dilation", "filter", "stride", "pad")} | own
     if (count := prod(map(len, choices.values()))) > MOST_WINDOWS:

@@ -11,8 +11,11 @@ from typing import Any
 import numpy as np
 
 from padcheck.core.layer import Array
-from padcheck.core.results import CaseResult, Output, Result, Run
-from padcheck.drivers.repro.script import script_for
+from padcheck.core.results import CaseResult, Output, Result
+from padcheck.core.run import Run
+from padcheck.core.text import printable
+from padcheck.drivers.details import Details
+from padcheck.drivers.pictures import Picture
 from padcheck.present.drawing import draw
 from padcheck.present.summary import (
     backend_notes,
@@ -21,8 +24,7 @@ from padcheck.present.summary import (
     headline,
     particulars,
 )
-from padcheck.present.terminal.explain import focus_of, worth_drawing
-from padcheck.present.text import backend_label, cause_ids, digits_to_tell_apart, number
+from padcheck.present.text import cause_ids, digits_to_tell_apart, number
 
 GRID_ROWS, GRID_COLUMNS = 8, 10
 DRAWN_WINDOWS, DRAWN_CELLS = 6, 24
@@ -37,12 +39,12 @@ class _Texts(dict[str, int]):
         return self[text]
 
 
-def html_text(run: Run) -> str:
+def html_text(run: Run, details: Details) -> str:
     script, style = ((_HERE / name).read_text(encoding="utf-8") for name in ("page.js", "page.css"))
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
     # With no < in it, no text can end the element that holds the data.
-    data = json.dumps(_page_data(run), separators=(",", ":")).replace("<", "\\u003c")
+    data = json.dumps(_page_data(run, details), separators=(",", ":")).replace("<", "\\u003c")
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -59,7 +61,7 @@ def html_text(run: Run) -> str:
 """
 
 
-def _page_data(run: Run) -> dict[str, Any]:
+def _page_data(run: Run, details: Details) -> dict[str, Any]:
     texts = _Texts()
     rows = [
         {
@@ -67,11 +69,11 @@ def _page_data(run: Run) -> dict[str, Any]:
             "op": each.case.op,
             "about": [each.case.describe(), each.case.description, each.case.source],
             "words": " ".join([*each.case.tags, *each.nodes]),
-            "cells": {backend_label(r): _cell(each, r, texts) for r in each.results},
+            "cells": {r.label: _cell(each, r, details, texts) for r in each.results},
         }
         for each in run.cases
     ]
-    live = [backend_label(Result(backend.name, "ok")) for backend in run.backends]
+    live = [printable(backend.name) for backend in run.backends]
     notes = [*run.problems, *baseline_notes(run), *backend_notes(run.backends, run.left_out)]
     notes += [f"Not read: {node}: {reason}" for node, reason in run.unread]
     return {
@@ -84,19 +86,19 @@ def _page_data(run: Run) -> dict[str, Any]:
     }
 
 
-def _cell(each: CaseResult, result: Result, texts: _Texts) -> dict[str, Any]:
+def _cell(each: CaseResult, result: Result, details: Details, texts: _Texts) -> dict[str, Any]:
     cell: dict[str, Any] = {"verdict": result.verdict}
     if facts := particulars(each, result):
         cell["facts"] = [[texts[label], texts[text]] for label, text in facts]
-    if result.port and result.port.code:
-        cell["port"] = [texts[line] for line in result.port.code.splitlines()]
+    if result.hazard.port and result.hazard.port.code:
+        cell["port"] = [texts[line] for line in result.hazard.port.code.splitlines()]
     if not result.is_mismatch:
         return cell
     cell |= {"cause": cause_ids(result), "kind": result.kind, "fails": result.fails}
-    cell |= {"grids": _grids(each, result), "drawings": _drawings(each, result)}
-    if result.adapter and result.evidence:
-        script = script_for(result.adapter, result.evidence, result)
-        cell["script"] = [texts[line] for line in script.text.splitlines()]
+    pictures, script = details[each.case.name, result.label]
+    cell |= {"grids": _grids(each, result), "drawings": list(map(_drawing, pictures))}
+    if script:
+        cell["script"] = [texts[line] for line in script.splitlines()]
     return cell
 
 
@@ -152,23 +154,14 @@ def _planes(array: Array, rank: int) -> Array:
     return array.reshape(-1, rows, array.shape[-1] if array.ndim else 1)
 
 
-def _drawings(each: CaseResult, result: Result) -> list[Any]:
-    case = each.case
-    if not case.has_output and result.layer is None:
-        return []
-    layers = {"reference": case.layer()} | ({"actual": result.layer} if result.layer else {})
-    drawings = []
-    for index, name in enumerate(case.axis_names):
-        if worth_drawing(case, index):
-            focus, box = focus_of(CaseResult(case, each.reference, [result]), index)
-            columns, tracks = draw(layers, index, focus, DRAWN_WINDOWS, DRAWN_CELLS, box)
-            drawn = [
-                [
-                    track.label,
-                    *track.windows[:3],
-                    [[i, [p for p in row if p in columns]] for i, row in track.rows.items()],
-                ]
-                for track in tracks
-            ]
-            drawings.append([name, columns, drawn])
-    return drawings
+def _drawing(picture: Picture) -> list[Any]:
+    columns, tracks = draw(picture, DRAWN_WINDOWS, DRAWN_CELLS)
+    drawn = [
+        [
+            track.label,
+            *track.windows[:3],
+            [[i, [p for p in row if p in columns]] for i, row in track.rows.items()],
+        ]
+        for track in tracks
+    ]
+    return [picture.axis, columns, drawn]

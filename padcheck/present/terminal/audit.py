@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 
 from rich.console import Console
 
-from padcheck.core.results import CaseResult, Result, Run
+from padcheck.core.results import CaseResult, Result
+from padcheck.core.run import Run
 from padcheck.core.text import counted, printable, shape_text
 from padcheck.drivers.audit.audit import Audit
 from padcheck.present.terminal.run import print_summary
 from padcheck.present.terminal.writer import Writer
 from padcheck.present.text import (
-    backend_label,
     cause_text,
     cell_text,
     digits_to_tell_apart,
@@ -37,7 +37,7 @@ def print_audit(audit: Audit, run: Run, console: Console) -> None:
         if hazards:
             out.line()
             _nodes(each.nodes, out, 0, "bold")
-            out.paragraph(_layer_text(audit, each), 2, style="dim")
+            out.paragraph(_layer_text(each), 2, style="dim")
             for result in hazards:
                 _hazard(audit, each, result, out)
     _unread(run.unread, out)
@@ -72,28 +72,28 @@ def _nodes(nodes: Sequence[str], out: Writer, indent: int, style: str = "") -> N
     out.line(" " * indent + line, style)
 
 
-def _layer_text(audit: Audit, each: CaseResult) -> str:
-    size = audit.plan.other_sizes.get(each.case.name)
-    return (f"At input size {size}: " if size else "") + each.case.describe()
+def _layer_text(each: CaseResult) -> str:
+    return (f"At input size {each.input_size}: " if each.input_size else "") + each.case.describe()
 
 
 def _hazard(audit: Audit, each: CaseResult, result: Result, out: Writer) -> None:
-    label = backend_label(result)
+    label = result.label
     if result.is_mismatch:
-        status = f" ({result.baseline})" if result.baseline else ""
+        status = f" ({result.standing.state})" if result.standing else ""
         line = f"{label}: {result.verdict}{status}{_comparison(each, result)}"
         out.paragraph(line, 2, 2, "red" if result.fails else "")
         out.paragraph(cause_text(result), 4, style="cyan")
-        if result.change:
-            out.paragraph(printable(result.change), 4)
+        if result.standing:
+            out.paragraph(printable(result.standing.change), 4)
     else:
         out.paragraph(f"{label}: can't spell it: {printable(result.message)}", 2, 2, "yellow")
-    if result.sizes and audit.sizes:
-        unread = [size for size in audit.sizes if not any(size in part for part in result.sizes)]
+    port, sizes = result.hazard
+    if sizes and audit.sizes:
+        unread = [size for size in audit.sizes if not any(size in part for part in sizes)]
         rest = f"; can't be read at {spans_text(unread)}" if unread else ""
-        out.paragraph(f"Sizes: {sizes_text(result.sizes)}{rest}.", 4, 2)
-    if result.port:
-        code, note = result.port
+        out.paragraph(f"Sizes: {sizes_text(sizes)}{rest}.", 4, 2)
+    if port:
+        code, note = port
         out.paragraph(f"{'Port' if code else 'No port'}: {printable(note)}", 4, 2)
         for line in (code or "").splitlines():
             out.line(f"      {line}", "green")

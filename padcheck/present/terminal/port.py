@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from textwrap import wrap
 
-from padcheck.backends.backend import Backend
 from padcheck.core.case import Case
 from padcheck.core.text import printable
-from padcheck.drivers.port.finding import Found, Missing
+from padcheck.drivers.port.finding import Found, Missing, Target
 
 WIDTH = 80
 
 
-def port_text(case: Case, backend: Backend, found: Found | Missing) -> str:
-    mark = "//" if backend.language == "javascript" else "#"
-    version = backend.facts.get("version") or backend.installed_version()
-    sentences = [f"{case.name} on {backend.name} {version or ''}".strip()]
+def port_text(case: Case, target: Target, found: Found | Missing) -> str:
+    mark = "//" if target.language == "javascript" else "#"
+    sentences = [f"{case.name} on {target.name} {target.version}".strip()]
     if found.native is not None:
         sentences.append(f"The native call {found.native.fault}.")
     code = []

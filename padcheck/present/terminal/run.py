@@ -13,18 +13,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from padcheck.core.results import CaseResult, Output, Result, Run
+from padcheck.core.results import CaseResult, Output, Result
+from padcheck.core.run import Run
 from padcheck.core.text import printable, shape_text
 from padcheck.present.summary import backend_notes, backend_table, baseline_notes, headline
 from padcheck.present.terminal.writer import Writer
-from padcheck.present.text import (
-    axis_letters,
-    backend_label,
-    cause_text,
-    cell_text,
-    digits_to_tell_apart,
-    number,
-)
+from padcheck.present.text import axis_letters, cause_text, cell_text, digits_to_tell_apart, number
 
 _HEADINGS = ("backend", "verdict", "expected", "got", "first difference")
 _INDENT = 2
@@ -37,12 +31,12 @@ def print_run(run: Run, console: Console) -> None:
 
 def print_mismatches(cases: Sequence[CaseResult], console: Console) -> None:
     """Those that a baseline knows are left out, and so is recorded output if there is one."""
-    has_baseline = any(result.baseline for each in cases for result in each.results)
+    has_baseline = any(result.standing for each in cases for result in each.results)
     shown = ([r for r in each.mismatches if r.fails or not has_baseline] for each in cases)
     failing = [replace(each, results=rs) for each, rs in zip(cases, shown, strict=True) if rs]
     if not failing:
         return
-    live = [len(backend_label(r)) for each in failing for r in each.mismatches if not r.recorded]
+    live = [len(r.label) for each in failing for r in each.mismatches if not r.recorded]
     label = min(max([len("case / backend") - _INDENT, *live]), 24)
     rest = max(min(console.width, 140) - _INDENT - label - len("verdict") - 4, 30)
     place = max(rest // 4, len(_HEADINGS[-1]))
@@ -68,7 +62,7 @@ def _case_rows(each: CaseResult, widths: Sequence[int]) -> Iterator[Text]:
     ordered = sorted(each.mismatches, key=lambda result: sentences.index(_sentence(result)))
     for sentence, results in groupby(ordered, _sentence):
         for result in results:
-            label = Text(backend_label(result))
+            label = Text(result.label)
             if label.cell_len > widths[0]:
                 yield Text(" " * _INDENT) + label
                 label = Text()
@@ -83,12 +77,10 @@ def _case_rows(each: CaseResult, widths: Sequence[int]) -> Iterator[Text]:
 
 
 def _sentence(result: Result) -> str:
-    state = (
-        f"{result.baseline.upper()}{f', {result.change}' * bool(result.change)}. "
-        if result.baseline
-        else ""
-    )
-    return state + cause_text(result)
+    if result.standing is None:
+        return cause_text(result)
+    state, change = result.standing
+    return f"{', '.join(filter(None, [state.upper(), change]))}. {cause_text(result)}"
 
 
 def _comparison(each: CaseResult, result: Result, width: int) -> list[Text]:
@@ -138,7 +130,7 @@ def _widest_part(sides: list[list[str]], first: int, start: int, total: int, wid
 
 
 def _excerpt(cells: list[str], part: slice, start: int, total: int, first: int, style: str) -> Text:
-    shown = [Text(cell, style * (place == first)) for place, cell in enumerate(cells)][part]
+    shown = [Text(cell, style if place == first else "") for place, cell in enumerate(cells)][part]
     opening = "[… " if start + part.start else "["
     return Text.assemble(
         opening, Text(", ").join(shown), " …]" if start + part.stop < total else "]"

@@ -1,0 +1,108 @@
+"""A whole run: its results, its backends, and whether it passes."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from padcheck.core.case import Case
+from padcheck.core.results import CaseResult, Result
+from padcheck.core.verdict import Verdict
+
+
+class Swept(NamedTuple):
+    """What a run adds when its cases are a sweep's findings."""
+
+    checked: dict[str, int]
+    coverage: str
+    notes: list[str]
+    ops: tuple[str, ...]
+    space: str
+    """A digest of the ranges, less the ops."""
+    complete: bool
+    interrupted: bool
+
+
+NOTHING_COMPARED = "no live backend compared anything; padcheck backends lists the ones to try"
+
+
+class BackendInfo(NamedTuple):
+    name: str
+    version: str | None = None
+    settings: Mapping[str, Any] = {}
+    failure: str | None = None
+    """Why it couldn't start, or start again."""
+    named: bool = False
+
+
+class Outdated(NamedTuple):
+    """A baseline's entries that a run didn't bear out."""
+
+    fixed: Sequence[str]
+    """They no longer mismatch."""
+    stale: Sequence[str]
+    """Nothing could check them."""
+    strict: bool
+    """Whether they fail the job."""
+
+
+@dataclass(frozen=True)
+class Run:
+    cases: list[CaseResult]
+    backends: list[BackendInfo]
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """The backends that a default choice passed over, each with the reason."""
+    unread: Sequence[tuple[str, str]] = ()
+    """In an audit: the nodes that no case stands for, each with the reason."""
+    swept: Swept | None = None
+    outdated: Outdated | None = None
+    """None unless the run was held against a baseline."""
+    incomplete: str | None = None
+    """What was asked for and couldn't be done."""
+
+    @property
+    def mismatches(self) -> list[tuple[Case, Result]]:
+        """The mismatches that count: all but those in recorded output."""
+        pairs = ((each.case, result) for each in self.cases for result in each.mismatches)
+        return [(case, result) for case, result in pairs if not result.recorded]
+
+    def tally(self) -> dict[tuple[str, bool], Counter[Verdict]]:
+        """Verdict counts by backend and whether it is recorded, live backends first."""
+        counts: dict[tuple[str, bool], Counter[Verdict]] = {
+            (backend.name, False): Counter() for backend in self.backends
+        }
+        for each in self.cases:
+            for result in each.results:
+                counts.setdefault((result.backend, result.recorded), Counter())[result.verdict] += 1
+        return counts
+
+    @property
+    def failed_starts(self) -> list[str]:
+        """Of the backends that were asked for by name."""
+        return [
+            f"{b.name} can't start: {b.failure}" for b in self.backends if b.failure and b.named
+        ]
+
+    @property
+    def problems(self) -> list[str]:
+        """Why the run can't be trusted, if it can't."""
+        live = (result for each in self.cases for result in each.results if result.is_live)
+        compared = any(result.verdict != "unsupported" for result in live)
+        if self.swept:
+            compared = any(self.swept.checked.values()) or self.swept.interrupted
+        problems = self.failed_starts
+        if not problems and not compared:
+            problems.append(NOTHING_COMPARED)
+        if self.incomplete:
+            problems.append(self.incomplete)
+        return problems
+
+    @property
+    def exit_status(self) -> int:
+        if self.problems:
+            return 2
+        if self.outdated and self.outdated.strict and (self.outdated.fixed or self.outdated.stale):
+            return 1
+        return int(any(result.fails for _, result in self.mismatches))

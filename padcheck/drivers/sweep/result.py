@@ -1,0 +1,78 @@
+"""What a sweep covered, and what it found."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from padcheck.core.results import CaseResult
+from padcheck.core.run import BackendInfo, Run, Swept
+from padcheck.core.text import counted
+from padcheck.drivers.sweep.findings import Finding, Reduction
+from padcheck.drivers.sweep.tally import Tally
+from padcheck.engine.judge import reference_of
+
+
+@dataclass(frozen=True)
+class Sweep:
+    space: list[str]
+    """What was to be covered, in words."""
+    ops: tuple[str, ...]
+    digest: str
+    """Of the ranges, less the ops: counts can be compared between sweeps that share it."""
+    total: int
+    """The cases in the space, or in this shard of it."""
+    tally: Tally = field(repr=False)
+    reduction: Reduction = field(repr=False)
+    backends: list[BackendInfo]
+    left_out: dict[str, str] = field(default_factory=dict)
+    shard: tuple[int, int] | None = None
+    interrupted: bool = False
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.reduction.findings
+
+    @property
+    def covered(self) -> int:
+        return self.tally.cases
+
+    @property
+    def checked(self) -> dict[str, int]:
+        """For each backend, how many cases it compared. Unsupported ones aren't counted."""
+        return {backend.name: self.tally.checked_on(backend.name) for backend in self.backends}
+
+    @property
+    def coverage(self) -> str:
+        verb = "Interrupted after" if self.interrupted else "Covered"
+        shard = f" in shard {self.shard[0]}/{self.shard[1]}" if self.shard else ""
+        if self.covered == self.total:
+            return f"{verb} all {counted(self.total, 'case')}{shard}"
+        share = int(1000 * self.covered / self.total) / 10
+        return (
+            f"{verb} {self.covered:,} of {self.total:,} cases{shard} ({share:g}%), simplest first"
+        )
+
+    def as_run(self) -> Run:
+        """Each finding as its smallest case, for baselines and reports."""
+        cases = [
+            CaseResult(f.case, reference_of(f.case), [f.result], group=f.group)
+            for f in self.findings
+        ]
+        notes = self.space + [
+            f"{backend}: {counted(count, 'failure')} made no finding, since no example of them "
+            "failed when it was run alone."
+            for backend, count in self.reduction.unconfirmed.items()
+        ]
+        complete = self.covered == self.total and not self.shard and not self.interrupted
+        swept = Swept(
+            self.checked, self.coverage, notes, self.ops, self.digest, complete, self.interrupted
+        )
+        return Run(cases, self.backends, self.left_out, swept=swept)
+
+    @property
+    def problems(self) -> list[str]:
+        return self.as_run().problems
+
+    @property
+    def exit_status(self) -> int:
+        return self.as_run().exit_status

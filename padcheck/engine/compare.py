@@ -1,0 +1,52 @@
+"""Holds an outcome against the reference, and keeps what a report will show of it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from padcheck.core.case import Case
+from padcheck.core.layer import Answer
+from padcheck.core.outcome import Outcome
+from padcheck.core.results import KEPT_CELLS, Comparison, Difference, Output, flat_cells
+from padcheck.core.trial import Trial
+from padcheck.core.verdict import differing
+
+NEARBY_CELLS = 8
+
+
+def compared(trial: Trial) -> Comparison:
+    case, _, answer, outcome = trial
+    verdict = trial.verdict
+    difference = _difference(case, answer, outcome) if verdict == "value" and answer else None
+    return Comparison(verdict, outcome.message, _output(case, outcome), difference)
+
+
+def _output(case: Case, outcome: Outcome) -> Output | None:
+    if outcome.shape is None:
+        return None
+    shape = case.shape_in_layout(outcome.shape)
+    if outcome.values is None or outcome.values.size > KEPT_CELLS:
+        return Output(shape, None)
+    left_blank = None if outcome.slack is None else case.in_layout(outcome.slack == np.inf)
+    # A copy, since `values` is a view of a whole reply.
+    return Output(shape, case.in_layout(outcome.values).copy(), left_blank)
+
+
+def _difference(case: Case, answer: Answer, outcome: Outcome) -> Difference:
+    wrong = differing(answer, outcome)
+    assert wrong is not None
+    assert outcome.values is not None
+    wrong = case.in_layout(wrong)
+    first = int(wrong.argmax())
+    nearby = slice(max(first - NEARBY_CELLS, 0), first + NEARBY_CELLS + 1)
+    return Difference(
+        cell=tuple(map(int, np.unravel_index(first, wrong.shape))),
+        cells=int(wrong.sum()),
+        start=nearby.start,
+        offset=first - nearby.start,
+        expected=flat_cells(
+            case.in_layout(answer.values), case.in_layout(answer.undefined), nearby
+        ),
+        got=case.in_layout(outcome.values).flat[nearby].tolist(),
+        wrong=wrong if wrong.size <= KEPT_CELLS else None,
+    )

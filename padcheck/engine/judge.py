@@ -1,0 +1,62 @@
+"""From a trial to its result: compare, and diagnose what doesn't match."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from padcheck.core.case import Case
+from padcheck.core.diagnosis import UNSETTLED
+from padcheck.core.fingerprint import fingerprint_of
+from padcheck.core.reading import Reading
+from padcheck.core.results import EXPECT, Fault, Output, Result
+from padcheck.core.trial import Prepared, Trial
+from padcheck.core.verdict import MISMATCHES
+from padcheck.engine.compare import compared
+from padcheck.engine.diagnosis.inquiry import diagnose
+from padcheck.engine.diagnosis.kinds import claim_for
+from padcheck.engine.stated import stated_outcome
+from padcheck.engine.workers.session import Session
+
+EVIDENCE_CELLS = 2**16
+
+
+def result_of(name: str, trial: Trial, session: Session | None) -> Result:
+    """`session` is None for output that was written down."""
+    comparison = compared(trial)
+    fault = _fault(trial, session) if comparison.verdict in MISMATCHES else None
+    return Result(name, comparison, fault)
+
+
+def live_result(case: Case, session: Session, alone: bool = False) -> Result:
+    """With `alone`, from a worker that has run nothing else."""
+    return result_of(session.backend.name, run_trial(case, session, alone), session)
+
+
+def run_trial(case: Case, session: Session, alone: bool = False) -> Trial:
+    prepared = Prepared.of(case)
+    return prepared.ending_in(session.ask(case, prepared.data, alone))
+
+
+def stated_results(prepared: Prepared) -> Iterator[Result]:
+    case, _, answer = prepared
+    if case.expect is not None:
+        yield result_of(EXPECT, prepared.ending_in(stated_outcome(case, answer, case.expect)), None)
+    for label, stated in case.observed.items():
+        result = result_of(label, prepared.ending_in(stated_outcome(case, answer, stated)), None)
+        yield replace(result, recorded=True)
+
+
+def _fault(trial: Trial, session: Session | None) -> Fault:
+    case, data, answer, outcome = trial
+    diagnosis = diagnose(trial, session.ask if session else None)
+    claim = claim_for(session.backend, case, diagnosis) if session else UNSETTLED
+    theirs = Reading((), diagnosis.layer, "").answer(case, data) if diagnosis.layer else None
+    is_small = session is not None and case.total_cells <= EVIDENCE_CELLS
+    return Fault(
+        diagnosis, claim, fingerprint_of(answer, outcome, theirs), trial if is_small else None
+    )
+
+
+def reference_of(case: Case) -> Output | None:
+    return Output.of_reference(case, case.answer(case.tensors()))
