@@ -34,6 +34,7 @@ Transposed convolution:
 What a pool computes:
   divisor-counts-padding: ["Padding counts in the mean without `count_pad`.", {op: avg_pool, shape: [2], filter: 2, stride: 2, pad: 1}]
   divisor-skips-padding: ["Padding doesn't count despite `count_pad`.", {op: avg_pool, shape: [2], filter: 2, stride: 2, pad: 1, count_pad: true}]
+  divisor-ignored: ["The mean is taken though `divisor` is given.", {op: avg_pool, shape: [2], filter: 2, stride: 2, divisor: 1}]
   divisor-counts-overhang: ["The overhang that `ceil` adds counts in the mean.", {op: avg_pool, shape: [4], filter: 3, stride: 2, pad: 1, ceil: true, count_pad: true}]
   max-pads-with-zero: ["Padding is 0, and beats negative cells.", {op: max_pool, shape: [2], input: [-1, -2], filter: 2, stride: 1, pad: same}]
   max-starts-at-zero: ["The running maximum starts at 0.", {op: max_pool, shape: [2], input: [-1, -2], filter: 2, stride: 1}]
@@ -69,6 +70,8 @@ Resizing and padding:
   area-by-centres: ["A cell counts if its centre is in the window.", {op: resize, shape: [3], size: 2, method: area}]
   area-two-cells: ["Only two cells are blended once any axis grows.", {op: resize, shape: [1, 3], size: [2, 1], method: area}]
   pad-mode: ["It follows another `mode`.", {op: pad, shape: [3], pad: [[1, 0]], mode: reflect}]
+  crop-after-padding: ["It pads before it crops, so the mode copies cropped cells.", {op: pad, shape: [3], pad: [[-1, 1]], mode: wrap}]
+  negative-pad-ignored: ["A negative `pad` crops nothing.", {op: pad, shape: [3], pad: [[-1, 0]]}]
 Refusals:
   same-dilated-refused: ["`same` with dilation, though each works alone.", {op: conv, shape: [5], filter: 2, dilation: 2, pad: same}]
   same-with-ceil-refused: ["`same` with `ceil`.", {op: max_pool, shape: [4], filter: 2, stride: 2, pad: same, ceil: true}]
@@ -81,4 +84,5 @@ Refusals:
   groups-refused: ["More than one group.", {op: conv_transpose, shape: [1, 2, 3], layout: NCW, filter: 2, groups: 2}]
   batch-refused: ["More than one image.", {op: max_pool, shape: [2, 1, 4], layout: NCW, filter: 2, stride: 2}]
   3d-refused: ["Three spatial axes.", {op: max_pool, shape: [2, 2, 2], layout: DHW, filter: 2, stride: 2}]
+  negative-pad-refused: ["A negative `pad`.", {op: pad, shape: [3], pad: [[-1, 0]]}]
   cubic-refused: ["The cubic method at this rank.", {op: resize, shape: [2], size: 4, method: cubic}]

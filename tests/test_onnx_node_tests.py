@@ -43,6 +43,8 @@ def as_case(test):
         keys["weights"] = inputs[1]
         if 2 in inputs:
             keys["bias"] = inputs[2].tolist()
+    if not test.data_sets[0][1][0].size:
+        keys["expect"] = "error"
     return case_from_keys(keys)
 
 
@@ -61,7 +63,9 @@ EXPRESSIBLE, LEFT_OUT = split()
 
 def reference_and_expected(name):
     case = EXPRESSIBLE[name]
-    return case.in_layout(case.answer(case.tensors()).values), NODE_TESTS[name].data_sets[0][1][0]
+    answer = case.answer(case.tensors())
+    got = np.empty(case.y_shape) if answer is None else answer.values
+    return case.in_layout(got), NODE_TESTS[name].data_sets[0][1][0]
 
 
 @pytest.mark.parametrize("name", [name for name in EXPRESSIBLE if name != DISPUTED])
@@ -80,5 +84,5 @@ def test_the_disputed_node_test_differs_only_by_counting_the_overhang():
 
 
 def test_the_counts_are_those_in_the_docs():
-    assert (len(NODE_TESTS), len(EXPRESSIBLE)) == (128, 113)
-    assert sorted(LEFT_OUT.values()) == [2, 4, 4, 5]
+    assert (len(NODE_TESTS), len(EXPRESSIBLE)) == (128, 118)
+    assert sorted(LEFT_OUT.values()) == [2, 4, 4]

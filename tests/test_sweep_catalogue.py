@@ -18,11 +18,19 @@ from padcheck.core.reading import Reading
 from padcheck.core.verdict import judge
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.drivers.sweep.sweep import run_sweep
-from padcheck.ops.registry import op_of
+from padcheck.ops.registry import build_case, op_of
 
 PLANTED = Path(__file__).with_name("planted.py")
 SECTIONS = yaml.safe_load((ROOT / "scripts/cause_examples.yaml").read_bytes())
-OP_OF = {cause: keys["op"] for causes in SECTIONS.values() for cause, (_, keys) in causes.items()}
+EXAMPLES = {
+    cause: build_case(keys) for causes in SECTIONS.values() for cause, (_, keys) in causes.items()
+}
+# The default space holds no key that a kernel must ask for, so that baselines of it still hold.
+OP_OF = {
+    cause: made.op
+    for cause, made in EXAMPLES.items()
+    if not any(getattr(made, key) for key in made.opt_ins)
+}
 STRETCH = 40
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from padcheck.backends.call import Call, Unsupported
+from padcheck.backends.call import Call, Unsupported, require
 from padcheck.backends.notation import Notation
 from padcheck.backends.programs import ROW, as_image, joined, spell_steps
 from padcheck.backends.script_data import Check
@@ -132,8 +132,17 @@ class Backend(ABC):
         """For a backend whose documentation depends on its settings. The first that fits holds."""
         return self.claims
 
+    def require_asked_for(self, feature: str) -> None:
+        """Code that was written before a key existed would ignore it, and be blamed for that."""
+        asked = not self.is_plug_in or getattr(self, feature, False)
+        require(asked, f"{type(self).__name__}.{feature} isn't set")
+
     def spell_program(self, program: Program, data: Tensors) -> Call:
         """One call for all of the steps, so that a framework that builds a graph gets one."""
+        for step in program:
+            for feature in step.case.opt_ins:
+                if getattr(step.case, feature):
+                    self.require_asked_for(feature)
         if len(program) == 1 and not program[0].case.is_port_step:
             return self.spell(program[0].case, data)
         calls = spell_steps(self.spell, program, data)

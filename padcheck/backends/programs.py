@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from padcheck.core.layer import Tensors
 from padcheck.core.program import Input, Program, Step, every_step
 from padcheck.ops.pad.ports import padded
 
+C = TypeVar("C", bound=Case)
 Spell = Callable[[Case, Tensors], Call]
 ROW = Form(lift=1)
 """A row as an image of height 1."""
@@ -64,11 +66,11 @@ def joined(program: Program, calls: Mapping[Step, Call], code: str, data: Tensor
     return replace(calls[program[-1]], code=code, arrays=arrays, place_weights=place)
 
 
-def as_image(case: Case) -> Case:
+def as_image(case: C) -> C:
     return case.rearranged(ROW.layout(case.rank))
 
 
-def spelled_as_image(spell: Spell, case: Case, data: Tensors) -> Call:
+def spelled_as_image(spell: Callable[[C, Tensors], Call], case: C, data: Tensors) -> Call:
     """For a framework that has no 1-D form of the op."""
     weights = None if data.w is None else ROW.lifted(data.w)
     call = spell(as_image(case), data._replace(x=ROW.lifted(data.x), w=weights))

@@ -50,6 +50,11 @@ class Case(BaseModel):
     """The keys that have an entry for each axis, with the entry that leaves an axis alone."""
     weight_axes: ClassVar[tuple[str, ...]] = ()
     """What the weights' axes before the spatial ones are called."""
+    opt_ins: ClassVar[tuple[str, ...]] = ()
+    """Attributes that are true where the case uses a key or value that the first release lacked.
+
+    A user's kernel or a plug-in gets such a case only if it asks for that one by name.
+    """
     takes_any_layout: ClassVar[bool] = False
     """Whether, within a program, it can work on a tensor in whatever layout that is held in."""
     is_port_step: ClassVar[bool] = False

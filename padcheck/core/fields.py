@@ -20,11 +20,10 @@ from padcheck.core.errors import suggest
 from padcheck.core.layout import spatial_axes
 from padcheck.core.limits import LARGEST_NUMBER
 from padcheck.core.text import counted, quoted
-from padcheck.core.windows import PadWord
+from padcheck.core.windows import PadWord, Pairs
 
 Count = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
 Offset = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
-Pairs = tuple[tuple[int, int], ...]
 FLOAT32_OVERFLOW = 2.0**128 - 2.0**103
 """The smallest number that rounds to a float32 infinity."""
 
@@ -110,30 +109,35 @@ OffsetPerAxis = Annotated[
 read_pad_word = word_reader(PadWord, same_upper="same", notset="valid")
 
 
-def _read_pad_cells(value: object) -> int:
+def _read_pad_cells(value: object, may_crop: bool) -> int:
     cells = value if type(value) is int else read_number(value)
-    if not 0 <= cells <= LARGEST_NUMBER or cells != int(cells):
-        raise ValueError(f"{quoted(value)} can't pad; use a whole number from 0 up")
+    if not (-LARGEST_NUMBER if may_crop else 0) <= cells <= LARGEST_NUMBER or cells != int(cells):
+        remedy = "use a whole number" if may_crop else "use a whole number from 0 up"
+        raise ValueError(f"{quoted(value)} can't pad; {remedy}")
     return int(cells)
 
 
-def read_pad_pair(value: object) -> tuple[int, int]:
+def read_pad_pair(value: object, may_crop: bool = False) -> tuple[int, int]:
     pair = value if isinstance(value, list | tuple) else (value, value)
     if len(pair) != 2:
         raise ValueError(f"a pair has {counted(len(pair), 'number')}; write [before, after]")
-    return _read_pad_cells(pair[0]), _read_pad_cells(pair[1])
+    return _read_pad_cells(pair[0], may_crop), _read_pad_cells(pair[1], may_crop)
 
 
-def read_pad(value: object, info: ValidationInfo) -> object:
+def read_pad_form(value: object, info: ValidationInfo, may_crop: bool) -> object:
     axes = axes_of(info)
     if isinstance(value, str) and value.strip()[:1].isalpha():
         return read_pad_word(value)
     if not isinstance(value, list | tuple):
-        return (read_pad_pair(value),) * len(axes)
+        return (read_pad_pair(value, may_crop),) * len(axes)
     if len(value) != len(axes):
         example = str([[0, 1]] * len(axes))
         _check_count(value, axes, f"give a number or a [before, after] pair for each: {example}")
-    return tuple([read_pad_pair(entry) for entry in value])
+    return tuple([read_pad_pair(entry, may_crop) for entry in value])
+
+
+def read_pad(value: object, info: ValidationInfo) -> object:
+    return read_pad_form(value, info, may_crop=False)
 
 
 NumericPadForms = Offset | list[Offset | tuple[Offset, Offset]]

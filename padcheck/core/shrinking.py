@@ -7,8 +7,8 @@ from math import inf, prod
 from typing import NamedTuple
 
 from padcheck.core.case import Case, Keys
-from padcheck.core.fields import Pairs
 from padcheck.core.layout import shape_in_layout
+from padcheck.core.windows import Pairs
 
 
 class Bulk(NamedTuple):

@@ -16,6 +16,9 @@ PadWord = Literal["valid", "same", "same_lower"]
 SAME_WORDS = ("same", "same_lower")
 
 AxisPad = PadWord | tuple[int, int]
+
+Pairs = tuple[tuple[int, int], ...]
+
 Index = tuple[Any, ...]
 Tap = tuple[int, Any, Any]
 """A filter position, the windows in which it meets a real cell, and those cells."""

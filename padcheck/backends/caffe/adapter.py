@@ -189,6 +189,7 @@ class Caffe(PythonBackend):
         return _pool("MAX", case, data)
 
     def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
+        require(not case.divisor, "its average takes no divisor")
         call = _pool("AVE", case, data)
         require(case.count_pad or not case.is_padded, "its average always counts padding")
         return call

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import prod
 
-from padcheck.backends.call import Call, Form, arguments, require
+from padcheck.backends.call import Call, Form, arguments, python_float, require
 from padcheck.backends.jax.port_steps import JaxSteps
 from padcheck.backends.notation import Notation
 from padcheck.backends.padding import fill_value, listed_pairs, quoted_mode
@@ -122,8 +122,8 @@ class Jax(JaxSteps, PythonBackend):
 
     def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
         code = f"total = {_reduce_window(case, 'x', '0.0', 'lax.add')}\n"
-        if case.count_pad or not case.is_padded:
-            code += f"y = total / {prod(case.filter)}"
+        if case.divisor or case.count_pad or not case.is_padded:
+            code += f"y = total / {case.divisor or prod(case.filter)}"
         else:
             cells = _reduce_window(case, "jnp.ones_like(x)", "0.0", "lax.add")
             code += f"cells = {cells}\ny = total / cells"
@@ -139,6 +139,11 @@ class Jax(JaxSteps, PythonBackend):
         return Call.of(f"y = jax.image.resize({call})", data, form)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
+        if case.negative_pad:
+            require(case.mode == "constant", "jnp.pad only adds cells, and lax.pad has no modes")
+            config = [(before, after, 0) for before, after in listed_pairs(case)]
+            code = f"y = lax.pad({arguments('x', python_float(case.value), config)})"
+            return Call.of(code, data, Form(case.channels_last))
         mode = quoted_mode(case, case.mode)
         call = arguments("x", listed_pairs(case), mode=mode, constant_values=fill_value(case))
         return Call.of(f"y = jnp.pad({call})", data, Form(case.channels_last))

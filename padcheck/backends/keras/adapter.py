@@ -83,6 +83,15 @@ def _plain_layer(name: str, case: Case, data: Tensors, **options: object) -> Cal
     return Call.of(code, data, Form(case.channels_last))
 
 
+def _cropping(case: PadCase, data: Tensors) -> Call:
+    require(case.only_crops, "its Cropping layers only remove cells, and pad only adds them")
+    removed = case.layer().removed
+    if case.rank > 1:
+        return _plain_layer("Cropping", case, data, cropping=removed)
+    # Cropping1D has no data_format.
+    return Call.of(f"y = keras.layers.Cropping1D({removed[0]})(x)", data, Form(channels_last=True))
+
+
 class Keras(KerasSteps, PythonBackend):
     title = "Keras"
     modules = distributions = ("keras",)
@@ -148,6 +157,7 @@ class Keras(KerasSteps, PythonBackend):
         return self._pool("MaxPooling", case, data)
 
     def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
+        require(not case.divisor, "its average takes no divisor")
         require(not (case.count_pad and case.is_padded), "its average never counts padding")
         return self._pool("AveragePooling", case, data)
 
@@ -177,6 +187,8 @@ class Keras(KerasSteps, PythonBackend):
         return Call.of(f"y = keras.ops.image.resize({call})", data, form)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
+        if case.negative_pad:
+            return _cropping(case, data)
         mode = quoted_mode(case, self._pad_mode(case))
         call = arguments("x", listed_pairs(case), mode=mode, constant_values=fill_value(case))
         return Call.of(f"y = keras.ops.pad({call})", data, Form(case.channels_last))

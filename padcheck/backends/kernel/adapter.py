@@ -40,6 +40,8 @@ kernel = pickle.loads({pickled!r})"""
 _NOT_FOR_KERNELS = {"expect", "observed"}
 _TENSOR_KEYS = {"input": "x", "weights": "w", "cotangent": "dy"}
 
+_OPT_INS = ("grad", *[feature for cls in CASES.values() for feature in cls.opt_ins])
+
 
 @cache
 def _other_ops_keys(op: str) -> dict[str, object]:
@@ -69,7 +71,8 @@ class Kernel(PythonBackend):
     # A kernel is promised an array of float32, whatever its last call returned.
     notation = Notation(handed_on="np.array({}, np.float32)")
     no_ports = "padcheck writes no code for a kernel of your own"
-    asks = {"grad": "bool(getattr(kernel, 'grad', False))", "callable": "kernel.__call__ and 1"}
+    asks = {name: f"bool(getattr(kernel, {name!r}, False))" for name in _OPT_INS}
+    asks["callable"] = "kernel.__call__ and 1"
 
     def prelude(self) -> str:
         path = self.path.absolute()
@@ -82,8 +85,12 @@ class Kernel(PythonBackend):
         env = {"PYTHONDONTWRITEBYTECODE": "1"}
         return launch._replace(env=env, setup={**launch.setup, "may_decline": True})
 
+    def require_asked_for(self, feature: str) -> None:
+        require(self.facts.get(feature), f"{self.function}.{feature} isn't set")
+
     def spell(self, case: Case, data: Tensors) -> Call:
-        require(not case.grad or self.facts.get("grad"), f"{self.function}.grad isn't set")
+        if case.grad:
+            self.require_asked_for("grad")
         call = Call.of("", data._replace(bias=None))
         if data.dy is not None:
             call.arrays["dy"] = data.dy

@@ -134,6 +134,7 @@ class LiteRt(LiteRtSteps, PythonBackend):
         return self._pool("MAX_POOL_2D", case, data)
 
     def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
+        require(not case.divisor, "AVERAGE_POOL_2D takes no divisor")
         require(not (case.count_pad and case.is_padded), "AVERAGE_POOL_2D never counts padding")
         return self._pool("AVERAGE_POOL_2D", case, data)
 
@@ -164,6 +165,7 @@ class LiteRt(LiteRtSteps, PythonBackend):
         return Call.of(_run(op, options, ["x", size], **flags), data, form)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
+        require(not case.negative_pad, "its padding only adds cells")
         require(case.mode not in ("edge", "wrap"), f"its pads have no {case.mode} mode")
         require_mirror_fits(case)
         pairs = int32(listed_pairs(case))

@@ -136,6 +136,7 @@ class OnnxBackend(OnnxSteps, PythonBackend):
         return graph(node("MaxPool", "x", **_pool_window(case)), data)
 
     def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
+        require(not case.divisor, "AveragePool takes no divisor")
         self.since(19, "AveragePool's dilations", case.is_dilated)
         counts = 1 if case.count_pad else None
         return graph(node("AveragePool", "x", **_pool_window(case), count_include_pad=counts), data)

@@ -162,6 +162,12 @@ def onnx_claims(opset: int) -> list[Claim]:
             "one is enough.",
             "conv_transpose",
         ),
+        *_claims(
+            "negative-pad-refused negative-pad-ignored",
+            "bug",
+            "A negative number in pads removes cells.",
+            "pad",
+        ),
         *_claims("groups-refused", "bug", "group splits both sides' channels.", *_CONVS),
         *_claims("cubic-refused", "bug", "cubic is defined for any number of axes.", "resize"),
         *_claims(

@@ -71,6 +71,7 @@ class OpenCv(PythonBackend):
         return on_each_image(f"cv2.resize({call})", case, data, _MOST_CHANNELS)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
+        require(not case.negative_pad, "copyMakeBorder only adds cells")
         rows, columns = require_image(case).spatial(case.pad, (0, 0))
         # A lone number would colour only the first channel.
         value = f"[{python_float(case.value)}] * 4" if case.mode == "constant" else None

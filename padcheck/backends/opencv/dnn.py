@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
 from padcheck.backends.call import Call, Unsupported, require
 from padcheck.backends.onnx.adapter import OnnxBackend
@@ -18,13 +18,16 @@ from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.unpool.case import PoolUnpoolCase
 from padcheck.ops.unpool.ports import UnpoolByIndices
 
+C = TypeVar("C", bound=Case)
+P = TypeVar("P", bound=Pooling)
 
-def _on_images(spell: Callable[[Any, Tensors], Call], case: Case, data: Tensors) -> Call:
+
+def _on_images(spell: Callable[[C, Tensors], Call], case: C, data: Tensors) -> Call:
     """Its only 1-D layers are Conv, the global pools, and pools that are padded with numbers."""
     return spelled_as_image(spell, case, data) if case.rank == 1 else spell(case, data)
 
 
-def _pooled(spell: Callable[[Any, Tensors], Call], case: Pooling, data: Tensors) -> Call:
+def _pooled(spell: Callable[[P, Tensors], Call], case: P, data: Tensors) -> Call:
     has_pad_word = case.is_same or (case.pad == "valid" and not case.ceil)
     return _on_images(spell, case, data) if has_pad_word else spell(case, data)
 

@@ -48,6 +48,11 @@ class Pillow(PythonBackend):
         return on_each_image(f"Image.fromarray({{}}).resize({call})", case, data)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
+        if case.negative_pad:
+            require(case.only_crops, "ImageOps.crop only removes cells, and expand only adds them")
+            (top, bottom), (left, right) = require_image(case).spatial(case.layer().removed, (0, 0))
+            call = arguments("Image.fromarray({})", (left, top, right, bottom))
+            return on_each_image(f"ImageOps.crop({call})", case, data)
         (top, bottom), (left, right) = require_image(case).spatial(case.pad, (0, 0))
         require(case.mode == "constant", "ImageOps.expand pads only with a constant")
         border = left, top, right, bottom

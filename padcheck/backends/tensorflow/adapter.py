@@ -219,6 +219,7 @@ class TensorFlow(TensorFlowSteps, PythonBackend):
         return self._pool("max", case, data, in_onednn=not (case.grad or _has_numbers(case)))
 
     def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
+        require(not case.divisor, "avg_pool takes no divisor")
         require(not _has_numbers(case), "avg_pool takes padding only as SAME or VALID")
         require(not (case.count_pad and case.is_padded), "avg_pool never counts padding")
         return self._pool("avg", case, data, in_onednn=True)
@@ -250,6 +251,7 @@ class TensorFlow(TensorFlowSteps, PythonBackend):
         return Call.of(f"y = tf.compat.v1.image.resize_{name}({call})", data, form)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
+        require(not case.negative_pad, "tf.pad only adds cells")
         require(case.mode not in ("edge", "wrap"), f"tf.pad has no {case.mode} mode")
         require_mirror_fits(case)
         mode = quoted_mode(case, case.mode.upper())

@@ -163,6 +163,7 @@ class Tfjs(TfjsSteps, TfjsRuntime):
         return self._pool("max", case, data)
 
     def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
+        require(not case.divisor, "avgPool takes no divisor")
         require(not (case.count_pad and case.is_padded), "avgPool has no option to count padding")
         return self._pool("avg", case, data)
 
@@ -188,6 +189,7 @@ class Tfjs(TfjsSteps, TfjsRuntime):
         return Call.of(_statement(call, data), data, form)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
+        require(not case.negative_pad, "its padding only adds cells")
         require(case.mode not in ("edge", "wrap"), f"it has no {case.mode} padding")
         require_mirror_fits(case)
         if case.mode == "constant":

@@ -5,6 +5,7 @@ from __future__ import annotations
 from padcheck.backends.call import Call, Form, arguments, require
 from padcheck.backends.notation import Notation
 from padcheck.backends.padding import fill_value, quoted_mode
+from padcheck.backends.programs import spelled_as_image
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.resizing import coordinate_rule, fixed_resize_rules
 from padcheck.backends.torch.port_steps import TorchSteps
@@ -133,7 +134,12 @@ class Torch(TorchSteps, PythonBackend):
 
     def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
         require(not case.is_dilated, "avg_pool has no dilation")
-        return Call.of(f"y = {_pool('avg_pool', case, count_include_pad=case.count_pad)}", data)
+        if case.divisor and case.rank == 1:  # avg_pool1d has no divisor_override.
+            return spelled_as_image(self.avg_pool, case, data)
+        pool = _pool(
+            "avg_pool", case, count_include_pad=case.count_pad, divisor_override=case.divisor
+        )
+        return Call.of(f"y = {pool}", data)
 
     def lp_pool(self, case: LpPoolCase, data: Tensors) -> Call:
         require(not case.is_dilated and not case.is_padded, "lp_pool has no padding or dilation")

@@ -119,7 +119,7 @@ class Entry:
         return None
 
 
-_MAY_BE_BLANK = {"description", "source", "tags", "observed", "bias", "grad"}
+_MAY_BE_BLANK = {"description", "source", "tags", "observed", "bias", "grad", "divisor"}
 
 
 def _says_nothing(spelling: str, value: object) -> bool:

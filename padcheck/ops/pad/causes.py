@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import get_args
 
 from padcheck.core.cause import Variant, cause, cells, on_some_axes, swapped
+from padcheck.core.layer import Array
 from padcheck.core.refusal import Refusal
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pad.reference import Pad, PadMode
@@ -14,7 +15,8 @@ from padcheck.ops.pad.reference import Pad, PadMode
 
 @cause("pad-mode")
 def pad_mode(case: PadCase, layer: Pad) -> Iterator[Variant]:
-    for mode in get_args(PadMode):
+    # With no cell left, a constant is all that there is to pad with.
+    for mode in get_args(PadMode) if min(layer.kept_size) > 0 else ():
         if mode != case.mode:
             yield Variant(replace(layer, mode=mode), f"it follows mode: {mode}, not {case.mode}")
 
@@ -29,15 +31,57 @@ def pad_ends_swapped(case: PadCase, layer: Pad) -> Iterator[Variant]:
     return on_some_axes(case, changes, lambda new: replace(layer, pairs=swapped(layer.pairs, new)))
 
 
+@dataclass(frozen=True)
+class PadThenCrop(Pad):
+    def applied(self, x: Array, value: float) -> Array:
+        return self.cropped(self.extended(x, value))
+
+
+@cause("crop-after-padding")
+def crop_after_padding(case: PadCase, layer: Pad) -> Iterator[Variant]:
+    crops_and_pads = any(min(pair) < 0 < max(pair) for pair in layer.pairs)
+    if crops_and_pads and layer.mode != "constant":
+        sentence = f"it pads before it crops, so {layer.mode} copies cells that the crop removes"
+        yield Variant(PadThenCrop(layer.input_size, layer.pairs, layer.mode), sentence)
+
+
+@cause("negative-pad-ignored")
+def negative_pad_ignored(case: PadCase, layer: Pad) -> Iterator[Variant]:
+    changes = {
+        index: (added, f"the padding of {list(pair)} on {name} is applied as {list(added)}")
+        for index, (name, pair, added) in enumerate(
+            zip(case.axis_names, layer.pairs, layer.added, strict=True)
+        )
+        if pair != added
+    }
+    return on_some_axes(case, changes, lambda new: replace(layer, pairs=swapped(layer.pairs, new)))
+
+
+def negative_pad_refused(case: PadCase) -> Iterator[Refusal]:
+    if case.negative_pad:
+        sentence = "negative padding is refused, and the same call works without it"
+        longer = {
+            "size_in": [
+                size + 4 + max(0, *pair)
+                for size, pair in zip(case.x_shape[2:], case.pad, strict=True)
+            ]
+        }
+        uncropped = {"pad": case.layer().added}
+        yield Refusal("negative-pad-refused", sentence, [longer], [longer | uncropped])
+
+
 def wider_than_input_refused(case: PadCase) -> Iterator[Refusal]:
-    widest = [max(pair) for pair in case.pad]
-    for name, size, width in zip(case.axis_names, case.x_shape[2:], widest, strict=True):
-        if width >= size:
+    widest, kept = [max(pair) for pair in case.pad], case.layer().kept_size
+    for name, size, width in zip(case.axis_names, kept, widest, strict=True):
+        if width >= size > 0:
             sentence = (
                 f"{case.mode} padding of {width} on {name} is refused, since the input has only "
                 f"{cells(size)} there"
             )
-            enough = [max(n, w + 1) for n, w in zip(case.x_shape[2:], widest, strict=True)]
-            wider = {"pad": [[before + 1, after + 1] for before, after in case.pad]}
+            if case.negative_pad:
+                sentence += " once it is cropped"
+            lacking = [max(w + 1 - n, 0) for n, w in zip(kept, widest, strict=True)]
+            enough = [n + more for n, more in zip(case.x_shape[2:], lacking, strict=True)]
+            wider = {"pad": [[n + 1 if n >= 0 else n for n in pair] for pair in case.pad]}
             yield Refusal("wide-padding-refused", sentence, [{}, wider], [{"size_in": enough}])
             return

@@ -16,7 +16,14 @@ from padcheck.core.shrinking import Bulk, less_padding, padding_bulk
 from padcheck.core.space import Part, each_axis, mixed_parts, numbers_text, on_axis, on_every_axis
 from padcheck.core.traits import holding, trait, trait_for_each
 from padcheck.ops.pad.case import PadCase
-from padcheck.ops.pad.causes import pad_ends_swapped, pad_mode, wider_than_input_refused
+from padcheck.ops.pad.causes import (
+    crop_after_padding,
+    negative_pad_ignored,
+    negative_pad_refused,
+    pad_ends_swapped,
+    pad_mode,
+    wider_than_input_refused,
+)
 from padcheck.ops.pad.ports import pad_recipes
 from padcheck.ops.pad.reference import PadMode
 
@@ -30,9 +37,10 @@ _PAD_REACHES = trait(58, "pad >= size", "pad < size", decides_refusals=True)
 class PadOp(Op[PadCase]):
     case = PadCase
     options = ("input", "pad", "value")
-    value_causes = (pad_mode, pad_ends_swapped)
+    value_causes = (pad_mode, pad_ends_swapped, crop_after_padding, negative_pad_ignored)
 
     def refusals(self, case: PadCase) -> Iterator[Refusal]:
+        yield from negative_pad_refused(case)
         yield from wider_than_input_refused(case)
         yield from three_axes_refused(case, pad=1, mode=case.mode)
 
@@ -67,7 +75,8 @@ class PadOp(Op[PadCase]):
 
     def arithmetic(self, case: PadCase, axis: int) -> Iterator[Working]:
         size, (before, after) = case.x_shape[2 + axis], case.pad[axis]
-        yield "output", f"{before} + {size} + {after} = {before + size + after} ({case.mode})"
+        end = f"- {-after}" if after < 0 else f"+ {after}"
+        yield "output", f"{before} + {size} {end} = {before + size + after} ({case.mode})"
 
     def ports(self, case: PadCase) -> Iterator[Recipe]:
         return pad_recipes(case)

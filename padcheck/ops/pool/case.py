@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from padcheck.core.fields import FiniteNumber, PerAxis
+from padcheck.core.fields import Count, FiniteNumber, PerAxis
 from padcheck.core.limits import POOL_READS, refuse_above
 from padcheck.core.windows import Axis, window_axis
 from padcheck.ops.pool.reference import AvgPool, LpPool, MaxPool
@@ -52,11 +52,15 @@ class MaxPoolCase(Pooling):
 class AvgPoolCase(Pooling):
     """Each window's mean."""
 
+    spellings: ClassVar[dict[str, str]] = {**Pooling.spellings, "divisor_override": "divisor"}
+    opt_ins: ClassVar[tuple[str, ...]] = ("divisor",)
+
     op: Literal["avg_pool"] = "avg_pool"
     count_pad: bool = Field(False, description="Counts declared padding in the divisor.")
+    divisor: Count | None = Field(None, description="Divides each sum, in place of a count.")
 
     def layer(self) -> AvgPool[Axis]:
-        return AvgPool(self.axes, self.count_pad)
+        return AvgPool(self.axes, self.count_pad, self.divisor)
 
 
 class LpPoolCase(Pooling):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,8 @@ class DividedBy(ByIdentity, AvgPool[Axis]):
 def _vary_divisor(
     case: AvgPoolCase, layer: AvgPool[Axis], count: Callable[[Axis], Array], what: str
 ) -> Iterator[Variant]:
+    if case.divisor:  # Then nothing is counted, so no way of counting can be at fault.
+        return iter(())
     right, changes = layer.divisors(), {}
     for index, (axis, name) in enumerate(zip(layer.axes, case.axis_names, strict=True)):
         counts = count(axis)
@@ -70,3 +72,12 @@ def divisor_counts_overhang(case: AvgPoolCase, layer: AvgPool[Axis]) -> Iterator
             ]
             if any((by > limit).any() for by, limit in zip(variant.layer.by, limits, strict=True)):
                 yield variant
+
+
+@cause("divisor-ignored")
+def divisor_ignored(case: AvgPoolCase, layer: AvgPool[Axis]) -> Iterator[Variant]:
+    if case.divisor and layer.has_windows:
+        sentence = f"each sum is divided by a count of its window's cells, not by {case.divisor}"
+        for count_pad in (case.count_pad, not case.count_pad):
+            partial = count_pad != case.count_pad
+            yield Variant(replace(layer, divisor=None, count_pad=count_pad), sentence, partial)

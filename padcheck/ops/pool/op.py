@@ -30,6 +30,7 @@ from padcheck.ops.pool.count_causes import (
 from padcheck.ops.pool.divisor_causes import (
     divisor_counts_overhang,
     divisor_counts_padding,
+    divisor_ignored,
     divisor_skips_padding,
 )
 from padcheck.ops.pool.maximum_causes import (
@@ -147,6 +148,7 @@ class AvgPoolOp(PoolOp[AvgPoolCase]):
         divisor_counts_padding,
         divisor_skips_padding,
         divisor_counts_overhang,
+        divisor_ignored,
         ceil_sizes_only,
         gradient_ignores_ceil,
     )

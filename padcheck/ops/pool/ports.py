@@ -76,7 +76,24 @@ def _corrected(case: AvgPoolCase, mean: Step) -> Step:
     return mean
 
 
+def _sum_recipes(case: AvgPoolCase, divisor: int) -> Iterator[Recipe]:
+    """With a divisor of its own, an average is a scaled sum, to which zeros add nothing."""
+    yield from in_numbers(case)
+    source = with_padding(case, 0.0)
+    if core := on_padded_input(case, divisor=None):
+        mean = Step(core, (source,), "mean")
+        does = "pools whole windows, with zeros for any padding, and scales the means"
+        yield Recipe.of(does, source, mean, times(mean, prod(case.filter) / divisor))
+    if max(case.filter) <= MOST_SLICES:
+        totals = _by_slices(case, "add", source, "total")
+        divided = Arithmetic.on(totals[-1], operation="divide", number=float(divisor))
+        yield Recipe.of("adds up slices, and divides by the divisor", source, *totals, divided)
+
+
 def average_recipes(case: AvgPoolCase) -> Iterator[Recipe]:
+    if case.divisor:
+        yield from _sum_recipes(case, case.divisor)
+        return
     # Given in numbers, ceil's overhang would count in the divisor as padding does.
     if not case.count_pad or needed_padding(case) == declared_padding(case):
         yield from in_numbers(case)

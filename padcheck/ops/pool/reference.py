@@ -52,9 +52,13 @@ class Pool(Sliding[A]):
 @dataclass(frozen=True)
 class AvgPool(Pool[A]):
     count_pad: bool = False
+    divisor: int | None = None
 
     def divisors(self) -> list[Array]:
         """Per axis, each window's count. Declared padding may count; ceil's overhang never does."""
+        if self.divisor:
+            first, *others = [np.ones(axis.windows) for axis in self.axes]
+            return [self.divisor * first, *others]
         return [
             axis.coverage(-axis.before, axis.size + axis.after)
             if self.count_pad and isinstance(axis, Axis)

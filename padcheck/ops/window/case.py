@@ -10,9 +10,9 @@ from typing import Any, ClassVar
 from pydantic import Field
 
 from padcheck.core.case import Case, Keys
-from padcheck.core.fields import Padding, Pairs, PerAxis
+from padcheck.core.fields import Padding, PerAxis
 from padcheck.core.limits import FILTER_CELLS, TENSOR_CELLS, KeyProblem, refuse_above
-from padcheck.core.windows import SAME_WORDS, Axis, AxisPad, window_axis
+from padcheck.core.windows import SAME_WORDS, Axis, AxisPad, Pairs, window_axis
 from padcheck.ops.window.reference import WindowLayer
 
 

@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from padcheck.core.case import Case
-from padcheck.core.fields import Pairs
 from padcheck.core.probing import sibling
 from padcheck.core.program import Input, Recipe, Source, Step, natively
-from padcheck.core.windows import Axis
+from padcheck.core.windows import Axis, Pairs
 from padcheck.ops.pad.ports import padded
 from padcheck.ops.window.case import Windowed
 

@@ -99,6 +99,8 @@ def _resize(op: Operator) -> Keys:
 
 def _pad(op: Operator) -> Keys:
     shape, pairs = op.shape(), op.constant(1, "paddings")
+    if min(map(min, pairs)) < 0:
+        raise Unreadable("its paddings are negative, which LiteRT doesn't define")
     touched = {axis for axis, pair in enumerate(pairs) if any(pair)}
     if 3 <= len(shape) <= 5 and not touched & {0, len(shape) - 1}:
         layout, axes = f"N{'DHW'[2 - len(shape) :]}C", list(range(1, len(shape) - 1))

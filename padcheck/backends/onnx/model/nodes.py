@@ -171,8 +171,6 @@ def _pad(node: Node) -> Keys:
         raise Unreadable("it has no pads")
     named = node.constant(3, "axes")
     pairs = _by_axis(node, None if named is None else named.tolist(), _pairs(list(pads)))
-    if min(pads) < 0:
-        raise Unreadable("negative pads crop, and a case's pad only adds cells")
     layout, axes = layout_touching(node.shape, {axis for axis, pair in pairs.items() if any(pair)})
     value = node.constant(2, "constant_value")
     return {
