@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 from padcheck.backends.call import Call, Unsupported, require
 from padcheck.backends.notation import Notation
-from padcheck.backends.programs import ROW, as_image, joined, spell_steps
+from padcheck.backends.programs import ROW, as_image, joined, spell_steps, with_own_weights
 from padcheck.backends.script_data import Check
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
@@ -144,7 +144,8 @@ class Backend(ABC):
                 if getattr(step.case, feature):
                     self.require_asked_for(feature)
         if len(program) == 1 and not program[0].case.is_port_step:
-            return self.spell(program[0].case, data)
+            (only,) = program
+            return self.spell(only.case, with_own_weights(only.case, data))
         calls = spell_steps(self.spell, program, data)
         ranks_differ = len({call.form.lift for call in calls.values()}) > 1
         if ranks_differ and not (self.notation and self.notation.expanded):

@@ -46,15 +46,18 @@ def spell_steps(spell: Spell, program: Program, data: Tensors) -> dict[Step, Cal
     return {step: calls[step] for step in steps}
 
 
-def _step_data(case: Case, data: Tensors) -> Tensors:
-    """No cell of a later step's input is known, and spelling needs only its shape.
+def with_own_weights(case: Case, data: Tensors) -> Tensors:
+    """A chain's data has no weights, since each step brings its own. A port's data may."""
+    if case.w_shape is not None and data.w is not None:
+        return data
+    return case.tensors_with(data.x)._replace(dy=data.dy)
 
-    A port is checked on other weights than its case's own, and those come with the program's data.
-    """
+
+def _step_data(case: Case, data: Tensors) -> Tensors:
+    """No cell of a later step's input is known, and spelling needs only its shape."""
+    _, w, bias, dy = with_own_weights(case, data)
     hollow = np.broadcast_to(np.float32(0), case.x_shape)
-    if case.w_shape is None or data.w is None:
-        return case.tensors_with(hollow)._replace(dy=data.dy)
-    return data._replace(x=hollow, w=data.w.reshape(case.w_shape))
+    return Tensors(hollow, None if w is None else w.reshape(case.w_shape or ()), bias, dy)
 
 
 def joined(program: Program, calls: Mapping[Step, Call], code: str, data: Tensors) -> Call:

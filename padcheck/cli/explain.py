@@ -81,19 +81,19 @@ def repro(
     cases, others = options.named_exactly(cases, keyword), select(against, opset)
     with options.session_of(selection, timeout) as session:
         backend = session.backend
-        repros = [(case, reproduce(case, session)) for case in cases]
-    found = [(case, each) for case, each in repros if each.script]
+        repros = [reproduce(case, session) for case in cases]
+    found = [each for each in repros if each.script]
     if not found:
-        for case, each in repros[:MOST_EXPLAINED]:
+        for each in repros[:MOST_EXPLAINED]:
             why = f": {each.result.message}" if each.result.verdict == "unsupported" else ""
-            click.echo(printable(f"{case.name}: {backend.name} is {each.result.verdict}{why}"))
+            click.echo(printable(f"{each.case.name}: {backend.name} is {each.result.verdict}{why}"))
         click.echo("Nothing to reproduce.")
         sys.exit(1)
     others.backends[:] = [other for other in others.backends if other.name != backend.name]
-    run = run_cases([case for case, _ in found], others, timeout=timeout)
+    run = run_cases([each.case for each in found], others, timeout=timeout)
     infos = [backend.info(), *run.backends]
     stems: list[str] = []
-    for (case, (result, script, tried)), elsewhere in zip(found, run.cases, strict=True):
+    for (case, result, script, tried), elsewhere in zip(found, run.cases, strict=True):
         assert script is not None
         assert tried is not None
         stem = options.unused(file_stem(case.name, backend.name), stems)
@@ -108,4 +108,4 @@ def repro(
         settings = [f"{name}={shlex.quote(value)}" for name, value in env.items()]
         click.echo(f"Wrote {report_file}. Run its script with:")
         click.echo(f"  {' '.join([*settings, shlex.join(command)])}")
-    sys.exit(0 if all(each.run and each.run.reproduces for _, each in found) else 1)
+    sys.exit(0 if all(each.run and each.run.reproduces for each in found) else 1)

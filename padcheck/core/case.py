@@ -57,6 +57,8 @@ class Case(BaseModel):
     """
     takes_any_layout: ClassVar[bool] = False
     """Whether, within a program, it can work on a tensor in whatever layout that is held in."""
+    is_chain: ClassVar[bool] = False
+    """Whether it was written as steps, even if there is only one."""
     is_port_step: ClassVar[bool] = False
     """Whether only ports use it, so that no case file can name it."""
 
@@ -257,6 +259,10 @@ class Case(BaseModel):
         """The same case with some keys replaced. None removes a key."""
         merged = self.file_keys() | keys
         return self.model_validate({k: value for k, value in merged.items() if value is not None})
+
+    def with_input(self, x: Array) -> Self:
+        """`x` is channels-first."""
+        return self.changed(input=layouts.in_layout(x, self.layout))
 
     def rearranged(self, layout: str) -> Self:
         """The same op in another layout, which may add leading spatial axes of one cell.

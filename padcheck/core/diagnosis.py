@@ -18,6 +18,10 @@ class Diagnosis(NamedTuple):
     """Other causes that fit as well, on every input that could be tried."""
     layer: Layer | None = None
     """What the backend computes, where that is known."""
+    step: int | None = None
+    """In a chain: the number of the first step that is wrong alone. The causes are that step's."""
+    step_layer: Layer | None = None
+    """What the backend computes for that step alone, where that is known."""
 
 
 class Claim(NamedTuple):

@@ -97,6 +97,24 @@ class Layer(ABC):
         # Processors may flush subnormal numbers to zero.
         return operations * (ROUNDOFF * magnitude + FLOAT32_TINY)
 
+    def slack(self, data: Tensors, grad: Grad) -> tuple[Array, Array]:
+        """For each cell: whether it is undefined, and how far float32 may be from it."""
+        with np.errstate(all="ignore"):
+            magnitude = self.magnitude(data, grad)
+            tolerance = np.where(np.isfinite(magnitude), self.rounding(data, grad, magnitude), 0.0)
+            undefined = overflows(magnitude) | self.undefined(data, grad)
+        if grad and not data.finite():
+            undefined[...] = True
+        return undefined, tolerance
+
+    def carried(self, data: Tensors, error: Array) -> Array:
+        """For each cell, how far it can move when the input's cells are off by up to `error`.
+
+        An input cell that may hold anything has an infinite error, and whatever reads it gets one
+        that isn't finite. This default is for a layer that is linear in its input.
+        """
+        return self.magnitude(Tensors(error, data.w), None)
+
     def shifted(self) -> Iterator[Layer]:
         """This layer reading one cell early or late on one axis, where rounding could hide that."""
         return iter(())
@@ -131,15 +149,7 @@ class Answer:
 
     def _undefined_and_tolerance(self) -> tuple[Array, Array]:
         if self._slack is None:
-            layer, data, grad = self.layer, self.data, self.grad
-            with np.errstate(all="ignore"):
-                magnitude = layer.magnitude(data, grad)
-                finite = np.isfinite(magnitude)
-                tolerance = np.where(finite, layer.rounding(data, grad, magnitude), 0.0)
-                undefined = overflows(magnitude) | layer.undefined(data, grad)
-            if grad and not data.finite():
-                undefined[...] = True
-            self._slack = undefined, tolerance
+            self._slack = self.layer.slack(self.data, self.grad)
         return self._slack
 
 

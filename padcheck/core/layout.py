@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeVar
+from typing import Any, Literal, TypeVar
 
 from padcheck.core.layer import Array
 
@@ -55,7 +55,7 @@ def in_layout(array: Array, layout: str) -> Array:
     return array.reshape(shape_in_layout(array.shape, layout))
 
 
-def input_keys(shape: tuple[int, ...], layout: str) -> dict[str, object]:
+def input_keys(shape: tuple[int, ...], layout: str) -> dict[str, Any]:
     """`shape` and `layout` for a channels-first shape. N and C are added once they are needed."""
     shaped = shape_in_layout(shape, layout)
     return {"shape": shaped, "layout": layout if len(shaped) == len(layout) else f"NC{layout}"}

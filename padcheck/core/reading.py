@@ -20,6 +20,8 @@ class Reading(NamedTuple):
     partial: bool = False
     control: tuple[int, ...] | None = None
     detail: str = ""
+    step: int | None = None
+    """In a chain: the number of the step whose rule is changed."""
 
     @property
     def has_output(self) -> bool:

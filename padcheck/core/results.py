@@ -186,6 +186,11 @@ class Result:
         return self.fault.claim.kind if self.fault else None
 
     @property
+    def step(self) -> int | None:
+        """For a chain: the number, from 1, of the first step that is wrong alone."""
+        return self.fault.diagnosis.step if self.fault else None
+
+    @property
     def documented(self) -> Claim | None:
         """What `kind` rests on, if the framework's documentation says anything."""
         return self.fault.claim if self.fault and self.fault.claim.doc else None

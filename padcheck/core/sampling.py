@@ -126,6 +126,12 @@ class Resample(Layer):
         drift = ROUNDOFF * (COORDINATE_OPERATIONS * length / overlap + 16) * within_reach
         return np.asarray(super().rounding(data, grad, magnitude) + drift)
 
+    def carried(self, data: Tensors, error: Array) -> Array:
+        unknown = ~np.isfinite(error)
+        moved = super().carried(data, np.where(unknown, 0, error))
+        # A weight of 0 doesn't keep NaN out, so an unknown cell spoils all that come near it.
+        return np.where(self._widened().forward(Tensors(unknown)) > 0, np.inf, moved)
+
     def shifted(self) -> Iterator[Layer]:
         for index, taps in enumerate(self.taps):
             for step in (-1, 1):

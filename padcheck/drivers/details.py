@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from padcheck.backends.backend import Backend
 from padcheck.core.case import Case
+from padcheck.core.diagnosis import Diagnosis
 from padcheck.core.results import Result
 from padcheck.core.run import Run
 from padcheck.drivers.pictures import Picture, pictures_of
-from padcheck.drivers.repro.script import script_for
+from padcheck.drivers.repro.script import can_script, script_for
 
 
 class Detail(NamedTuple):
@@ -35,10 +36,19 @@ def details_of(run: Run, backends: Sequence[Backend]) -> Details:
 
 def _detail(case: Case, result: Result, backend: Backend | None) -> Detail:
     assert result.fault is not None
-    layer, evidence = result.fault.diagnosis.layer, result.fault.evidence
-    pictures = {}
-    if case.has_output or layer:
+    script, evidence = None, result.fault.evidence
+    if backend and evidence and can_script(backend, case):
+        script = script_for(backend, evidence, result).text
+    return Detail(_pictures(case, result, result.fault.diagnosis), script)
+
+
+def _pictures(case: Case, result: Result, diagnosis: Diagnosis) -> list[Picture]:
+    """Of a chain, only the step that is wrong alone is drawn."""
+    if diagnosis.step:
+        drawn, layer, cell = case.chain[diagnosis.step - 1], diagnosis.step_layer, None
+    else:
+        drawn, layer = case, diagnosis.layer
         cell = result.difference.cell if result.difference else None
-        pictures = pictures_of(case, {"actual": layer} if layer else {}, cell)
-    script = script_for(backend, evidence, result).text if backend and evidence else None
-    return Detail(list(pictures.values()), script)
+    if drawn.is_chain or not (drawn.has_output or layer):
+        return []
+    return list(pictures_of(drawn, {"actual": layer} if layer else {}, cell).values())

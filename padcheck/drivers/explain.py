@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
+from padcheck.core.case import Case
 from padcheck.core.layer import Answer, Layer
 from padcheck.core.op import Working
 from padcheck.core.outcome import Outcome
@@ -24,6 +26,11 @@ class AxisAccount(NamedTuple):
     picture: Picture | None
 
 
+class StepAccount(NamedTuple):
+    case: Case
+    axes: list[AxisAccount]
+
+
 class DistinctReading(NamedTuple):
     causes: list[str]
     sentence: str
@@ -33,32 +40,41 @@ class DistinctReading(NamedTuple):
 
 class Explanation(NamedTuple):
     results: CaseResult
-    axes: list[AxisAccount]
+    steps: list[StepAccount]
+    """One for a plain case."""
     readings: list[DistinctReading]
 
 
 def explained(each: CaseResult) -> Explanation:
     case = each.case
-    cell = next((r.difference.cell for r in each.mismatches if r.difference), None)
-    pictures = pictures_of(case, _layers_by_backends(each), cell) if case.has_layer else {}
+    if case.is_chain:
+        steps = [
+            _account(step, _layers_by_backends(each, number), None)
+            for number, step in enumerate(case.chain, 1)
+        ]
+    else:
+        cell = next((r.difference.cell for r in each.mismatches if r.difference), None)
+        steps = [_account(case, _layers_by_backends(each, None), cell)]
+    return Explanation(each, steps, _distinct_readings(each))
+
+
+def _account(case: Case, layers: Mapping[str, Layer], cell: tuple[int, ...] | None) -> StepAccount:
+    pictures = pictures_of(case, layers, cell) if case.has_layer else {}
     axes = [
-        AxisAccount(
-            name,
-            case.x_shape[2 + axis],
-            list(op_of(case).arithmetic(case, axis)),
-            pictures.get(axis),
-        )
-        for axis, name in enumerate(case.axis_names)
+        AxisAccount(name, cells, list(op_of(case).arithmetic(case, axis)), pictures.get(axis))
+        for axis, (name, cells) in enumerate(zip(case.axis_names, case.x_shape[2:], strict=True))
     ]
-    return Explanation(each, axes, _distinct_readings(each))
+    return StepAccount(case, axes)
 
 
-def _layers_by_backends(each: CaseResult) -> dict[str, Layer]:
-    """The backends whose windows are known, together where they agree."""
+def _layers_by_backends(each: CaseResult, step: int | None) -> dict[str, Layer]:
+    """The backends whose windows are known, together where they agree. `step` is of a chain."""
     alike: dict[str, tuple[list[str], Layer]] = {}
     for result in each.results:
-        if result.fault and (layer := result.fault.diagnosis.layer):
-            alike.setdefault(result.message, ([], layer))[0].append(result.label)
+        if result.fault and result.step == step:
+            diagnosis = result.fault.diagnosis
+            if layer := diagnosis.step_layer if step else diagnosis.layer:
+                alike.setdefault(result.message, ([], layer))[0].append(result.label)
     # The colon keeps a backend that is called reference apart from the reference.
     return {f"{', '.join(labels)}:": layer for labels, layer in alike.values()}
 

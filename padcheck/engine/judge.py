@@ -9,10 +9,11 @@ from padcheck.core.case import Case
 from padcheck.core.diagnosis import UNSETTLED
 from padcheck.core.fingerprint import fingerprint_of
 from padcheck.core.reading import Reading
-from padcheck.core.results import EXPECT, Fault, Output, Result
+from padcheck.core.results import EXPECT, Comparison, Fault, Output, Result
 from padcheck.core.trial import Prepared, Trial
 from padcheck.core.verdict import MISMATCHES
 from padcheck.engine.compare import compared
+from padcheck.engine.diagnosis.chains import diagnose_chain
 from padcheck.engine.diagnosis.inquiry import diagnose
 from padcheck.engine.diagnosis.kinds import claim_for
 from padcheck.engine.stated import stated_outcome
@@ -24,6 +25,9 @@ EVIDENCE_CELLS = 2**16
 def result_of(name: str, trial: Trial, session: Session | None) -> Result:
     """`session` is None for output that was written down."""
     comparison = compared(trial)
+    if session and comparison.verdict == "ok" and _compares_nothing(trial):
+        reason = "no cell of the chain's result is defined, so no value could be compared"
+        return Result(name, Comparison("unsupported", reason))
     fault = _fault(trial, session) if comparison.verdict in MISMATCHES else None
     return Result(name, comparison, fault)
 
@@ -49,8 +53,12 @@ def stated_results(prepared: Prepared) -> Iterator[Result]:
 
 def _fault(trial: Trial, session: Session | None) -> Fault:
     case, data, answer, outcome = trial
-    diagnosis = diagnose(trial, session.ask if session else None)
-    claim = claim_for(session.backend, case, diagnosis) if session else UNSETTLED
+    if session is None:
+        diagnosis, claim = diagnose(trial, None), UNSETTLED
+    else:
+        diagnosis = (diagnose_chain if case.is_chain else diagnose)(trial, session.ask)
+        blamed = case.chain[diagnosis.step - 1] if diagnosis.step else case
+        claim = claim_for(session.backend, blamed, diagnosis)
     theirs = Reading((), diagnosis.layer, "").answer(case, data) if diagnosis.layer else None
     is_small = session is not None and case.total_cells <= EVIDENCE_CELLS
     return Fault(
@@ -60,3 +68,8 @@ def _fault(trial: Trial, session: Session | None) -> Fault:
 
 def reference_of(case: Case) -> Output | None:
     return Output.of_reference(case, case.answer(case.tensors()))
+
+
+def _compares_nothing(trial: Trial) -> bool:
+    """One undefined cell can spread over a chain's whole result, which nobody would foresee."""
+    return trial.case.is_chain and trial.answer is not None and bool(trial.answer.undefined.all())

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from math import isfinite
 from typing import Any
 
+from padcheck.core.case import Case
 from padcheck.core.results import CaseResult, Output, Result
 from padcheck.core.run import BackendInfo, Run
 
@@ -61,7 +62,7 @@ def case_entry(each: CaseResult) -> dict[str, Any]:
         "op": case.op,
         **{key: value for key, value in about.items() if value},
         "reference": each.reference and _output(each.reference),
-        "results": [_result(result) for result in each.results],
+        "results": [_result(case, result) for result in each.results],
     }
 
 
@@ -70,7 +71,7 @@ def _output(output: Output) -> dict[str, Any]:
     return {"shape": output.shape} | ({} if values is None else {"values": values})
 
 
-def _result(result: Result) -> dict[str, Any]:
+def _result(case: Case, result: Result) -> dict[str, Any]:
     entry: dict[str, Any] = {"backend": result.backend, "verdict": result.verdict}
     if result.output:
         entry |= _output(result.output)
@@ -79,6 +80,8 @@ def _result(result: Result) -> dict[str, Any]:
             "first_difference": result.difference.cell,
             "wrong_cells": result.difference.cells,
         }
+    if case.is_chain and result.is_mismatch:
+        entry["step"] = result.step
     entry |= {key: part._asdict() for key, part in result.hazard._asdict().items() if part}
     optional = {
         "baseline": result.standing and result.standing.state,

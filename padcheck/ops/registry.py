@@ -35,7 +35,8 @@ CASES: dict[str, type[Case]] = {op.name: op.case for op in _IN_ORDER}
 
 
 def op_of(case: Case) -> Op[Any]:
-    return OPS[case.op]
+    """There is nothing to say about a chain as a whole: its steps' ops answer for it."""
+    return Op() if case.is_chain else OPS[case.op]
 
 
 def build_case(keys: Mapping[str, Any]) -> Case:

@@ -6,6 +6,7 @@ import platform
 from collections.abc import Sequence
 
 from padcheck import __version__
+from padcheck.core.case import Case
 from padcheck.core.diagnosis import UNKNOWN
 from padcheck.core.results import CaseResult, Output, Result
 from padcheck.core.run import BackendInfo
@@ -53,7 +54,7 @@ def bug_report(
         f"- **Expected:** {_described(each.reference, _NO_OUTPUT)}\n"
         f"- **Actual:** {_actual(each, result)}",
         "## Cause",
-        _cause(result),
+        _cause(case, result),
         "## To reproduce",
         "The script exits with an error while the fault is there.",
         code_block(script.text, script.language),
@@ -92,9 +93,10 @@ def _actual(each: CaseResult, result: Result) -> str:
     return text
 
 
-def _cause(result: Result) -> str:
+def _cause(case: Case, result: Result) -> str:
     if result.cause == UNKNOWN:
-        return "Not known."
+        # For a chain, the message says which steps are wrong alone.
+        return f"Not known, but {escaped(result.message)}." if case.is_chain else "Not known."
     text = f"{escaped(result.message[:1].upper() + result.message[1:])} (`{cause_ids(result)}`)."
     text += " This was worked out from outputs, not from the source."
     if claim := result.documented:

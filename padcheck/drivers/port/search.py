@@ -44,6 +44,8 @@ def port_for(case: Case, session: Session, neighbours: int = 2) -> Port:
 def find_port(case: Case, session: Session, neighbours: int) -> Found | Missing:
     if session.backend.no_ports:
         return Missing(session.backend.no_ports)
+    if case.is_chain:
+        return Missing("padcheck ports one op at a time, so give each step as a case of its own")
     if not case.has_output:
         return Missing("the case has no output, so there is no answer to give")
     if not session.backend.facts:

@@ -14,6 +14,7 @@ from textwrap import wrap
 from typing import IO, NamedTuple
 
 from padcheck.backends.backend import NO_TELEMETRY, Backend
+from padcheck.core.case import Case
 from padcheck.core.diagnosis import UNKNOWN
 from padcheck.core.program import program_of
 from padcheck.core.results import Result
@@ -41,12 +42,17 @@ class ScriptRun(NamedTuple):
     output: str
 
 
+def can_script(backend: Backend, case: Case) -> bool:
+    """A plug-in's steps are never joined, so there is no one call to write down."""
+    return len(case.chain) == 1 or not backend.is_plug_in
+
+
 def script_for(backend: Backend, mismatch: Trial, result: Result) -> Script:
     """The backend must have been started, since its facts decide how it spells the case."""
     case = mismatch.case
     call = backend.spell_program(program_of(case), mismatch.data)
     check = check_for(mismatch, call)
-    cause = [] if result.cause == UNKNOWN else [f"Seen: {result.message}."]
+    cause = [] if result.cause == UNKNOWN and not case.is_chain else [f"Seen: {result.message}."]
     heading = [line for text in (case.describe(), *cause) for line in wrap(printable(text), 92)]
     memory = allowance(case) + FOR_ANY_CALL  # The script also has a framework to import.
     return Script(backend.script(case, call, check, heading), backend.language, memory)

@@ -7,7 +7,7 @@ goes on to test them on other inputs and other cases.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -204,12 +204,12 @@ class _Inquiry:
 def _named(found: list[Reading], otherwise: str) -> Diagnosis:
     if not found:
         return Diagnosis((UNKNOWN,), otherwise)
-    by_cause: dict[tuple[str, ...], list[Reading]] = {}
+    by_cause: dict[Hashable, list[Reading]] = {}
     for reading in found:
-        by_cause.setdefault(reading.causes, []).append(reading)
-    first, *others = by_cause
+        by_cause.setdefault((reading.causes, reading.step), []).append(reading)
+    first = found[0].causes
     sentence = "; or, equally, ".join(map(_sentence, by_cause.values()))
-    alternatives = dict.fromkeys(c for causes in others for c in causes if c not in first)
+    alternatives = dict.fromkeys(c for each in found for c in each.causes if c not in first)
     return Diagnosis(first, sentence, tuple(alternatives), found[0].layer)
 
 

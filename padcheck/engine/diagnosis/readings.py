@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from padcheck.core.case import Case
 from padcheck.core.cause import Causes
+from padcheck.core.chain import with_step_varied
 from padcheck.core.reading import Reading
 from padcheck.ops.registry import op_of
 
 
 def readings(case: Case, causes: Causes | None = None) -> Iterator[Reading]:
     """With one rule changed. By default, for all of the op's causes."""
+    if case.is_chain:
+        yield from _chain_readings(case.chain)
+        return
     op = op_of(case)
     if (layer := op.layer_to_vary(case)) is None:
         return
@@ -21,6 +25,14 @@ def readings(case: Case, causes: Causes | None = None) -> Iterator[Reading]:
             if (cause.id, variant.layer) not in seen:
                 seen.add((cause.id, variant.layer))
                 yield Reading((cause.id,), *variant)
+
+
+def _chain_readings(steps: Sequence[Case]) -> Iterator[Reading]:
+    for index, step in enumerate(steps):
+        for reading in readings(step):
+            if varied := with_step_varied(steps, index, reading.layer):
+                sentence = f"in step {index + 1} ({step.op}), {reading.sentence}"
+                yield reading._replace(layer=varied, sentence=sentence, step=index + 1)
 
 
 def paired_readings(case: Case, singles: Iterable[Reading]) -> Iterator[Reading]:

@@ -22,7 +22,7 @@ FOR_EACH_CELL = 2**14
 
 def allowance(case: Case) -> int:
     """The bytes that running the case may add to one process."""
-    outputs = prod(case.y_shape) if case.has_output else 0
+    outputs = sum(prod(step.y_shape) for step in case.chain if step.has_output)
     return FOR_ANY_CALL + FOR_EACH_CELL * (prod(case.x_shape) + outputs)
 
 

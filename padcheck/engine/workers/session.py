@@ -13,10 +13,11 @@ import numpy as np
 from padcheck.backends.backend import Backend
 from padcheck.backends.call import Call, Unsupported
 from padcheck.core.case import Case
+from padcheck.core.chain import on_input
 from padcheck.core.layer import Tensors
 from padcheck.core.outcome import Outcome
 from padcheck.core.program import program_of
-from padcheck.core.text import one_line
+from padcheck.core.text import one_line, shape_text
 from padcheck.engine.workers.memory import allowance
 from padcheck.engine.workers.process import Died, Hung, Process, how_it_ended
 
@@ -111,6 +112,8 @@ class Session:
 
     def run(self, trials: Sequence[Task], tick: Callable[[], None] = no_tick) -> list[Outcome]:
         """One native call for each trial. `tick` is called as each is settled."""
+        if self.backend.is_plug_in and any(len(case.chain) > 1 for case, _ in trials):
+            return [self._step_by_step(case, data, tick) for case, data in trials]
         outcomes, calls = self.spell(trials)
         for _ in outcomes:
             tick()
@@ -120,6 +123,22 @@ class Session:
             outcomes[index] = outcome
             tick()
         return [outcomes[index] for index in range(len(trials))]
+
+    def _step_by_step(self, case: Case, data: Tensors, tick: Callable[[], None]) -> Outcome:
+        """A plug-in's code can't be joined to other code, so each result makes the next input."""
+        first, *later = case.chain
+        outcome = self.ask(first, first.tensors_with(data.x) if case.is_chain else data)
+        for number, written in enumerate(later, 2):
+            if outcome.shape is None:
+                break
+            if (step := on_input(written, outcome.shape)) is None:
+                given = f"step {number - 1} gave shape {shape_text(outcome.shape)}"
+                outcome = Outcome("error", message=f"{given}, which step {number} can't take")
+                break
+            x = np.zeros(step.x_shape, np.float32) if outcome.values is None else outcome.values
+            outcome = self.ask(step, step.tensors_with(x))
+        tick()
+        return outcome
 
     def spell(self, trials: Sequence[Task]) -> tuple[dict[int, Outcome], dict[int, Call]]:
         """By index: the trials that are unsupported, and the others' calls."""

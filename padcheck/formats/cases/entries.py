@@ -11,7 +11,7 @@ from padcheck.core.case import Case
 from padcheck.core.errors import suggest
 from padcheck.core.fields import plain
 from padcheck.core.messages import explain_error, key_path
-from padcheck.formats.cases.spellings import keys_of, ops_taking, read_op, restate
+from padcheck.formats.cases.spellings import EVERY_CASE, keys_of, ops_taking, read_op, restate
 from padcheck.formats.yaml_tree import Map, Problems
 from padcheck.ops.registry import CASES, OPS
 
@@ -26,50 +26,70 @@ class Entry:
         self.keys = Map(written.line)
         self.spelled: dict[str, str] = {}
         self.op: type[Case] | None = None
+        self.reported_elsewhere: set[str] = set()
         self.ok = True
+
+    @property
+    def classes(self) -> list[type[Case] | None]:
+        """What its keys, and the defaults, were read as. None where the op isn't known."""
+        return [self.op]
+
+    def report(self, line: int, key: str, message: str) -> None:
+        self.problems.add(line, key, message)
 
     def complain(self, key: str, message: str, *deeper: int | str) -> None:
         self.ok = False
         path = ".".join([self.spelled.get(key, key), *[s for s in deeper if isinstance(s, str)]])
-        self.problems.add(self.keys.line_of([key, *deeper]), path, message)
+        self.report(self.keys.line_of([key, *deeper]), path, message)
 
     def build(self, default_name: str) -> Case | None:
-        sources = (self.written, self.defaults)
-        found = [(source, key) for source in sources for key in source if plain(key) == "op"]
-        op, rank = "", None
-        if not found:
-            self.complain("op", f"missing; add one of: {', '.join(OPS)}")
-        else:
-            source, key = found[0]
-            try:
-                op, rank = read_op(source[key])
-                self.op = CASES[op]
-            except ValueError as error:
-                self.problems.add(source.lines[key], key, str(error))
-        self._gather(op)
-        if self.op is None:
-            return None
-        case = self._validate(self.op, {"name": default_name, **self._restated(), "op": op})
-        if case is not None and rank not in (None, case.rank):
-            self.complain("op", f"is {rank}-D, but the input is {case.rank}-D; write op: {op}")
+        case = self.read(default_name)
         if case is not None and not case.has_output and case.expect != "error":
             why = case.why_no_output()
             remedy = "if that is the point, add expect: error"
             self.complain("expect" if case.expect else why.key, f"no output: {why}; {remedy}")
         return case if self.ok else None
 
+    def read(self, default_name: str) -> Case | None:
+        op, rank = self._read_op()
+        self._gather(op)
+        if self.op is None:
+            return None
+        case = self._validate(self.op, {"name": default_name, **self._restated(), "op": op})
+        if case is not None and rank not in (None, case.rank):
+            self.complain("op", f"is {rank}-D, but the input is {case.rank}-D; write op: {op}")
+        return case
+
+    def _read_op(self) -> tuple[str, int | None]:
+        sources = (self.written, self.defaults)
+        found = [(source, key) for source in sources for key in source if plain(key) == "op"]
+        if not found:
+            self.complain("op", f"missing; add one of: {', '.join(OPS)}")
+            return "", None
+        source, key = found[0]
+        try:
+            op, rank = read_op(source[key])
+        except ValueError as error:
+            self.report(source.lines[key], key, str(error))
+            return "", None
+        self.op = CASES[op]
+        return op, rank
+
+    def _unknown_key(self, spelling: str, op: str) -> str | None:
+        return unknown_key(spelling, op)
+
     def _gather(self, op: str) -> None:
         known = keys_of(self.op) if self.op else {}
         for spelling, value in self.written.items():
             line, key = self.written.lines[spelling], known.get(plain(spelling))
             if key is None:
-                if problem := unknown_key(spelling, op):
-                    self.problems.add(line, spelling, problem)
+                if problem := self._unknown_key(spelling, op):
+                    self.report(line, spelling, problem)
             elif _says_nothing(spelling, value):
                 continue
             elif key in self.keys:
                 first = f"{self.spelled[key]} on line {self.keys.lines[key]}"
-                self.problems.add(line, spelling, f"means the same as {first}; keep one of them")
+                self.report(line, spelling, f"means the same as {first}; keep one of them")
             else:
                 self._take(key, spelling, self.written)
         for spelling, value in self.defaults.items():
@@ -109,7 +129,9 @@ class Entry:
             key = str(path[0])
             # These two are worked out from the shape, whose own problem is reported.
             derived = key in ("layout", "out_channels") and key not in self.keys
-            if key in blank or (derived and failed & ({"shape", "layout"} - {key})):
+            if key in blank | self.reported_elsewhere or (
+                derived and failed & ({"shape", "layout"} - {key})
+            ):
                 continue
             message = explain_error(error, ("shape", "values"))
             if error["type"] == "missing" and (about := op.model_fields[key].description):
@@ -143,7 +165,7 @@ def unknown_key(spelling: str, op: str) -> str | None:
         return f"{op} has no such key (it is for {', '.join(owners)}); remove it" if op else None
     if ":" in spelling:
         return "unknown key; put a space after the colon"
-    classes = [CASES[op]] if op else list(CASES.values())
+    classes = [EVERY_CASE[op]] if op else list(EVERY_CASE.values())
     choices = list(dict.fromkeys(key for cls in classes for key in cls.model_fields))
     synonyms = [name for cls in classes for name in cls.spellings if plain(name) in keys_of(cls)]
     return f"unknown key; {suggest(spelling, choices, synonyms)}"

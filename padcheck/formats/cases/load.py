@@ -11,6 +11,7 @@ from padcheck.core.case import Case
 from padcheck.core.errors import BadInput, suggest
 from padcheck.core.fields import plain
 from padcheck.core.text import quoted
+from padcheck.formats.cases.chains import entry_for
 from padcheck.formats.cases.entries import FILE_KEYS, Entry, unknown_key
 from padcheck.formats.cases.spellings import keys_of, ops_taking
 from padcheck.formats.yaml_tree import Map, Problems, read_tree
@@ -42,13 +43,20 @@ def load_cases(paths: Iterable[str | os.PathLike[str]]) -> list[Case]:
 
 def case_from_keys(keys: Mapping[str, Any]) -> Case:
     """One case from the keys that a file would hold, with the same spellings and checks."""
-    written, problems = Map(0), Problems("case")
-    for key, value in keys.items():
-        written.put(key, list(value) if isinstance(value, tuple) else value, 0)
-    case = Entry(written, Map(0), problems).build("case")
+    problems = Problems("case")
+    case = entry_for(_as_written(keys), Map(0), problems).build("case")
     problems.raise_any()
     assert case is not None
     return case
+
+
+def _as_written(keys: Mapping[str, Any]) -> Map:
+    written = Map(0)
+    for key, value in keys.items():
+        if isinstance(value, tuple | list):
+            value = [_as_written(each) if isinstance(each, Mapping) else each for each in value]
+        written.put(key, value, 0)
+    return written
 
 
 def _case_files(paths: Iterable[str | os.PathLike[str]], messages: list[str]) -> list[Path]:
@@ -105,15 +113,19 @@ def _read_file(path: Path, problems: Problems) -> Iterator[tuple[Case, int]]:
     if not isinstance(defaults, Map):
         problems.add(top.lines["defaults"], "defaults", "write key: value pairs under it")
         defaults = Map()
-    if "cases" in top or any(isinstance(v, list) and Map in map(type, v) for v in rest.values()):
+    if "cases" in top or any(_lists_cases(key, value) for key, value in rest.items()):
         named = list(_listed_cases(top, rest, path.stem, problems))
     else:
         named = [(path.stem, rest)]
-    entries = [Entry(written, defaults, problems) for _, written in named]
+    entries = [entry_for(written, defaults, problems) for _, written in named]
     for (name, _), entry in zip(named, entries, strict=True):
         if case := entry.build(name):
             yield case, entry.keys.line_of(["name"])
     _check_defaults(defaults, entries, problems)
+
+
+def _lists_cases(key: str, value: object) -> bool:
+    return plain(key) != "steps" and isinstance(value, list) and Map in map(type, value)
 
 
 def _listed_cases(top: Map, rest: Map, stem: str, problems: Problems) -> Iterator[tuple[str, Map]]:
@@ -123,7 +135,7 @@ def _listed_cases(top: Map, rest: Map, stem: str, problems: Problems) -> Iterato
             problems.add(rest.lines[key], key, remedy)
         elif not ops_taking(key):
             problems.add(rest.lines[key], key, f"unknown key; {suggest(key, FILE_KEYS)}")
-        elif isinstance(rest[key], list) and Map in map(type, rest[key]):
+        elif _lists_cases(key, rest[key]):
             problems.add(rest.lines[key], key, "holds key: value pairs; give it plain values")
     if "cases" not in top:
         return
@@ -140,7 +152,7 @@ def _listed_cases(top: Map, rest: Map, stem: str, problems: Problems) -> Iterato
 
 def _check_defaults(defaults: Map, entries: list[Entry], problems: Problems) -> None:
     """A default reaches the cases whose op takes it, so it is a mistake only if it reaches none."""
-    ops = {entry.op for entry in entries}
+    ops = {op for entry in entries for op in entry.classes}
     for key, line in defaults.lines.items():
         if problem := unknown_key(key, ""):
             problems.add(line, key, problem)

@@ -7,14 +7,25 @@ from typing import Any
 from pydantic.json_schema import models_json_schema
 
 from padcheck.formats.cases.load import FORMAT
+from padcheck.formats.cases.spellings import EVERY_CASE
+from padcheck.ops.chain.case import MOST_STEPS, WHOLE_CASE_KEYS, ChainCase
 from padcheck.ops.registry import CASES
 
 
 def case_file_schema() -> dict[str, Any]:
-    _, schema = models_json_schema([(op, "validation") for op in CASES.values()])
+    _, schema = models_json_schema([(op, "validation") for op in EVERY_CASE.values()])
     definitions = schema["$defs"]
+    definitions[ChainCase.__name__]["properties"]["steps"] |= {
+        "minItems": 1,
+        "maxItems": MOST_STEPS,
+        "items": {"$ref": "#/$defs/Step"},
+    }
+    definitions["Step"] = {
+        "anyOf": [{"$ref": f"#/$defs/{op.__name__}"} for op in CASES.values()],
+        "propertyNames": {"not": {"enum": sorted({*WHOLE_CASE_KEYS, "format"})}},
+    }
     by_key: dict[str, list[Any]] = {}
-    for op in CASES.values():
+    for op in EVERY_CASE.values():
         definition = definitions[op.__name__]
         for key, described in definition["properties"].items():
             if described.get("default", 0) is None:
@@ -22,7 +33,8 @@ def case_file_schema() -> dict[str, Any]:
             if described not in by_key.setdefault(key, []):
                 by_key[key].append(described)
         # `defaults` may supply any key, so only a file with a single case can require them.
-        definition["required"], required = [], ["op", *definition["required"]]
+        required = definition["required"] if op.is_chain else ["op", *definition["required"]]
+        definition["required"] = []
         definition["properties"]["format"] = {"const": FORMAT}
         definitions[f"Whole{op.__name__}"] = {
             "$ref": f"#/$defs/{op.__name__}",
@@ -33,7 +45,7 @@ def case_file_schema() -> dict[str, Any]:
         "properties": {key: {"anyOf": forms} for key, forms in by_key.items()},
         "additionalProperties": False,
     }
-    listed = {"anyOf": [{"$ref": f"#/$defs/{op.__name__}"} for op in CASES.values()]}
+    listed = {"anyOf": [{"$ref": f"#/$defs/{op.__name__}"} for op in EVERY_CASE.values()]}
     many = {
         "type": "object",
         "properties": {
@@ -47,6 +59,6 @@ def case_file_schema() -> dict[str, Any]:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "padcheck case file",
-        "anyOf": [many, *[{"$ref": f"#/$defs/Whole{op.__name__}"} for op in CASES.values()]],
+        "anyOf": [many, *[{"$ref": f"#/$defs/Whole{op.__name__}"} for op in EVERY_CASE.values()]],
         "$defs": definitions,
     }

@@ -10,9 +10,12 @@ from padcheck.core.case import Case
 from padcheck.core.errors import suggest
 from padcheck.core.fields import plain
 from padcheck.core.text import quoted
+from padcheck.ops.chain.case import ChainCase
 from padcheck.ops.registry import CASES, OPS
 
 _OP_NAMES = {name: op.name for op in OPS.values() for name in (plain(op.name), *op.other_names)}
+
+EVERY_CASE = CASES | {"chain": ChainCase}
 
 
 def read_op(value: object) -> tuple[str, int | None]:
@@ -33,7 +36,7 @@ def keys_of(op: type[Case]) -> dict[str, str]:
 
 
 def ops_taking(spelling: str) -> list[str]:
-    return [name for name in CASES if plain(spelling) in keys_of(CASES[name])]
+    return [name for name, cls in EVERY_CASE.items() if plain(spelling) in keys_of(cls)]
 
 
 def restate(spelling: str, value: Any, layout: str) -> Any:

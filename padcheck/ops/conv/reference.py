@@ -89,3 +89,18 @@ class Conv(Sliding[Axis]):
         if grad == "weights":
             return len(data.x) * prod(axis.windows for axis in self.axes)
         return max(len(w) // self.groups, w.shape[1]) * prod(w.shape[2:])
+
+    def carried(self, data: Tensors, error: Array) -> Array:
+        """The most of three sums: in squares, with one sign, and with the input's signs.
+
+        Rounding can't know the next step's weights, so its errors line up only in those ways.
+        Giving every error its weight's sign would multiply the bound by the root of the number of
+        terms at each convolution, and after three of 64 channels it would pass any result.
+        """
+        w, bias = weights_of(data).astype(float), data.bias
+        no_bias = None if bias is None else np.zeros(len(bias))
+        unrelated = np.sqrt(self.forward(Tensors(error**2, w**2, no_bias)))
+        related = [
+            abs(self.forward(Tensors(error * sign, w, no_bias))) for sign in (1, np.sign(data.x))
+        ]
+        return np.asarray(np.max([unrelated, *related], axis=0))

@@ -93,6 +93,9 @@ class CropAndResize(Layer):
             return self._scatter(data, data.dy, each)
         return self._gather(data, each, 0)
 
+    def carried(self, data: Tensors, error: Array) -> Array:
+        return self._gather(Tensors(error), lambda sampler, own: sampler.carried(own, own.x), 0)
+
     def shifted(self) -> Iterator[Layer]:
         for samplers in zip(*(box.sampler.shifted() for box in self.boxes), strict=True):
             pairs = zip(self.boxes, samplers, strict=True)

@@ -68,6 +68,9 @@ class Pad(Layer):
             return super().magnitude(data, grad)
         return np.zeros((*data.x.shape[:2], *self.size))  # Cells are copied: nothing rounds.
 
+    def carried(self, data: Tensors, error: Array) -> Array:
+        return self.applied(error, 0)
+
     def sources(self, axis: int) -> Array:
         """The position that each cell of the output copies. A constant's is outside the input."""
         size, pair = self.input_size[axis], self.pairs[axis]

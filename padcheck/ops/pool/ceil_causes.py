@@ -44,6 +44,9 @@ class Underfilled(Layer):
         shape = (*data.x.shape[:2], *self.small.size)
         return self._packed(np.broadcast_to(self.small.undefined(data, grad), shape), 1) > 0
 
+    def carried(self, data: Tensors, error: Array) -> Array:
+        return self._packed(self.small.carried(data, error), 0)
+
     def footprint(self, axis: int, image: int = 0) -> Footprint | None:
         return self.small.footprint(axis)
 

@@ -105,6 +105,11 @@ class LpPool(Pool[Axis]):
         # pow is usually exp(p * log(x)), which magnifies the logarithm's rounding.
         return super().terms(data, grad) + super().terms(data, None) + 64
 
+    def carried(self, data: Tensors, error: Array) -> Array:
+        """A norm grows with each cell's magnitude, so it lies between these two."""
+        low, high = np.maximum(abs(data.x) - error, 0), abs(data.x) + error
+        return np.subtract(self.forward(Tensors(high)), self.forward(Tensors(low)))
+
 
 @dataclass(frozen=True)
 class MaxPool(Pool[A]):
@@ -148,6 +153,9 @@ class MaxPool(Pool[A]):
         if grad:
             return self.compute(data.magnitudes()._replace(x=data.x), grad)
         return np.zeros((*data.x.shape[:2], *self.size))  # A maximum is a copy: nothing rounds.
+
+    def carried(self, data: Tensors, error: Array) -> Array:
+        return self.fold(error, np.maximum)
 
     def shifted(self) -> Iterator[Layer]:
         return iter(())

@@ -49,6 +49,9 @@ class GuessingUnpool(PoolUnpool):
         undefined = super().undefined(data, grad)
         return undefined if isinstance(undefined, bool) else self._moved(undefined)
 
+    def carried(self, data: Tensors, error: Array) -> Array:
+        return self._moved(super().carried(data, error))
+
 
 def describe_guess(case: PoolUnpoolCase, axes: tuple[Axis, ...]) -> str | None:
     for axis, name in zip(axes, case.axis_names, strict=True):

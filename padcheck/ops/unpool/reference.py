@@ -39,3 +39,13 @@ class PoolUnpool(MaxPool[Axis]):
             return False
         sole_winner = self.route(data.x, winners == 1) > 0
         return np.logical_and(self.contested(data.x), ~sole_winner | bool(grad))
+
+    def carried(self, data: Tensors, error: Array) -> Array:
+        """Where rounding could make either of two cells the maximum, both may hold anything."""
+        sure, possible = self.maxima(data.x - error), data.x + error
+        rivals, contested = np.zeros(sure.shape), np.zeros(data.x.shape, bool)
+        for _, windows, cells in reads(self.axes):
+            rivals[windows] += ~(possible[cells] < sure[windows])
+        for _, windows, cells in reads(self.axes):
+            contested[cells] |= (rivals[windows] > 1) & ~(possible[cells] < sure[windows])
+        return np.where(contested, np.inf, np.where(self._kept(data.x), error, 0.0))

@@ -23,14 +23,18 @@ _LABEL = 14
 
 
 def print_explanation(explanation: Explanation, console: Console) -> None:
-    each, axes, readings = explanation
+    each, steps, readings = explanation
     case, out = each.case, Writer(console)
     out.line(printable(case.name), "bold")
     for text in filter(None, [case.describe(), case.description, case.source]):
         out.paragraph(printable(" ".join(text.split())))
-    for axis in axes:
-        _print_axis(case, axis, out)
-    if any(axis.picture for axis in axes):
+    for number, step in enumerate(steps, 1):
+        if case.is_chain:
+            out.line()
+            out.paragraph(f"Step {number}: {step.case.describe()}", hang=2, style="bold")
+        for axis in step.axes:
+            _print_axis(step.case, axis, out)
+    if any(axis.picture for step in steps for axis in step.axes):
         out.line()
         legend = "# a cell that the window covers   p padding   + past the input and its padding"
         out.paragraph(legend, style="dim")

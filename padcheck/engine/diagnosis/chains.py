@@ -1,0 +1,57 @@
+"""Finds the step at which a chain goes wrong, by running each step alone."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from padcheck.core.chain import steps_alone, with_step_varied
+from padcheck.core.diagnosis import UNKNOWN, Diagnosis
+from padcheck.core.outcome import Outcome
+from padcheck.core.probing import Ask
+from padcheck.core.reading import Reading
+from padcheck.core.trial import Trial
+from padcheck.core.verdict import MISMATCHES
+from padcheck.engine.diagnosis.evidence import fitting
+from padcheck.engine.diagnosis.inquiry import diagnose
+
+
+def diagnose_chain(trial: Trial, ask: Ask) -> Diagnosis:
+    """Each step gets the input that the reference gives it, so an earlier fault can't mislead."""
+    steps = trial.case.chain
+    wrong: list[int] = []
+    unjudged: list[int] = []
+    first: Trial | None = None
+    for number, (step, data) in enumerate(steps_alone(steps, trial.data.x), 1):
+        alone = Trial(step, data, step.answer(data), ask(step, data))
+        if alone.verdict in MISMATCHES:
+            wrong.append(number)
+            first = first or alone
+        elif alone.verdict == "unsupported" or (alone.answer and alone.answer.defines_nothing()):
+            unjudged.append(number)
+    if first is None:
+        return Diagnosis((UNKNOWN,), _none_wrong_alone(trial.outcome, unjudged))
+    found, (number, *others) = diagnose(first, ask), wrong
+    sentence = f"step {number} ({first.case.op}) is wrong alone: {found.sentence}"
+    varied = with_step_varied(steps, number - 1, found.layer) if found.layer else None
+    accounts = varied is not None and any(fitting(trial, [Reading(found.causes, varied, "")]))
+    if others:
+        sentence += f"; {_steps_text(others)} {'is' if len(others) == 1 else 'are'} wrong alone too"
+    elif (varied and not accounts) or (not varied and first.outcome.status != trial.outcome.status):
+        sentence += "; that alone doesn't account for what the whole chain gives"
+    layer = varied if accounts else None
+    return Diagnosis(found.causes, sentence, found.alternatives, layer, number, found.layer)
+
+
+def _none_wrong_alone(outcome: Outcome, unjudged: Sequence[int]) -> str:
+    if unjudged:
+        sentence = f"{_steps_text(unjudged)} can't be judged alone, and no other is wrong alone"
+    else:
+        sentence = "each step is right alone, so the steps are only wrong together"
+    if outcome.status == "output":
+        return sentence
+    return f"{sentence}; {'refused: ' if outcome.status == 'error' else ''}{outcome.message}"
+
+
+def _steps_text(numbers: Sequence[int]) -> str:
+    *others, last = map(str, numbers)
+    return f"steps {', '.join(others)} and {last}" if others else f"step {last}"

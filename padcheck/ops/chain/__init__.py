@@ -1,0 +1,1 @@
+"""A case that is written as steps."""

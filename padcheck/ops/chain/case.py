@@ -1,0 +1,87 @@
+"""The keys of a chain: several ops, each on the result of the one before."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any, ClassVar, Literal
+
+from pydantic import Field, PlainValidator, ValidationInfo
+
+from padcheck.core.case import Case, Keys
+from padcheck.core.chain import Chain
+from padcheck.core.layout import input_keys
+from padcheck.core.limits import KeyProblem
+from padcheck.core.text import shape_text
+from padcheck.ops.registry import build_case
+
+MOST_STEPS = 64
+WHOLE_CASE_KEYS = frozenset(Case.model_fields) - {"op"}
+"""The keys that only the whole chain has."""
+NO_GRADIENT = "a chain has no gradient; remove it, or give the step as a case of its own"
+
+
+def _own_keys(step: Case) -> Keys:
+    return {key: value for key, value in step.file_keys().items() if key not in WHOLE_CASE_KEYS}
+
+
+def _read_steps(value: Any, info: ValidationInfo) -> tuple[Case, ...]:
+    """Each step is a case, or its keys under their own names, and gets its input from the last."""
+    head = info.data
+    if not {"shape", "layout"} <= head.keys():
+        return ()  # Their own problems are reported.
+    if not 0 < len(value) <= MOST_STEPS:
+        raise ValueError(f"{len(value):,} steps; give 1 to {MOST_STEPS}")
+    steps: list[Case] = []
+    given = {"shape": head["shape"], "layout": head["layout"]}
+    for written in value:
+        if steps and not steps[-1].has_output:
+            raise ValueError(f"step {len(steps)} has no output, so the next has no input")
+        keys = _own_keys(written) if isinstance(written, Case) else written
+        steps.append(build_case({**keys, **given, "name": head.get("name", "case")}))
+        given = input_keys(steps[-1].y_shape, steps[-1].layout)
+    return tuple(steps)
+
+
+class ChainCase(Case):
+    """Applies its steps in order. The result is the last step's."""
+
+    is_chain: ClassVar[bool] = True
+
+    op: Literal["chain"] = "chain"
+    steps: Annotated[
+        tuple[Case, ...], PlainValidator(_read_steps, json_schema_input_type=list[dict[str, Any]])
+    ] = Field(description="In place of op: each has op and that op's keys.")
+
+    @property
+    def chain(self) -> tuple[Case, ...]:
+        return self.steps
+
+    @property
+    def total_cells(self) -> int:
+        return sum(step.total_cells for step in self.steps)
+
+    def check(self) -> None:
+        if self.grad:
+            raise KeyProblem("grad", NO_GRADIENT)
+        if self.cotangent is not None:
+            raise KeyProblem("cotangent", NO_GRADIENT)
+
+    def why_no_output(self) -> KeyProblem:
+        return KeyProblem("steps", f"in step {len(self.steps)}, {self.steps[-1].why_no_output()}")
+
+    def output_shape(self) -> tuple[int, ...]:
+        return self.steps[-1].y_shape
+
+    def layer(self) -> Chain:
+        return Chain.of(self.steps)
+
+    def file_keys(self) -> Keys:
+        keys = super().file_keys() | {"steps": [_own_keys(step) for step in self.steps]}
+        del keys["op"]
+        return keys
+
+    def describe(self) -> str:
+        steps = ", then ".join(f"{step.op} ({step.settings_text()})" for step in self.steps)
+        return f"chain on {shape_text(self.shape)} ({self.layout}): {steps}."
+
+    def data_shapes(self) -> list[tuple[int, ...]]:
+        return [shape for step in self.steps for shape in step.data_shapes()]
