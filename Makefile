@@ -1,16 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 export ORT_DISABLE_TELEMETRY := 1
 export OPENVINO_TELEMETRY_OPTOUT := 1
+# The tests start hundreds of processes, and each would compile all that it imports.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint bench docs findings pins tfjs caffe
+.PHONY: run quick test lint bench docs findings pins tfjs caffe
 
 run: .venv/installed tfjs
 	$(BIN)/padcheck run cases/ --exit-zero
 
+quick: .venv/installed
+	$(PYTEST) -m "not heavy"
+
 test: .venv/installed tfjs caffe
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+	$(PYTEST) --no-loadscope-reorder
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -1,13 +1,16 @@
 import os
 
+# Before NumPy loads. Its idle BLAS threads spin, which doubles what starting a worker costs.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import pytest
-from helpers import CASES, needs
+from helpers import SHIPPED, Running, is_heavy, may_start, needs
 from hypothesis import settings
 
 from padcheck.backends.backend import NO_TELEMETRY
-from padcheck.backends.registry import select
+from padcheck.backends.registry import backend_from, select
 from padcheck.drivers.run import run_cases
-from padcheck.formats.cases.load import load_cases
+from padcheck.engine.workers.session import Session
 
 os.environ.update(NO_TELEMETRY)
 
@@ -17,17 +20,56 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    """A test is heavy without saying so if its `backend` parameter names a heavy backend."""
+    if hasattr(item, "callspec") and is_heavy(item.callspec.params.get("backend")):
+        item.add_marker(pytest.mark.heavy)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    Running.heavy = item.get_closest_marker("heavy") is not None
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_unmarked_start():
+    """Catches the test that forgot `needs` as well as its mark."""
+    start = Session.start
+
+    def checked(session):
+        may_start(session.backend.name)
+        return start(session)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Session, "start", checked)
+        yield
+
+
 @pytest.fixture(scope="session")
 def shipped():
     """shipped(backend) maps each shipped case's name to its live result. A backend runs once."""
-    cases, results = load_cases([CASES]), {}
+    results = {}
 
     def on(backend):
         needs(backend)
         if backend not in results:
-            run = run_cases(cases, select([backend]))
+            run = run_cases(list(SHIPPED.values()), select([backend]))
             assert run.problems == []
             results[backend] = {each.case.name: each.results[0] for each in run.cases}
         return results[backend]
 
     return on
+
+
+@pytest.fixture(scope="module")
+def session_of():
+    """session_of(backend) is a session that the file's tests share."""
+    sessions = {}
+
+    def of(backend):
+        needs(backend)
+        return sessions.setdefault(backend, Session(backend_from(backend)))
+
+    yield of
+    for each in sessions.values():
+        each.close()

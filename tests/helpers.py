@@ -2,26 +2,49 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 from textwrap import dedent
 
 import pytest
+from click.testing import CliRunner
 
-from padcheck.backends.registry import backend_from, select
+from padcheck.backends.registry import backend_from, backend_names, select
+from padcheck.cli.main import cli
 from padcheck.drivers.repro.script import script_for, try_script
 from padcheck.drivers.run import run_cases
 from padcheck.engine.judge import result_of, run_trial
+from padcheck.formats.cases.load import load_cases
 from padcheck.ops.registry import build_case
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "cases"
 KERNELS = Path(__file__).parent / "kernels.py"
 PADCHECK = [sys.executable, "-m", "padcheck"]
+SHIPPED = {each.name: each for each in load_cases([CASES])}
+EVERYDAY = [each.name for each in load_cases([CASES / "everyday.yaml"])]
+IN_A_PLAIN_INSTALL = {"onnxruntime", "onnx-reference", "onnx-shape"}
+
+
+class Running:
+    heavy = True
+    """Whether the test in progress is marked heavy. conftest.py keeps it up to date."""
+
+
+def is_heavy(spec):
+    name = spec.partition("@")[0] if isinstance(spec, str) else None
+    return name in backend_names() and name not in IN_A_PLAIN_INSTALL
+
+
+def may_start(spec):
+    if not Running.heavy and is_heavy(spec):
+        pytest.fail(f"this test uses {spec}, so mark it with @pytest.mark.heavy")
 
 
 def needs(*backends):
     """Skips without a backend. With PADCHECK_REQUIRE_BACKENDS set, as in CI, that fails instead."""
     for name in backends:
+        may_start(name)
         backend = backend_from(name)
         if reason := backend.unavailable():
             pytest.skip(f"{name}: {reason}")
@@ -49,11 +72,20 @@ def results_on(spec, cases, **options):
     return [each.results[0] for each in run.cases]
 
 
-def padcheck(*arguments, **options):
-    """Runs the real command in a process of its own, as if at 80 columns."""
-    env = os.environ | {"COLUMNS": "80"} | options.pop("env", {})
-    command = [*PADCHECK, *map(str, arguments)]
-    done = subprocess.run(command, capture_output=True, text=True, env=env, check=False, **options)
+def values(result):
+    return result.output.values.ravel().tolist()
+
+
+def padcheck(*arguments, cwd=".", env=None, **options):
+    """Runs the command as if at 80 columns. Importing it takes longer than most commands do, so
+    it gets a process of its own only with `env`, or with options for subprocess.run."""
+    arguments, columns = list(map(str, arguments)), {"COLUMNS": "80"}
+    if env is None and not options:
+        with chdir(cwd):
+            ran = CliRunner().invoke(cli, arguments, env=columns, catch_exceptions=False, prog_name="padcheck")  # fmt: skip
+        return subprocess.CompletedProcess(arguments, ran.exit_code, ran.stdout, ran.stderr)
+    options |= {"cwd": cwd, "env": os.environ | columns | (env or {})}
+    done = subprocess.run([*PADCHECK, *arguments], capture_output=True, text=True, **options)
     assert "Traceback" not in done.stderr, done.stderr
     return done
 

@@ -22,6 +22,7 @@ PRINTED = {
     "run.md": "unpool-size-guessed",
     "sweep.md": "conv: same-unclamped",
 }
+NEEDS = {"port.md": ["torch"]}
 
 
 def blocks(page, language):
@@ -46,9 +47,16 @@ def run_page(name, folder):
     return done.stdout
 
 
-@pytest.mark.parametrize("name", [name for name, printed in PRINTED.items() if printed])
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=[pytest.mark.heavy] * (name in NEEDS))
+        for name, printed in PRINTED.items()
+        if printed
+    ],
+)
 def test_a_pages_commands_work(tmp_path, name):
-    needs("torch")
+    needs(*NEEDS.get(name, ()))
     assert PRINTED[name] in run_page(name, tmp_path)
 
 

@@ -4,11 +4,10 @@ import platform
 
 import numpy as np
 import pytest
-from helpers import CASES, kernel
+from helpers import EVERYDAY, SHIPPED, kernel, values
 
 from padcheck.backends.registry import select
 from padcheck.drivers.run import run_cases
-from padcheck.formats.cases.load import load_cases
 
 TFJS = ["tfjs-cpu", "tfjs-wasm"]
 x86_rounding = pytest.mark.skipif(
@@ -16,12 +15,8 @@ x86_rounding = pytest.mark.skipif(
 )
 
 
-def values(result):
-    return result.output.values.ravel().tolist()
-
-
 def test_the_reference_gives_every_stated_answer():
-    run = run_cases(load_cases([CASES]), select([kernel("right")]))
+    run = run_cases(list(SHIPPED.values()), select([kernel("right")]))
     assert [(case.name, result.backend) for case, result in run.mismatches] == []
     assert run.tally()["expect", False]["ok"] > 45
 
@@ -70,6 +65,6 @@ def test_onnxruntime_shifts_a_stride_4_same_conv(shipped):
     [("torch", 15), ("tensorflow", 17), ("jax", 15), ("onnxruntime", 19), ("tfjs-cpu", 17)],
 )
 def test_everyday_layers_raise_no_alarm(shipped, backend, ok):
-    verdicts = [shipped(backend)[c.name].verdict for c in load_cases([CASES / "everyday.yaml"])]
+    verdicts = [shipped(backend)[name].verdict for name in EVERYDAY]
     assert set(verdicts) <= {"ok", "unsupported"}
     assert verdicts.count("ok") == ok

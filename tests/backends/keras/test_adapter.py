@@ -1,0 +1,90 @@
+"""Keras on its three backends."""
+
+import pytest
+from helpers import SHIPPED, case, needs, script_agrees_with_verdict
+
+from padcheck.backends.registry import backend_from
+from padcheck.core.trial import Prepared
+from padcheck.core.verdict import judge
+from padcheck.engine.judge import live_result
+from padcheck.engine.workers.session import Session
+
+pytestmark = pytest.mark.heavy
+
+WEIGHTS_GRADIENT = case("conv", [1, 5, 2], layout="NWC", filter=2, groups=2, grad="weights")
+GRADIENTS = [
+    WEIGHTS_GRADIENT,
+    case("conv_transpose", [1, 2, 3], layout="NCW", filter=1, stride=2, bias=[1, 2], grad="input"),
+    case("max_pool", [5], filter=2, stride=2, pad="same", grad="input"),
+]
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module", params=["keras-tensorflow", "keras-jax", "keras-torch"])
+def keras(request, home):
+    needs(request.param)
+    with Session(backend_from(request.param)) as session:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("HOME", str(home))
+            session.start()
+        yield session
+
+
+def result_in(session, made):
+    return live_result(made, session)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("same-avg-pool-divisor", [6]),
+        ("same-conv-transpose", [1, 10, 102, 20]),
+        ("depthwise-stride-and-dilation", [31, 53, 75] * 2),
+        ("same-3d-max-pool", [1, 3]),
+    ],
+)
+def test_keras_is_right_on_the_reports(keras, name, values):
+    result = result_in(keras, SHIPPED[name])
+    assert (result.verdict, result.output.values.ravel().tolist()) == ("ok", values)
+
+
+def test_each_kind_of_layer_is_reached(keras):
+    names = ["vgg-conv", "wavenet-causal", "pyramid-max-pool", "bilinear-upsample", "style-transfer-pad"]  # fmt: skip
+    assert [result_in(keras, SHIPPED[name]).verdict for name in names] == ["ok"] * len(names)
+
+
+def test_gradients_are_right(keras):
+    assert [result_in(keras, made).verdict for made in GRADIENTS] == ["ok"] * 3
+
+
+def test_the_cubic_kernel_depends_on_the_backend(keras):
+    result = result_in(keras, SHIPPED["resize-cubic-kernel"])
+    assert result.cause == (None if keras.backend.name == "keras-torch" else "cubic-kernel")
+
+
+def test_numbers_are_not_turned_into_a_padding_layer(keras):
+    result = result_in(keras, SHIPPED["resnet-stem"])
+    assert (result.verdict, result.message) == ("unsupported", "its layers take padding only as a word")  # fmt: skip
+
+
+def test_keras_leaves_the_home_folder_alone(keras, home):
+    result_in(keras, WEIGHTS_GRADIENT)
+    assert list(home.iterdir()) == []
+
+
+def test_a_script_makes_the_same_call(keras):
+    script = script_agrees_with_verdict(keras, WEIGHTS_GRADIENT)
+    assert "keras.layers.DepthwiseConv1D" in script.text
+    assert len(script.text.splitlines()) < 50
+
+
+@pytest.mark.parametrize("keras", ["keras-jax"], indirect=True)
+def test_calls_on_jax_fuse(keras):
+    prepared = [Prepared.of(made) for made in GRADIENTS]
+    _, calls = keras.spell([(each.case, each.data) for each in prepared])
+    outcomes = keras.call_fused(list(calls.values()))
+    assert {judge(p.answer, outcome) for p, outcome in zip(prepared, outcomes, strict=True)} == {"ok"}  # fmt: skip

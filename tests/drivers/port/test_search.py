@@ -1,0 +1,144 @@
+"""Ports, on the real frameworks."""
+
+import onnx.parser
+import pytest
+from helpers import CASES, case
+
+from padcheck.core.verdict import MISMATCHES, judge
+from padcheck.drivers.port.finding import Found, Missing, Target
+from padcheck.drivers.port.search import find_port, port_for
+from padcheck.formats.cases.load import load_cases
+from padcheck.present.terminal.port import port_text
+
+FOUNDING = CASES / "founding"
+QUICK = ["torch", "tensorflow", "jax", "onnxruntime", "onnx-reference", "onnx-shape", "tfjs-cpu", "tfjs-wasm", "caffe", "openvino", "litert", "opencv-dnn"]  # fmt: skip
+
+
+@pytest.fixture
+def on(session_of):
+    return session_of
+
+
+def image(op, *size, **keys):
+    return case(op, [2, 2, *size], layout=["NCW", "NCHW", "NCDHW"][len(size) - 1], **keys)
+
+
+@pytest.mark.parametrize("backend", QUICK)
+def test_every_founding_mismatch_has_a_port(on, backend):
+    cases = load_cases([FOUNDING])
+    trials = [(each, each.tensors()) for each in cases]
+    outcomes = zip(trials, on(backend).run(trials), strict=True)
+    wrong = [c for (c, data), outcome in outcomes if judge(c.answer(data), outcome) in MISMATCHES]
+    assert [c.name for c in wrong if port_for(c, on(backend), 0).code is None] == []
+
+
+@pytest.mark.parametrize(
+    "backend", ["torch", "tensorflow", "onnxruntime", "tfjs-cpu", "opencv-dnn"]
+)
+def test_founding_cases_that_a_backend_cannot_spell_have_ports_too(on, backend):
+    ports = {c.name: port_for(c, on(backend), 0) for c in load_cases([FOUNDING])}
+    assert {name: port.note for name, port in ports.items() if port.code is None} == {}
+
+
+SAME = {"filter": 3, "stride": 2, "pad": "same"}
+CEIL = {"filter": 3, "stride": 2, "ceil": True}
+UNPOOL = image("pool_unpool", 14, 14, pad=1, **CEIL)
+
+
+@pytest.mark.parametrize(
+    ("backend", "made", "piece"),
+    [
+        ("torch", image("conv", 8, 8, bias=[1, 2], **SAME), "F.pad(x, (0, 1, 0, 1))"),
+        ("torch", image("conv", 7, 7, **SAME), "padding=(1, 1)"),
+        ("torch", image("max_pool", 8, 7, **SAME), 'F.pad(x, (1, 1, 0, 1), value=float("-inf"))'),
+        ("torch", image("avg_pool", 8, **SAME), "y = mean / share"),
+        ("torch", image("conv_transpose", 4, 4, **SAME), "y = full[:, :, :-1, :-1]"),
+        ("torch", image("conv_transpose", 4, filter=2, stride=3, pad="same"), "output_padding=(1,)"),
+        ("torch", image("avg_pool", 4, filter=1, stride=2, pad=[[0, 1]], ceil=True), "F.avg_pool1d(x,"),
+        ("torch", UNPOOL, "output_size=(14, 14)"),
+        ("torch", image("pool_unpool", 9, filter=2, stride=1, dilation=2), "zeros.scatter("),
+        ("torch", image("lp_pool", 6, filter=2, stride=2, p=1), "torch.abs(x)"),
+        ("torch", image("pad", 3, pad=2, mode="symmetric"), "[1, 0, 0, 1, 2, 2, 1]"),
+        ("torch", image("resize", 4, size=1, method="linear", coordinates="pytorch_half_pixel"), "align_corners=True"),
+        ("tensorflow", image("max_pool", 4, 4, **CEIL), "[0, 1], [0, 1]"),
+        ("tensorflow", image("avg_pool", 6, 6, pad=1, count_pad=True, **CEIL), "tf.ones_like(tf.pad(x"),
+        ("tensorflow", image("adaptive_max_pool", 7, size=3), "tf.maximum("),
+        ("tensorflow", UNPOOL, "tf.tensor_scatter_nd_update("),
+        ("jax", image("max_pool", 4, 4, **CEIL), "(0, 1), (0, 1)"),
+        ("jax", image("resize", 4, size=7, method="linear", coordinates="align_corners"), "jnp.take("),
+        ("jax", UNPOOL, ".at[indices].set("),
+        ("onnxruntime", image("conv", 5, filter=2, dilation=2, pad="same"), "pads=[1, 1]"),
+        ("onnxruntime", UNPOOL, "pads=[1, 1, 2, 2]"),
+        ("opencv-dnn", image("avg_pool", 4, 4, pad=1, count_pad=True, **CEIL), "Mul (mean"),
+        ("litert", image("max_pool", 4, 4, **CEIL), '"PADV2"'),
+        ("litert", image("conv_transpose", 4, 4, filter=3, stride=2, pad=1), '"STRIDED_SLICE"'),
+        ("tfjs-cpu", image("conv", 4, 4, 4, filter=3, pad=1), "tf.pad(x, "),
+        ("tfjs-cpu", image("conv", 9, 9, filter=2, stride=2, dilation=2), "tf.stridedSlice(dense"),
+        ("tfjs-cpu", case("crop_and_resize", [2, 56], size=[1, 28], boxes=[0, 0, 0.5, 1], extrapolation=-1000), "0.9999997"),
+        ("tfjs-wasm", image("max_pool", 4, 4, 4, filter=2, stride=2), "tf.maximum("),
+    ],
+)  # fmt: skip
+def test_the_port_is_the_usual_idiom(on, backend, made, piece):
+    found = find_port(made, on(backend), 1)
+    assert isinstance(found, Found), found
+    assert found.native is not None
+    assert piece in found.snippet.code
+    assert found.wrong == []
+    assert "x is float32 [" in port_text(made, Target.of(on(backend).backend), found)
+
+
+@pytest.mark.heavy
+def test_only_the_sizes_that_ran_are_claimed(on):
+    found = find_port(image("conv", 8, 8, **SAME), on("torch"), 2)
+    assert found.right == [(6, 6), (8, 8), (10, 10)]
+    assert found.note.endswith("6×6, 8×8 and 10×10; it depends on the size, so port again for any other, such as 9×9.")  # fmt: skip
+
+
+@pytest.mark.heavy
+def test_a_native_call_that_is_right_only_at_this_size_says_so(on):
+    found = find_port(image("pool_unpool", 8, filter=2, stride=2), on("torch"), 4)
+    assert (found.native, found.right, found.wrong) == (None, [(6,), (8,), (10,)], [(7,), (9,)])
+    assert "wrong at 7 and 9" in found.note
+
+
+@pytest.mark.heavy
+def test_code_that_fails_only_on_negative_data_is_no_port(on):
+    made = case("pool_unpool", [4, 4], input="ramp", filter=2, stride=2)
+    found = find_port(made, on("tfjs-wasm"), 0)
+    assert isinstance(found, Missing)
+    assert "gives wrong values on other data" in found.note
+
+
+def test_a_backend_without_values_claims_only_the_shape(on):
+    assert "only its shape was checked" in port_for(UNPOOL, on("onnx-shape")).note
+
+
+def test_an_output_that_nothing_defines_verifies_nothing(on):
+    made = case("max_pool", [2], input=[float("nan"), 1], filter=2, stride=2)
+    assert port_for(made, on("onnxruntime")).code is None
+
+
+def test_the_printed_graph_holds_its_own_constants(on):
+    made = image("max_pool", 4, filter=2, stride=2, input=[-float("inf")] * 16)
+    found = find_port(made, on("onnxruntime"), 0)
+    model = onnx.parser.parse_model(port_text(made, Target.of(on("onnxruntime").backend), found))
+    printed = {t.name: onnx.numpy_helper.to_array(t).tolist() for t in model.graph.initializer}
+    assert printed == {
+        name: array.tolist() for name, array in found.snippet.arrays.items() if name != "x"
+    }
+    assert printed
+
+
+@pytest.mark.parametrize(
+    ("backend", "keys", "order"),
+    [
+        ("torch", {"groups": 2}, "[2, 1, 3, 3], [out, 1, H, W]"),
+        ("tensorflow", {"out_channels": 4}, "[3, 3, 2, 4], [H, W, in, out]"),
+        ("tensorflow", {"groups": 2, "out_channels": 6}, "[3, 3, 2, 3], [H, W, in, multiplier]"),
+        ("litert", {"out_channels": 4}, "[4, 3, 3, 2], [out, H, W, in]"),
+    ],
+)
+def test_the_order_of_the_weights_is_named(on, backend, keys, order):
+    made = image("conv", 5, 5, filter=3, **keys)
+    text = port_text(made, Target.of(on(backend).backend), find_port(made, on(backend), 0))
+    assert f"w is {order}" in text.replace("\n# ", " ")

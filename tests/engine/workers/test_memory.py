@@ -1,0 +1,21 @@
+from helpers import case, kernel, results_on
+
+from padcheck.backends.registry import backend_from
+from padcheck.drivers.repro.script import Script, try_script
+
+
+def named(*names):
+    return [case("max_pool", [4], filter=2, stride=2, name=name) for name in names]
+
+
+def test_a_small_case_that_fills_memory_is_stopped():
+    greedy, fine = results_on(kernel("by_name"), named("greedy", "fine"))
+    assert (greedy.verdict, fine.verdict) == ("crash", "ok")
+    assert "took over 2 GiB of memory" in greedy.message
+
+
+def test_a_repro_script_that_fills_memory_is_stopped():
+    text = "import time\nprint('expected: 1', flush=True)\nheld = []\n"
+    text += "for _ in range(100):\n    held.append(b'x' * 2**25)\n    time.sleep(0.02)"
+    trial = try_script(backend_from("onnxruntime"), Script(text, "python", 2**30), 60)
+    assert trial == (True, "expected: 1\n(it took over 1 GiB of memory, and was stopped)\n")

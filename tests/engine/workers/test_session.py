@@ -1,0 +1,32 @@
+import pytest
+from helpers import case, kernel, padcheck, results_on, write
+
+
+def named(*names):
+    return [case("max_pool", [4], filter=2, stride=2, name=name) for name in names]
+
+
+def test_a_misbehaving_case_costs_only_itself():
+    names = ["abort", "fine", "hang", "noisy", "exit", "refuse", "decline", "none", "last"]
+    results = results_on(kernel("by_name"), named(*names), timeout=2)
+    verdicts = ["crash", "ok", "timeout", "ok", "crash", "error", "unsupported", "shape", "ok"]
+    assert [result.verdict for result in results] == verdicts
+    assert "last words" in results[0].message
+    assert results[6].message == "not written yet"
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("def other(): pass", "no attribute 'f'"),
+        ("def f(:", "SyntaxError"),
+        ("exit(7)", "status 7"),
+    ],
+)
+def test_a_named_backend_that_cannot_start_exits_2(tmp_path, source, message):
+    write(tmp_path / "k.py", source)
+    write(tmp_path / "c.yaml", "{op: max_pool, shape: [4], filter: 2, stride: 2}")
+    done = padcheck("run", ".", "-b", "mine=k.py:f", "-b", kernel("right", "b"), "--exit-zero", cwd=tmp_path)  # fmt: skip
+    assert done.returncode == 2
+    assert "mine can't start" in done.stderr
+    assert message in done.stderr
