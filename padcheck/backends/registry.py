@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import NamedTuple
 
 from padcheck.backends.backend import DEFAULT_OPSET, Backend
-from padcheck.backends.kernel.adapter import Kernel
+from padcheck.backends.kernel.adapter import FunctionKernel, Kernel
 from padcheck.backends.onnx.graph import check_opset
 from padcheck.core.errors import BadInput, suggest
 from padcheck.core.run import BackendInfo
@@ -42,6 +42,7 @@ _BUILT_IN = {
     "keras-tensorflow": "keras.hosts:KerasTensorFlow",
     "keras-jax": "keras.hosts:KerasJax",
     "keras-torch": "keras.hosts:KerasTorch",
+    "mlx": "mlx.adapter:Mlx",
 }
 
 
@@ -116,9 +117,13 @@ def _kernel(spec: str) -> Kernel:
     return Kernel(label, path=path, function=function)
 
 
+def chosen_opset(opset: int | None) -> int:
+    return DEFAULT_OPSET if opset is None else check_opset(opset)
+
+
 def select(specs: Sequence[str], opset: int | None = None) -> Selection:
     """With no specs: the installed backends that start quickly. `all` adds the slow ones."""
-    opset = DEFAULT_OPSET if opset is None else check_opset(opset)
+    opset = chosen_opset(opset)
     chosen: dict[str, Backend] = {}
     problems: list[str] = []
     everything = any(spec.lower() == "all" for spec in specs)
@@ -135,17 +140,32 @@ def select(specs: Sequence[str], opset: int | None = None) -> Selection:
     if problems:
         raise BadInput(*problems)
     named, left_out = set(chosen), {}
-    for name in _known() if everything or not specs else ():
-        if name not in chosen:
-            try:
-                backend = backend_from(name, opset)
-            except BadInput:
-                left_out[name] = "can't be loaded"
-                continue
-            if backend.missing():
-                left_out[name] = "not installed"
-            elif backend.slow and not everything:
-                left_out[name] = "slow to start"
-            else:
-                chosen[name] = backend
+    if everything or not specs:
+        for name in _known():
+            if name not in chosen:
+                try:
+                    backend = backend_from(name, opset)
+                except BadInput:
+                    left_out[name] = "can't be loaded"
+                    continue
+                if backend.missing():
+                    left_out[name] = "not installed"
+                elif backend.slow and not everything:
+                    left_out[name] = "slow to start"
+                else:
+                    chosen[name] = backend
     return Selection(list(chosen.values()), named, left_out)
+
+
+def select_with_functions(
+    backends: Sequence[str | Callable[..., object]], opset: int | None = None
+) -> Selection:
+    """For the Python API, in which a backend may also be a kernel's own function."""
+    specs = [each for each in backends if isinstance(each, str)]
+    selection = select(specs, opset) if specs or not backends else Selection([], set(), {})
+    for kernel in [FunctionKernel.of(each) for each in backends if callable(each)]:
+        if kernel.name in [backend.name for backend in selection.backends]:
+            raise BadInput(f"two backends are named {kernel.name}; rename one function")
+        selection.backends.append(kernel)
+        selection.named.add(kernel.name)
+    return selection
