@@ -4,8 +4,9 @@ import os
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import pytest
-from helpers import SHIPPED, Running, is_heavy, may_start, needs
+from helpers import KERNELS, SHIPPED, Running, is_heavy, may_start, needs
 from hypothesis import settings
+from switching import session_for
 
 from padcheck.backends.backend import NO_TELEMETRY
 from padcheck.backends.registry import backend_from, select
@@ -73,3 +74,10 @@ def session_of():
     yield of
     for each in sessions.values():
         each.close()
+
+
+@pytest.fixture(scope="session")
+def any_kernel():
+    """A session for whichever function of kernels.py its backend's `function` is set to."""
+    with session_for(KERNELS, "right") as session:
+        yield session

@@ -23,6 +23,7 @@ PRINTED = {
     "sweep.md": "conv: same-unclamped",
 }
 NEEDS = {"port.md": ["torch"]}
+PLAIN_COMMAND = re.compile(r"^(padcheck [\w ./=:-]+\n)", re.M)
 
 
 def blocks(page, language):
@@ -30,21 +31,24 @@ def blocks(page, language):
 
 
 def run_page(name, folder):
+    """A padcheck command runs in this process, which is quicker, and all else in a shell."""
     for shared in ("cases", "examples"):
         (folder / shared).symlink_to(ROOT / shared)
-    # Status 1 is a mismatch, which most examples are there to show.
-    script = (
-        "trap '[ $? = 1 ] || exit 2' ERR\n" + "".join(blocks(ROOT / "docs" / name, "sh")) + "true"
-    )
     env = os.environ | {
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "COLUMNS": "80",
     }
-    done = subprocess.run(
-        ["bash", "-c", script], cwd=folder, env=env, capture_output=True, text=True
-    )
-    assert (done.returncode, done.stderr) == (0, "")
-    return done.stdout
+    script, printed = "".join(blocks(ROOT / "docs" / name, "sh")), ""
+    for piece in filter(None, PLAIN_COMMAND.split(script)):
+        if PLAIN_COMMAND.fullmatch(piece):
+            done = padcheck(*piece.split()[1:], cwd=folder)
+        else:
+            shell = ["bash", "-c", f"trap '[ $? = 1 ] || exit 2' ERR\n{piece}true"]
+            done = subprocess.run(shell, cwd=folder, env=env, capture_output=True, text=True)
+        # Status 1 is a mismatch, which most examples are there to show.
+        assert (done.returncode in (0, 1), done.stderr) == (True, ""), piece
+        printed += done.stdout
+    return printed
 
 
 @pytest.mark.parametrize(
@@ -68,7 +72,7 @@ def test_the_example_backend_works_as_a_plug_in(tmp_path):
     run_page("extending.md", tmp_path)
     write(tmp_path / "plug-1.dist-info/METADATA", "Name: plug\nVersion: 1\n")
     write(tmp_path / "plug-1.dist-info/entry_points.txt", "[padcheck.backends]\nnumpy = numpy_backend:NumPy")  # fmt: skip
-    done = padcheck("sweep", "-b", "numpy", "--op", "pad", "--rank", 1, env={"PYTHONPATH": str(tmp_path)})  # fmt: skip
+    done = padcheck("sweep", "-b", "numpy", "--op", "pad", "--rank", 1, "--jobs", 1, env={"PYTHONPATH": str(tmp_path)})  # fmt: skip
     assert (done.returncode, "no findings" in done.stdout) == (0, True)
 
 

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -15,13 +16,15 @@ def test_the_pytest_helper_fails_with_the_diagnosis(tmp_path, mode):
             return helper(case, x, weights)
 
         test_cases = check_cases(mine)
-        test_sweep = check_sweep(mine, space="s.yaml")
+        test_sweep = check_sweep(mine, space="s.yaml", jobs=1)
 
         from kernels import same_unclamped as helper
     """
     write(tmp_path / "test_mine.py", source)
     command = [sys.executable, "-m", "pytest", "-v", f"--import-mode={mode}", "-o", f"pythonpath={KERNELS.parent}"]  # fmt: skip
-    printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    command += ["-k", "same-3d-conv or resnet-stem or crop-4-to-22 or test_sweep"]
+    env = os.environ | {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    printed = subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True).stdout
     for line in (
         "test_cases[same-3d-conv] FAILED",
         "test_cases[resnet-stem] PASSED",

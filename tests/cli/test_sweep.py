@@ -10,7 +10,7 @@ SMALL = "{op: [max_pool, avg_pool], rank: 1, size: 1..5, dilation: 1, pad: [vali
 
 
 def test_shards_merge_into_the_whole_sweep_and_findings_run_as_cases(tmp_path):
-    flags = ["--space", write(tmp_path / "s.yaml", SMALL), "-b", kernel("same_unclamped")]
+    flags = ["--space", write(tmp_path / "s.yaml", SMALL), "-b", kernel("same_unclamped"), "--jobs", 1]  # fmt: skip
     assert padcheck("sweep", *flags, "--json", tmp_path / "whole.json").returncode == 1
     shards = [tmp_path / f"{number}.json" for number in (1, 2, 3)]
     for number, shard in enumerate(shards, 1):
@@ -25,7 +25,7 @@ def test_shards_merge_into_the_whole_sweep_and_findings_run_as_cases(tmp_path):
 
 
 def test_a_budget_takes_the_simplest_cases_and_says_its_share():
-    done = padcheck("sweep", "-b", kernel("right"), "--op", "conv", "--budget", "0.01")
+    done = padcheck("sweep", "-b", kernel("right"), "--op", "conv", "--budget", "0.01", "--jobs", 1)
     assert done.returncode == 0
     assert "%), simplest first: no findings." in " ".join(done.stdout.split())
 

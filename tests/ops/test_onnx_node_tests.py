@@ -1,7 +1,11 @@
 """Proof from outside: the reference against the node tests that the onnx package generates."""
 
 import importlib
+import os
+import pickle
+import zlib
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -17,11 +21,23 @@ maxunpool resize upsample pad"""
 DISPUTED = "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"
 
 
-def collect():
+def generate():
     np.random.seed(0)
     for module in MODULES.split():
         importlib.import_module(f"{generated.__name__}.{module}")
     return {test.name: test for test in generated._NodeTestCases if "_expanded" not in test.name}
+
+
+def collect():
+    """onnx takes seconds to work out its answers in loops, so they are kept beside the bytecode."""
+    key = zlib.crc32(f"{onnx.__version__} {np.__version__} {MODULES}".encode())
+    kept = Path(__file__).with_name("__pycache__") / f"node-tests-{key:08x}.pickle"
+    if not kept.exists():
+        kept.parent.mkdir(exist_ok=True)
+        part = kept.with_suffix(f".{os.getpid()}")
+        part.write_bytes(pickle.dumps(generate()))
+        part.replace(kept)
+    return pickle.loads(kept.read_bytes())
 
 
 NODE_TESTS = collect()

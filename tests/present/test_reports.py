@@ -137,5 +137,15 @@ def test_every_shipped_case_can_be_reported_in_every_format(tmp_path, function):
 def test_a_sweep_has_the_same_reports(tmp_path):
     space = write(tmp_path / "s.yaml", "{op: max_pool, rank: 1, size: 2, pad: same}")
     formats = ["--junit", "r.xml", "--markdown", "r.md", "--html", "r.html"]
-    padcheck("sweep", "--space", space, "-b", kernel("same_unclamped"), *formats, cwd=tmp_path)
+    padcheck(
+        "sweep",
+        "--space",
+        space,
+        "--jobs",
+        1,
+        "-b",
+        kernel("same_unclamped"),
+        *formats,
+        cwd=tmp_path,
+    )
     assert all("fail, no others" in (tmp_path / name).read_text() for name in formats[1::2])

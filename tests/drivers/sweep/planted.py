@@ -24,7 +24,9 @@ def __getattr__(name):
             each.cause == cause for each in op_of(case).refusals(case)
         ):
             raise ValueError("planted")
-        faulty = next((each for each in readings(case) if each.causes == (cause,)), None)
+        faulty = next(
+            readings(case, [each for each in op_of(case).causes if each.id == cause]), None
+        )
         with np.errstate(all="ignore"):
             answer = faulty.answer(case, data) if faulty else case.answer(data)
         if answer is None:

@@ -10,14 +10,13 @@ import numpy as np
 import pytest
 import yaml
 from helpers import ROOT
+from switching import findings_in, session_for
 
-from padcheck.backends.registry import select
 from padcheck.core.outcome import Outcome
 from padcheck.core.ranges import Ranges
 from padcheck.core.reading import Reading
 from padcheck.core.verdict import judge
 from padcheck.drivers.sweep.space import Chunk, Space
-from padcheck.drivers.sweep.sweep import run_sweep
 from padcheck.ops.registry import build_case, op_of
 
 PLANTED = Path(__file__).with_name("planted.py")
@@ -37,6 +36,12 @@ STRETCH = 40
 @cache
 def default_space(op):
     return Space(Ranges(op=(op,)))
+
+
+@cache
+def case_at(op, part, index):
+    (case,) = default_space(op).cases(Chunk(part, index, index + 1))
+    return case
 
 
 def shows(cause, case):
@@ -59,23 +64,27 @@ def shows(cause, case):
     )
 
 
-def first_stretch(cause, space):
+def first_stretch(cause, op):
     """From the end of the space, where the pairwise parts have the most kinds of case."""
-    numbered = list(enumerate(space.parts))
+    numbered = list(enumerate(default_space(op).parts))
     mixed = [pair for pair in numbered if pair[1].order[0] > 10**5]
     for number, part in mixed + numbered[::-1]:
-        for index, case in enumerate(space.cases(Chunk(number, 0, part.length))):
-            if shows(cause, case):
+        for index in range(part.length):
+            if shows(cause, case_at(op, number, index)):
                 return Chunk(number, index, min(index + STRETCH, part.length))
     raise AssertionError(f"no case of the default space shows {cause}")
 
 
+@pytest.fixture(scope="module")
+def planted():
+    with session_for(PLANTED, "with_same_unclamped") as session:
+        yield session
+
+
 @pytest.mark.parametrize("cause", OP_OF)
-def test_the_cause_is_caught(cause, monkeypatch):
-    space = default_space(OP_OF[cause])
+def test_the_cause_is_caught(planted, cause):
+    op, function = OP_OF[cause], f"with_{cause.replace('-', '_')}"
     with np.errstate(all="ignore"):
-        stretch = first_stretch(cause, space)
-    monkeypatch.setattr(Space, "chunks", lambda self, length: iter([stretch]))
-    spec = f"mine={PLANTED}:with_{cause.replace('-', '_')}"
-    sweep = run_sweep(space.ranges, select([spec]), jobs=1)
-    assert cause in [finding.cause for finding in sweep.findings]
+        stretch = first_stretch(cause, op)
+    findings = findings_in(planted, function, default_space(op).ranges, [stretch])
+    assert cause in [finding.cause for finding in findings]

@@ -1,15 +1,21 @@
 import pytest
-from helpers import KERNELS, kernel, needs, results_on, write
+from helpers import KERNELS, is_heavy, kernel, needs, write
+from switching import findings_in
 
 from padcheck.backends.registry import select
 from padcheck.core.ranges import Ranges
+from padcheck.core.verdict import MISMATCHES, judge
 from padcheck.drivers.sweep.space import Space
 from padcheck.drivers.sweep.sweep import run_sweep
 
 
-def swept(spec, jobs=1, options=None, **ranges):
-    ranges = Ranges.model_validate({"mixed": False} | ranges)
-    sweep = run_sweep(ranges, select([spec]), jobs=jobs, **options or {})
+def ranges_of(op, **keys):
+    ops = [op] if isinstance(op, str) else op
+    return Ranges.model_validate({"op": ops, "mixed": False} | keys)
+
+
+def swept(spec, jobs=1, **keys):
+    sweep = run_sweep(ranges_of(**keys), select([spec]), jobs=jobs)
     assert sweep.problems == []
     return sweep
 
@@ -62,9 +68,10 @@ def test_a_right_kernel_has_no_findings():
         ("output_padding_ignored", "conv_transpose"),
     ],
 )
-def test_one_fault_in_an_independent_kernel_is_one_finding(function, op):
-    sweep = swept(kernel(function), op=op, rank=1, size=[2, 5], filter="1..3", stride="1..3")
-    assert [finding.cause for finding in sweep.findings] == [function.replace("_", "-")]
+def test_one_fault_in_an_independent_kernel_is_one_finding(any_kernel, function, op):
+    ranges = ranges_of(op, rank=1, size=[2, 5], filter="1..3", stride="1..3")
+    findings = findings_in(any_kernel, function, ranges)
+    assert [finding.cause for finding in findings] == [function.replace("_", "-")]
 
 
 def test_noise_is_unknown_and_a_shift_is_geometry():
@@ -87,12 +94,13 @@ def test_crashes_cost_only_their_cases(tmp_path):
     assert sweep.checked == {"mine": 32}
 
 
-def test_a_refused_case_spoils_no_others_in_its_batch():
-    needs("onnxruntime")
+def test_a_refused_case_spoils_no_others_in_its_batch(session_of):
     ranges = Ranges(op=("max_pool",), rank=(1,), size=(3, 8), mixed=False)
     space = Space(ranges)
     cases = [each for chunk in space.chunks(1000) for each in space.cases(chunk)]
-    alone = sum(result.is_mismatch for result in results_on("onnxruntime", cases))
+    trials = [(made, made.tensors()) for made in cases]
+    outcomes = zip(trials, session_of("onnxruntime").run(trials), strict=True)
+    alone = sum(judge(made.answer(data), got) in MISMATCHES for (made, data), got in outcomes)
     sweep = run_sweep(ranges, select(["onnxruntime"]), jobs=1)
     assert sum(finding.count for finding in sweep.findings) == alone > 100
 
@@ -108,5 +116,6 @@ def test_a_refused_case_spoils_no_others_in_its_batch():
 )  # fmt: skip
 def test_the_founding_faults_are_found_unaided(backend, ranges, cause, smallest):
     needs(backend)
-    found = {finding.cause: finding for finding in swept(backend, jobs=2, **ranges).findings}
+    jobs = 2 if is_heavy(backend) else 1
+    found = {finding.cause: finding for finding in swept(backend, jobs, **ranges).findings}
     assert geometry(found[cause]) == smallest

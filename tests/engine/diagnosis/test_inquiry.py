@@ -1,15 +1,19 @@
 import pytest
-from helpers import case, kernel, results_on, write
+from helpers import case, results_on, write
 
 from padcheck.core.trial import Prepared
-from padcheck.engine.judge import stated_results
+from padcheck.engine.judge import live_result, stated_results
 
 STRIDE_OVER_FILTER = {"filter": 1, "stride": 4, "pad": "same"}
 PADDED = {"filter": 3, "stride": 2, "pad": 1}
 
 
-def on(function, made):
-    (result,) = results_on(kernel(function), [made])
+@pytest.fixture
+def on(any_kernel):
+    def result(function, made):
+        any_kernel.backend.function = function
+        return live_result(made, any_kernel)
+
     return result
 
 
@@ -36,14 +40,14 @@ def on(function, made):
         ("pads_swapped", "conv", [5], {"filter": 2, "pad": [[2, 0]]}, "[0, 2], not [2, 0]"),
     ],
 )  # fmt: skip
-def test_a_planted_fault_gets_its_cause(function, op, shape, keys, words):
+def test_a_planted_fault_gets_its_cause(on, function, op, shape, keys, words):
     result = on(function, case(op, shape, **keys))
     assert (result.cause, result.other_causes) == (function.replace("_", "-"), ())
     assert result.kind == "unspecified"
     assert words in result.message
 
 
-def test_a_fault_may_sit_on_one_axis():
+def test_a_fault_may_sit_on_one_axis(on):
     result = on("same_unclamped_on_last_axis", case("max_pool", [8, 8], **STRIDE_OVER_FILTER))
     assert result.message == "total padding on W is -3 and isn't clamped, so every window starts one cell late"  # fmt: skip
 
@@ -71,7 +75,7 @@ def test_colour_codes_are_left_out_of_a_refusal(tmp_path):
     assert "ValueError: too short" in result.message
 
 
-def test_two_faults_at_once_are_both_named():
+def test_two_faults_at_once_are_both_named(on):
     made = case("max_pool", [4], input=[-1, -2, -3, -4], filter=2, stride=1, pad="same")
     result = on("wrong_side_and_zero_padding", made)
     assert result.causes == ("same-wrong-side", "max-pads-with-zero")
@@ -87,7 +91,7 @@ def test_two_faults_at_once_are_both_named():
         ("divisor_seven", "avg_pool", [1, 1, 4, 4], {"filter": 2, "stride": 2}, "window H=0 W=0 has divisor 7 (right: 4)"),
     ],
 )  # fmt: skip
-def test_an_unnamed_fault_is_measured(function, op, shape, keys, measured):
+def test_an_unnamed_fault_is_measured(on, function, op, shape, keys, measured):
     result = on(function, case(op, shape, layout="NCHW", **keys))
     assert (result.cause, result.message) == ("geometry", f"measured: {measured}")
 
@@ -96,17 +100,17 @@ def test_an_unnamed_fault_is_measured(function, op, shape, keys, measured):
     ("function", "op"),
     [("noise", "conv"), ("noise", "max_pool"), ("noise", "avg_pool"), ("constant", "max_pool"), ("zeros", "conv"), ("refuses_all_same", "max_pool")],
 )  # fmt: skip
-def test_what_only_looks_like_a_cause_is_unknown(function, op):
+def test_what_only_looks_like_a_cause_is_unknown(on, function, op):
     result = on(function, case(op, [4], input="ramp", filter=1, stride=2, pad="same"))
     assert (result.cause, result.kind) == ("unknown", "unspecified")
 
 
 @pytest.mark.parametrize("op", ["avg_pool", "max_pool", "conv"])
-def test_an_unwritten_output_is_not_measured_as_geometry(op):
+def test_an_unwritten_output_is_not_measured_as_geometry(on, op):
     assert on("stale_memory", case(op, [1], input="ramp", filter=1, stride=1)).cause == "unknown"
 
 
-def test_a_result_without_n_and_c_axes_is_told_so():
+def test_a_result_without_n_and_c_axes_is_told_so(on):
     result = on("without_n_and_c", case("max_pool", [4], filter=2, stride=2))
     assert (result.verdict, result.cause) == ("shape", "unknown")
     assert result.message == "the result has 1 axis; it needs N and C, then W"
