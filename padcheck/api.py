@@ -13,8 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from padcheck.backends.kernel.adapter import FunctionKernel
-from padcheck.backends.registry import Selection, select
+from padcheck.backends.registry import Selection, select_with_functions
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array
@@ -117,11 +116,4 @@ def _shaped(values: ArrayLike, shape: tuple[int, ...] | None, key: str) -> Array
 
 def _selection(backends: BackendSpec | Sequence[BackendSpec], opset: int | None) -> Selection:
     listed = [backends] if isinstance(backends, str) or callable(backends) else list(backends)
-    specs = [each for each in listed if isinstance(each, str)]
-    selection = select(specs, opset) if specs or not listed else Selection([], set(), {})
-    for kernel in [FunctionKernel.of(each) for each in listed if callable(each)]:
-        if kernel.name in [backend.name for backend in selection.backends]:
-            raise BadInput(f"two backends are named {kernel.name}; rename one function")
-        selection.backends.append(kernel)
-        selection.named.add(kernel.name)
-    return selection
+    return select_with_functions(listed, opset)

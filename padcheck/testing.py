@@ -12,8 +12,7 @@ import cloudpickle
 import pytest
 
 from padcheck import api
-from padcheck.backends.kernel.adapter import FunctionKernel
-from padcheck.backends.registry import select
+from padcheck.backends.registry import select_with_functions
 from padcheck.core.case import Case
 from padcheck.core.results import CaseResult
 from padcheck.core.run import NOTHING_COMPARED
@@ -43,9 +42,7 @@ def check_cases(
     def test(case: Case) -> None:
         # Not before a test runs: the kernel may use what its module defines further down.
         if not sessions:
-            adapter = (
-                FunctionKernel.of(backend) if callable(backend) else select([backend]).backends[0]
-            )
+            adapter = select_with_functions([backend]).backends[0]
             sessions.append(Session(adapter, timeout))
             atexit.register(sessions[0].close)
         try:

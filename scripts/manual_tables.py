@@ -48,7 +48,9 @@ def results(case, right, theirs):
     if not all(outputs) or max(len(output.flat()) for output in outputs) <= 6:
         shaped = all(outputs) and case.rank > 1 and outputs[0].shape != outputs[1].shape
         return [
-            "no output" if o is None else f"{shape_text(o.shape)} " * shaped + numbers(o.flat())
+            "no output"
+            if o is None
+            else (f"{shape_text(o.shape)} " if shaped else "") + numbers(o.flat())
             for o in outputs
         ]
     if outputs[0].shape != outputs[1].shape:

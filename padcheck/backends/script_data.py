@@ -43,9 +43,13 @@ def generated(array: Array, case: Case) -> Generated | None:
     wanted = array.ravel()
     for cycle in (None, *cycles):
         flat = ramp if cycle is None else scattered_integers(array.size, *cycle)
-        for shape in shapes if flat[0] == wanted[0] else ():
+        if flat[0] != wanted[0]:
+            continue
+        for shape in shapes:
             source = tuple(length for length in shape if length > 1)
-            for order in permutations(range(len(source))) if np.prod(source) == array.size else ():
+            if np.prod(source) != array.size:
+                continue
+            for order in permutations(range(len(source))):
                 moved = flat.reshape(source).transpose(order)
                 if (moved.flat[:64] == wanted[:64]).all() and (moved.ravel() == wanted).all():
                     return Generated(cycle, source, order)

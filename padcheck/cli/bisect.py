@@ -39,9 +39,7 @@ def bisect(
     Installs releases into your cache folder, and runs them. Exits 1 if fewer than two of them can
     be run.
     """
-    from padcheck.backends.backend import DEFAULT_OPSET
-    from padcheck.backends.onnx.graph import check_opset
-    from padcheck.backends.registry import backend_from
+    from padcheck.backends.registry import backend_from, chosen_opset
     from padcheck.drivers.bisect import (
         between,
         bisect_releases,
@@ -57,7 +55,7 @@ def bisect(
     if len(cases) > 1:
         example = shlex.quote(cases[0].name)
         raise BadInput(f"{path}: {len(cases):,} cases match; pick one, as with -k {example}")
-    backend = backend_from(spec, DEFAULT_OPSET if opset is None else check_opset(opset))
+    backend = backend_from(spec, chosen_opset(opset))
     check_versions(first, last)
     versions = between(releases_of(backend), first, last)
     out = Writer(options.console())

@@ -119,8 +119,8 @@ def _report(
     from padcheck.formats.cases.write import case_yaml
     from padcheck.present.terminal.sweep import print_sweep
 
-    for finding in result.findings if out else ():
-        assert out is not None
-        options.write_file(out / f"{finding.case.name}.yaml", case_yaml(finding.case))
+    if out:
+        for finding in result.findings:
+            options.write_file(out / f"{finding.case.name}.yaml", case_yaml(finding.case))
     document = partial(sweep_document, result)
     reports.finish_run(result.as_run(), backends, print_sweep, document=document)

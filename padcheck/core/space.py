@@ -94,7 +94,9 @@ def mixed_parts(
             keys |= {k: v[-rank:] if isinstance(v, tuple) else v for k, v in row[name].items()}
         return keys
 
-    for rank in ranks if ranges.mixed else ():
+    if not ranges.mixed:
+        return
+    for rank in ranks:
         factors: dict[str, Sequence[Any]] = {
             **mixed_sizes(rank),
             **BATCH_AND_LAYOUT,

@@ -124,10 +124,11 @@ def _comments(path: Path) -> list[tuple[int, str, bool]]:
     content = path.read_bytes()
     text = content.decode(json.detect_encoding(content))
     outside_scalars = list(text)
-    for token in yaml.scan(text, yaml.CSafeLoader) if "#" in text else ():
-        for index in range(token.start_mark.index, token.end_mark.index):
-            if isinstance(token, yaml.ScalarToken) and text[index] == "#":
-                outside_scalars[index] = "_"
+    if "#" in text:
+        for token in yaml.scan(text, yaml.CSafeLoader):
+            for index in range(token.start_mark.index, token.end_mark.index):
+                if isinstance(token, yaml.ScalarToken) and text[index] == "#":
+                    outside_scalars[index] = "_"
     lines = zip(text.split("\n"), "".join(outside_scalars).split("\n"), strict=True)
     return [
         (number, line[start:].rstrip(), not line[:start].strip())

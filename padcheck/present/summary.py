@@ -62,9 +62,8 @@ def baseline_notes(run: Run) -> Iterator[str]:
 
 def headline(run: Run) -> str:
     nouns = ("finding", "findings") if run.swept else ("mismatch", "mismatches")
-    found = (
-        counted(len(run.mismatches), *nouns) if run.mismatches else f"no {nouns[bool(run.swept)]}"
-    )
+    nothing = "no findings" if run.swept else "no mismatch"
+    found = counted(len(run.mismatches), *nouns) if run.mismatches else nothing
     if run.outdated and run.mismatches:
         states = Counter[str](r.standing.state for _, r in run.mismatches if r.standing)
         shown = [state for state in ("new", "changed", "known") if states[state] or state == "new"]

@@ -41,9 +41,10 @@ class Joiner:
 
     def _constant(self, stem: str, array: Array, shared: bool) -> str:
         """Sharing keeps a printed port short. A chain's steps each keep their own."""
-        for name, known in self.constants.items() if shared else ():
-            if name.rstrip("0123456789") == stem and np.array_equal(known, array):
-                return name
+        if shared:
+            for name, known in self.constants.items():
+                if name.rstrip("0123456789") == stem and np.array_equal(known, array):
+                    return name
         name = self._unused(stem)
         self.constants[name] = array
         return name

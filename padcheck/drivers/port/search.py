@@ -153,7 +153,7 @@ def _neighbours(case: Case) -> Iterator[Case]:
     moves = [n > 1 or max(size) == 1 for n in size]
     for distance in range(1, FARTHEST + 1):
         for step in (distance, -distance):
-            near = [n + step * move for n, move in zip(size, moves, strict=True)]
+            near = [n + step if move else n for n, move in zip(size, moves, strict=True)]
             other = sibling(case, near) if min(near) > 0 else None
             if other is not None and other.has_output:
                 yield other

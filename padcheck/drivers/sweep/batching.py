@@ -73,8 +73,11 @@ class Batcher:
     def _noted(
         self, outcomes: dict[int, Outcome], kinds: Mapping[int, CallKind]
     ) -> dict[int, Outcome]:
-        for index, outcome in outcomes.items() if self.session.backend.fuses > 1 else ():
+        if self.session.backend.fuses == 1:
+            return outcomes
+        for index, outcome in outcomes.items():
             for key in (kinds[index], kinds[index].broadly()):
                 self.tried[key] += 1
-                self.refused[key] += outcome.status != "output"
+                if outcome.status != "output":
+                    self.refused[key] += 1
         return outcomes

@@ -38,6 +38,6 @@ def condition(failed: Counts, checked: Counts, words: Words) -> str:
     for term in reversed(terms.copy()):
         if meeting([other for other in terms if other != term]) == tightest:
             terms.remove(term)
-    described = ", ".join(words[bit][not present] for bit, present in sorted(terms))
+    described = ", ".join(words[bit][0 if present else 1] for bit, present in sorted(terms))
     counts = f"{failures:,} of {tightest:,} fail"
     return f"{described}: {counts}, no others" if terms else f"all cases: {counts}"

@@ -148,7 +148,9 @@ class _Inquiry:
     def separated(self, found: list[Reading]) -> list[Reading]:
         """Of causes that no input tells apart, keeps those that do best on nearby cases."""
         scores = dict.fromkeys((reading.causes for reading in found), 0)
-        for change in self.op.nearby(self.case) if len(scores) > 1 else ():
+        if len(scores) < 2:
+            return found
+        for change in self.op.nearby(self.case):
             if other := self.on_sibling(**change, input=None):
                 candidates = list(readings_named(other.case, scores))
                 fit = {reading.causes for reading in fitting(other, candidates).shown}
@@ -192,9 +194,10 @@ class _Inquiry:
         if self.ask is None:
             return Diagnosis((UNKNOWN,), said)
         causes = {r.causes[0]: f"{r.sentence}, and the call is refused" for r in reversed(found)}
-        for refusal in () if causes else self.op.refusals(self.case):
-            if refusal.holds(self.case, self.ask):
-                causes[refusal.cause] = refusal.sentence
+        if not causes:
+            for refusal in self.op.refusals(self.case):
+                if refusal.holds(self.case, self.ask):
+                    causes[refusal.cause] = refusal.sentence
         if not causes:
             return Diagnosis((UNKNOWN,), f"refused: {said}")
         first, *others = causes

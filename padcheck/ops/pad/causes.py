@@ -16,9 +16,12 @@ from padcheck.ops.pad.reference import Pad, PadMode
 @cause("pad-mode")
 def pad_mode(case: PadCase, layer: Pad) -> Iterator[Variant]:
     # With no cell left, a constant is all that there is to pad with.
-    for mode in get_args(PadMode) if min(layer.kept_size) > 0 else ():
-        if mode != case.mode:
-            yield Variant(replace(layer, mode=mode), f"it follows mode: {mode}, not {case.mode}")
+    if min(layer.kept_size) > 0:
+        for mode in get_args(PadMode):
+            if mode != case.mode:
+                yield Variant(
+                    replace(layer, mode=mode), f"it follows mode: {mode}, not {case.mode}"
+                )
 
 
 @cause("pads-swapped")

@@ -65,8 +65,9 @@ def ceil_repads(case: Pooling, layer: WindowLayer) -> Iterator[Variant]:
             f"whole windows fit, and every window starts {early_or_late(-extra)}"
         )
 
-    for share in (lambda n: n - n // 2, lambda n: n // 2) if case.rounds_up else ():
-        yield from vary_axes(case, layer, partial(vary, share))
+    if case.rounds_up:
+        for share in (lambda n: n - n // 2, lambda n: n // 2):
+            yield from vary_axes(case, layer, partial(vary, share))
 
 
 @cause("ceil-forced")

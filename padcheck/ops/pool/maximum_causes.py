@@ -29,7 +29,9 @@ def max_pads_with_zero(case: Pooling, layer: WindowLayer) -> Iterator[Variant]:
         untouched = swapped([np.ones(axis.windows, bool) for axis in layer.axes], whole_windows)
         return AtLeast(layer.axes, np.where(outer(list(untouched)), -np.inf, 0.0))
 
-    for with_overhang in (True, False) if layer.has_windows else ():
+    if not layer.has_windows:
+        return
+    for with_overhang in (True, False):
         changes = {}
         for index, (axis, name) in enumerate(zip(layer.axes, case.axis_names, strict=True)):
             whole = axis.real_cells() == (axis.filter if with_overhang else axis.declared_cells())

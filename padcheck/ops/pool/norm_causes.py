@@ -62,7 +62,9 @@ def lp_of_mean(case: LpPoolCase, layer: LpPool) -> Iterator[Variant]:
 
 @cause("lp-scales-partial-windows")
 def lp_scales_partial_windows(case: LpPoolCase, layer: LpPool) -> Iterator[Variant]:
-    for count in (Axis.real_cells, Axis.declared_cells) if layer.has_windows else ():
+    if not layer.has_windows:
+        return
+    for count in (Axis.real_cells, Axis.declared_cells):
         counts = [np.maximum(count(axis), 1) for axis in layer.axes]
         by = tuple(axis.filter / each for axis, each in zip(layer.axes, counts, strict=True))
         for axis, name, each in zip(layer.axes, case.axis_names, counts, strict=True):

@@ -31,9 +31,10 @@ def _with_rule(layer: Resize, sentence: str, detail: str = "", **rule: Any) -> I
 
 @cause("nearest-rule")
 def nearest_rule(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    for rule in get_args(NearestRule) if case.method == "nearest" else ():
-        sentence = f"it follows nearest: {rule}, not {case.nearest}"
-        yield from _with_rule(layer, sentence, rule, nearest=rule)
+    if case.method == "nearest":
+        for rule in get_args(NearestRule):
+            sentence = f"it follows nearest: {rule}, not {case.nearest}"
+            yield from _with_rule(layer, sentence, rule, nearest=rule)
 
 
 @cause("coordinate-rule")
@@ -53,14 +54,15 @@ def coordinate_rule_differs(case: ResizeCase, layer: Resize) -> Iterator[Variant
 
 @cause("cubic-kernel")
 def cubic_kernel(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    for a in dict.fromkeys([-0.5, -0.75, case.cubic_a]) if case.method == "cubic" else ():
-        for exclude in (
-            (case.exclude_outside, not case.exclude_outside) if a != case.cubic_a else ()
-        ):
-            sentence = f"it follows cubic_a: {a:g}, not {case.cubic_a:g}"
-            if exclude != case.exclude_outside:
-                sentence += f", with exclude_outside: {str(exclude).lower()}"
-            yield from _with_rule(layer, sentence, cubic_a=a, exclude_outside=exclude)
+    if case.method != "cubic":
+        return
+    for a in (-0.5, -0.75):
+        if a != case.cubic_a:
+            for exclude in (case.exclude_outside, not case.exclude_outside):
+                sentence = f"it follows cubic_a: {a:g}, not {case.cubic_a:g}"
+                if exclude != case.exclude_outside:
+                    sentence += f", with exclude_outside: {str(exclude).lower()}"
+                yield from _with_rule(layer, sentence, cubic_a=a, exclude_outside=exclude)
 
 
 @cause("edge-weights")
@@ -168,12 +170,13 @@ def first_row_repeated(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     shifted = [
         (each.layer, f"; also, {each.sentence}") for each in corners_shifted.rule(case, layer)
     ]
-    for base, also in [(layer, ""), *shifted] if layer.size[1] == 1 < layer.size[0] else ():
-        assert isinstance(base, Resize)
-        rows, columns = base.axes
-        stuck = rows._replace(placement=(rows.line()[0], Fraction(0)))
-        sentence = f"the output is one cell wide, and all {rows.outputs} rows repeat the first"
-        yield Variant(Resize.along((stuck, columns)), sentence + also)
+    if layer.size[1] == 1 < layer.size[0]:
+        for base, also in [(layer, ""), *shifted]:
+            assert isinstance(base, Resize)
+            rows, columns = base.axes
+            stuck = rows._replace(placement=(rows.line()[0], Fraction(0)))
+            sentence = f"the output is one cell wide, and all {rows.outputs} rows repeat the first"
+            yield Variant(Resize.along((stuck, columns)), sentence + also)
 
 
 def cubic_refused(case: ResizeCase) -> Iterator[Refusal]:

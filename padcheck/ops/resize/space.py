@@ -33,8 +33,9 @@ COMMON_RESIZES: list[Keys] = [
 def _every_resize() -> Iterator[Keys]:
     yield {"method": "area"}
     for coordinates, flag in product(get_args(CoordinateRule), (False, True)):
-        for nearest in () if flag else get_args(NearestRule):
-            yield {"method": "nearest", "coordinates": coordinates, "nearest": nearest}
+        if not flag:
+            for nearest in get_args(NearestRule):
+                yield {"method": "nearest", "coordinates": coordinates, "nearest": nearest}
         for exclude in (False, True):
             rules = {"coordinates": coordinates, "antialias": flag, "exclude_outside": exclude}
             if flag or not exclude:

@@ -83,8 +83,9 @@ def dilation_ignored(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
             new = with_size_redone(case, new)
         return new, f"a window on {name} reads neighbouring cells, not cells {axis.dilation} apart"
 
-    for resized in (True, False) if case.is_dilated else ():
-        yield from vary_axes(case, layer, partial(vary, resized))
+    if case.is_dilated:
+        for resized in (True, False):
+            yield from vary_axes(case, layer, partial(vary, resized))
 
 
 PLACEMENT_CAUSES: Causes = (

@@ -34,8 +34,9 @@ def same_unclamped(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
         moved = axis._replace(before=before, after=total - before)
         return moved, f"{sentence} {early_or_late(-before)}"
 
-    for halve in _HALVINGS if case.is_same else ():
-        yield from vary_axes(case, layer, partial(vary, halve))
+    if case.is_same:
+        for halve in _HALVINGS:
+            yield from vary_axes(case, layer, partial(vary, halve))
 
 
 @cause("same-wrong-side")

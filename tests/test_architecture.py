@@ -1,0 +1,71 @@
+"""The rules of the layout. .importlinter has those about imports."""
+
+import ast
+
+import pytest
+from helpers import ROOT
+from importlinter.cli import lint_imports
+
+from padcheck.backends.registry import backend_names
+from padcheck.core.cause import Cause
+from padcheck.ops.registry import OPS
+
+PACKAGE = ROOT / "padcheck"
+
+
+def nodes_in(*folders):
+    for path in sorted(path for folder in folders for path in (PACKAGE / folder).rglob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            yield f"{path.relative_to(PACKAGE)}:{getattr(node, 'lineno', 0)}", node
+
+
+def called(node):
+    return node.func.id if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) else ""
+
+
+@pytest.fixture(scope="module")
+def everywhere():
+    return list(nodes_in("."))
+
+
+def test_imports_point_one_way(capsys):
+    status = lint_imports(str(ROOT / ".importlinter"), no_cache=True)
+    assert status == 0, capsys.readouterr().out
+
+
+def test_no_code_tests_the_type_of_a_case_or_a_backend(everywhere):
+    asking = [
+        place
+        for place, node in everywhere
+        if called(node) == "isinstance" and ast.unparse(node.args[0]).rpartition(".")[2] in ("case", "backend")
+    ]  # fmt: skip
+    assert asking == []
+
+
+def test_no_code_compares_a_name_with_an_ops_or_a_backends(everywhere):
+    # A key is called pad too. A model's reader makes cases, so it names their ops.
+    names = {*OPS, *backend_names()} - {"pad"}
+    asking = [
+        place
+        for place, node in everywhere
+        if isinstance(node, ast.Compare) and "model" not in place
+        for part in ast.walk(node)
+        if isinstance(part, ast.Constant) and part.value in names
+    ]
+    assert asking == []
+
+
+def test_only_presenters_and_the_command_line_print():
+    folders = ["core", "ops", "backends", "formats", "engine", "drivers"]
+    assert [place for place, node in nodes_in(*folders) if called(node) == "print"] == []
+
+
+def test_every_cause_is_listed_by_an_op():
+    listed = {cause.rule.__name__ for op in OPS.values() for cause in op.causes}
+    defined = {
+        node.name
+        for _, node in nodes_in("ops")
+        if isinstance(node, ast.FunctionDef) and "cause" in map(called, node.decorator_list)
+    }
+    assert listed == defined
+    assert all(isinstance(cause, Cause) for op in OPS.values() for cause in op.causes)
