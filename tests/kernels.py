@@ -91,10 +91,10 @@ def by_name(case, x, weights):
             os.rename(f"{marker}.part", marker)
         time.sleep(600)
     if case.name == "greedy":
-        time.sleep(0.6)  # The watch measures from its first look.
-        held = np.ones(2**28 + 2**24)
-        time.sleep(10)
-        del held
+        held = []
+        for _ in range(100):
+            held.append(np.ones(2**21))
+            time.sleep(0.05)
     if case.name == "noisy":
         print("x" * 200_000)
         os.write(1, b"\x00\xff{not json\n")

@@ -27,7 +27,7 @@ def session_for(path, first):
     return Session(AnyKernel("mine", path=path, function=first), forking=True)
 
 
-def findings_in(session, function, ranges, chunks=None):
+def findings_in(session, function, ranges, chunks=None, shrinks=True):
     """A sweep's two stages, checking and confirming. By default, on all of the ranges."""
     session.backend.function = function
     checker, tally = Checker(Plan(ranges, [], session.timeout, None)), Tally()
@@ -35,7 +35,7 @@ def findings_in(session, function, ranges, chunks=None):
     for chunk in chunks or checker.space.chunks(CHUNK_CASES):
         tally.merge(checker.check(chunk))
     assert tally.not_started == {}
-    prove = Confirmer(session, shrinks=True).prove
+    prove = Confirmer(session, shrinks).prove
     return [
         finding
         for subject in sorted({subject for subject, _ in tally.failures})

@@ -30,6 +30,17 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
 
 
+@pytest.fixture
+def one_core():
+    """A sweep starts a process for each core, which at these sizes only adds work."""
+    cores = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+    if cores:
+        os.sched_setaffinity(0, [max(cores)])
+    yield
+    if cores:
+        os.sched_setaffinity(0, cores)
+
+
 def run_page(name, folder):
     """A padcheck command runs in this process, which is quicker, and all else in a shell."""
     for shared in ("cases", "examples"):
@@ -37,6 +48,7 @@ def run_page(name, folder):
     env = os.environ | {
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "COLUMNS": "80",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     }
     script, printed = "".join(blocks(ROOT / "docs" / name, "sh")), ""
     for piece in filter(None, PLAIN_COMMAND.split(script)):
@@ -59,6 +71,7 @@ def run_page(name, folder):
         if printed
     ],
 )
+@pytest.mark.usefixtures("one_core")
 def test_a_pages_commands_work(tmp_path, name):
     needs(*NEEDS.get(name, ()))
     assert PRINTED[name] in run_page(name, tmp_path)

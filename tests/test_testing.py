@@ -8,7 +8,10 @@ from helpers import KERNELS, write
 
 @pytest.mark.parametrize("mode", ["prepend", "importlib"])
 def test_the_pytest_helper_fails_with_the_diagnosis(tmp_path, mode):
-    write(tmp_path / "s.yaml", "{op: [max_pool, pad], rank: 1, size: 2}")
+    write(
+        tmp_path / "s.yaml",
+        "{op: [max_pool, pad], rank: 1, size: 2, filter: 1..2, stride: 2, dilation: 1}",
+    )
     source = """
         from padcheck.testing import check_cases, check_sweep
 

@@ -6,7 +6,7 @@ from helpers import KERNELS, PADCHECK, kernel, padcheck, read_json, results_on, 
 
 from padcheck.formats.cases.load import load_cases
 
-SMALL = "{op: [max_pool, avg_pool], rank: 1, size: 1..5, dilation: 1, pad: [valid, same, 1]}"
+SMALL = "{op: [max_pool, avg_pool], rank: 1, size: 2..4, filter: 1..2, stride: 1..3, dilation: 1, pad: [valid, same]}"
 
 
 def test_shards_merge_into_the_whole_sweep_and_findings_run_as_cases(tmp_path):

@@ -12,8 +12,7 @@ from helpers import (
     values,
 )
 
-from padcheck.backends.registry import backend_from
-from padcheck.engine.workers.session import Session
+from padcheck.engine.judge import live_result
 
 BACKENDS = ["onnx-reference", "onnx-shape", "openvino", "opencv-dnn"]
 LOW = float(np.finfo(np.float32).min)
@@ -113,20 +112,19 @@ def test_each_cause_names_a_real_fault(backend):
     assert found == [(cause, (), seen) for cause, _, seen in FAULTS[backend]]
 
 
-def test_a_shape_is_explained_even_where_values_would_be_undefined():
+def test_a_shape_is_explained_even_where_values_would_be_undefined(session_of):
     made = ramp("pool_unpool", [3], filter=1, stride=4, pad=2)
-    assert results_on("onnx-shape", [made])[0].cause == "unpool-size-guessed"
+    assert live_result(made, session_of("onnx-shape")).cause == "unpool-size-guessed"
 
 
 @pytest.mark.parametrize("backend", ["onnx-shape", "openvino"])
-def test_a_fused_call_gives_each_graph_its_own_result(backend):
-    needs(backend)
+def test_a_fused_call_gives_each_graph_its_own_result(session_of, backend):
+    session = session_of(backend)
     names = ["vgg-conv", "googlenet-pool", "segnet-unpool", "bilinear-upsample", "resnet-stem"] * 3
-    with Session(backend_from(backend)) as session:
-        calls = list(session.spell([(SHIPPED[n], SHIPPED[n].tensors()) for n in names])[1].values())
-        for fused, alone in zip(session.call_fused(calls), session.call(calls), strict=True):
-            assert fused.shape == alone.shape
-            assert np.array_equal(fused.values, alone.values)
+    calls = list(session.spell([(SHIPPED[n], SHIPPED[n].tensors()) for n in names])[1].values())
+    for fused, alone in zip(session.call_fused(calls), session.call(calls), strict=True):
+        assert fused.shape == alone.shape
+        assert np.array_equal(fused.values, alone.values)
 
 
 @pytest.mark.parametrize(
@@ -138,13 +136,12 @@ def test_a_fused_call_gives_each_graph_its_own_result(backend):
         ("opencv-dnn", ["same-conv-transpose", "same-stride-4-max-pool"]),
     ],
 )
-def test_a_script_fails_exactly_where_the_backend_does(backend, names):
-    needs(backend)
-    with Session(backend_from(backend)) as session:
-        for name in names:
-            text = script_agrees_with_verdict(session, SHIPPED[name]).text
-            assert "padcheck" not in text
-            assert len(text.splitlines()) < 80
-            if backend == "openvino":
-                switches = ["OPENVINO_TELEMETRY_OPTOUT", '"openvino_telemetry"] = None']
-                assert max(map(text.index, switches)) < text.index("import openvino")
+def test_a_script_fails_exactly_where_the_backend_does(session_of, backend, names):
+    session = session_of(backend)
+    for name in names:
+        text = script_agrees_with_verdict(session, SHIPPED[name]).text
+        assert "padcheck" not in text
+        assert len(text.splitlines()) < 80
+        if backend == "openvino":
+            switches = ["OPENVINO_TELEMETRY_OPTOUT", '"openvino_telemetry"] = None']
+            assert max(map(text.index, switches)) < text.index("import openvino")

@@ -86,5 +86,10 @@ def test_the_cause_is_caught(planted, cause):
     op, function = OP_OF[cause], f"with_{cause.replace('-', '_')}"
     with np.errstate(all="ignore"):
         stretch = first_stretch(cause, op)
-    findings = findings_in(planted, function, default_space(op).ranges, [stretch])
-    assert cause in [finding.cause for finding in findings]
+
+    def causes(chunk):
+        findings = findings_in(planted, function, default_space(op).ranges, [chunk], shrinks=False)
+        return [finding.cause for finding in findings]
+
+    # The first case is mostly enough. Where other causes fit it too, its neighbours decide.
+    assert cause in causes(stretch._replace(stop=stretch.start + 1)) or cause in causes(stretch)

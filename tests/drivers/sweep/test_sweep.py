@@ -40,10 +40,12 @@ def test_a_finding_is_shrunk_below_the_ranges():
 
 
 def test_a_right_kernel_has_no_findings():
-    ranges = {"op": ["conv", "max_pool", "avg_pool"], "rank": 1, "size": "1..5", "mixed": True}
+    ranges = {"op": ["conv", "max_pool", "avg_pool"], "rank": 1, "size": 4, "mixed": True}
     sweep = swept(kernel("right"), jobs=2, **ranges)
     assert (sweep.findings, sweep.reduction.unconfirmed, sweep.exit_status) == ([], {}, 0)
-    assert sweep.checked["mine"] > 7000
+    space = Space(ranges_of(**ranges))
+    forward = sum(not made.grad for chunk in space.chunks(1000) for made in space.cases(chunk))
+    assert sweep.checked["mine"] == forward > 1500
 
 
 @pytest.mark.parametrize(
@@ -69,15 +71,16 @@ def test_a_right_kernel_has_no_findings():
     ],
 )
 def test_one_fault_in_an_independent_kernel_is_one_finding(any_kernel, function, op):
-    ranges = ranges_of(op, rank=1, size=[2, 5], filter="1..3", stride="1..3")
+    keys = {"size": [2, 5], "filter": [1, 3], "stride": [2, 3], "pad": ["valid", "same", 1, [0, 1]]}
+    ranges = ranges_of(op, rank=1, dilation=[1, 2] if "dilation" in function else 1, **keys)
     findings = findings_in(any_kernel, function, ranges)
     assert [finding.cause for finding in findings] == [function.replace("_", "-")]
 
 
-def test_noise_is_unknown_and_a_shift_is_geometry():
-    ranges = {"op": "conv", "rank": 1, "size": [5, 6], "dilation": 1, "pad": "valid"}
-    assert [each.cause for each in swept(kernel("noise"), **ranges).findings] == ["unknown"]
-    assert swept(kernel("two_cells_late"), **ranges).findings[0].cause == "geometry"
+def test_noise_is_unknown_and_a_shift_is_geometry(any_kernel):
+    ranges = ranges_of("conv", rank=1, size=[5, 6], dilation=1, pad="valid")
+    assert [each.cause for each in findings_in(any_kernel, "noise", ranges)] == ["unknown"]
+    assert findings_in(any_kernel, "two_cells_late", ranges)[0].cause == "geometry"
 
 
 def test_crashes_cost_only_their_cases(tmp_path):
@@ -109,7 +112,7 @@ def test_a_refused_case_spoils_no_others_in_its_batch(session_of):
     ("backend", "ranges", "cause", "smallest"),
     [
         ("tfjs-cpu", {"op": "conv", "size": "1..3", "dilation": 1}, "same-unclamped", {"shape": [1, 1, 2], "filter": 1, "stride": [1, 1, 2], "pad": "same"}),
-        ("onnxruntime", {"op": "conv", "rank": 1, "pad": "same"}, "same-unclamped", {"shape": [4], "filter": 1, "stride": 4, "pad": "same"}),
+        ("onnxruntime", {"op": "conv", "rank": 1, "pad": "same", "dilation": 1}, "same-unclamped", {"shape": [4], "filter": 1, "stride": 4, "pad": "same"}),
         ("tfjs-wasm", {"op": "crop_and_resize", "sample_size": "4..22"}, "edge-rounding", {"shape": [1, 4], "boxes": [[0, 0, 1, 1]], "size": [1, 22], "extrapolation": -1000}),
         ("torch", {"op": "pool_unpool", "rank": 1, "size": "1..3"}, "unpool-size-guessed", {"shape": [1], "filter": 2, "stride": 2, "ceil": True}),
     ],

@@ -2,16 +2,21 @@ from helpers import case, kernel, results_on
 
 from padcheck.backends.registry import backend_from
 from padcheck.drivers.repro.script import Script, try_script
+from padcheck.engine.workers import memory
 
 
 def named(*names):
     return [case("max_pool", [4], filter=2, stride=2, name=name) for name in names]
 
 
-def test_a_small_case_that_fills_memory_is_stopped():
-    greedy, fine = results_on(kernel("by_name"), named("greedy", "fine"))
+def test_a_small_case_that_fills_memory_is_stopped(monkeypatch):
+    cases = named("greedy", "fine")
+    assert "took over 2 GiB of memory" in str(memory.MemoryWatch(0, memory.allowance(cases[0])))
+    # Filling all of that takes seconds.
+    monkeypatch.setattr(memory, "FOR_ANY_CALL", 2**27)
+    greedy, fine = results_on(kernel("by_name"), cases)
     assert (greedy.verdict, fine.verdict) == ("crash", "ok")
-    assert "took over 2 GiB of memory" in greedy.message
+    assert str(memory.MemoryWatch(0, memory.allowance(cases[0]))) in greedy.message
 
 
 def test_a_repro_script_that_fills_memory_is_stopped():
