@@ -1,12 +1,14 @@
+import gc
 import os
+import sys
 
 # Before NumPy loads. Its idle BLAS threads spin, which doubles what starting a worker costs.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import pytest
-from helpers import KERNELS, SHIPPED, Running, is_heavy, may_start, needs
+from helpers import KERNELS, ROOT, SHIPPED, Running, is_heavy, may_start, needs
 from hypothesis import settings
-from switching import session_for
+from switching import KeptWorkers, session_for
 
 from padcheck.backends.backend import NO_TELEMETRY
 from padcheck.backends.registry import backend_from, select
@@ -20,11 +22,29 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+IMPORTING_ONNX = {
+    ROOT / "tests/backends/onnx/test_model.py",
+    ROOT / "tests/ops/test_onnx_node_tests.py",
+}
+
+
+def pytest_ignore_collect(collection_path, config):
+    """These files are heavy throughout, and merely collecting them imports onnx."""
+    if config.option.markexpr == "not heavy" and collection_path in IMPORTING_ONNX:
+        return True
+    return None
+
 
 def pytest_itemcollected(item):
     """A test is heavy without saying so if its `backend` parameter names a heavy backend."""
     if hasattr(item, "callspec") and is_heavy(item.callspec.params.get("backend")):
         item.add_marker(pytest.mark.heavy)
+
+
+def pytest_collection_finish():
+    # What is loaded by now stays, and every full garbage collection would walk it again.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -44,6 +64,15 @@ def no_unmarked_start():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Session, "start", checked)
         yield
+
+
+@pytest.fixture(autouse=True)
+def no_unmarked_import():
+    """Model files are read in this process, where no session starts. Only a first import shows."""
+    allowed = Running.heavy or "onnx" in sys.modules
+    yield
+    if not allowed and "onnx" in sys.modules:
+        pytest.fail("this test imports onnx, so mark it with @pytest.mark.heavy")
 
 
 @pytest.fixture(scope="session")
@@ -81,3 +110,16 @@ def any_kernel():
     """A session for whichever function of kernels.py its backend's `function` is set to."""
     with session_for(KERNELS, "right") as session:
         yield session
+
+
+@pytest.fixture(scope="session")
+def idle_workers():
+    kept = KeptWorkers()
+    yield kept
+    kept.end()
+
+
+@pytest.fixture
+def kept_workers(idle_workers, monkeypatch):
+    """Reuses the workers of kernels.py. Only for kernels that keep no state, and always answer."""
+    idle_workers.serve_sessions(monkeypatch)

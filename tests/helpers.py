@@ -23,7 +23,6 @@ KERNELS = Path(__file__).parent / "kernels.py"
 PADCHECK = [sys.executable, "-m", "padcheck"]
 SHIPPED = {each.name: each for each in load_cases([CASES])}
 EVERYDAY = [each.name for each in load_cases([CASES / "everyday.yaml"])]
-IN_A_PLAIN_INSTALL = {"onnxruntime", "onnx-reference", "onnx-shape"}
 
 
 class Running:
@@ -33,7 +32,7 @@ class Running:
 
 def is_heavy(spec):
     name = spec.partition("@")[0] if isinstance(spec, str) else None
-    return name in backend_names() and name not in IN_A_PLAIN_INSTALL
+    return name in backend_names()
 
 
 def may_start(spec):

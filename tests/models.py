@@ -1,16 +1,16 @@
 """Model files to read, and what a reader finds in them."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-import onnx
 from helpers import needs
 
 from padcheck.backends import model_files as load
 from padcheck.backends.model import case_of
 from padcheck.drivers.audit.audit import read_audit
 
-LIGHT = Path(onnx.__file__).parent / "backend/test/data/light"
+LIGHT = Path(find_spec("onnx").origin).parent / "backend/test/data/light"
 
 
 def layers_of(path, *shapes):

@@ -1,5 +1,9 @@
 """Many kernels in one worker, since starting a worker takes longer than testing a kernel."""
 
+from collections import defaultdict
+
+from helpers import KERNELS
+
 from padcheck.backends.kernel.adapter import Kernel
 from padcheck.core.traits import trait_words
 from padcheck.drivers.sweep.batching import Batcher
@@ -20,6 +24,42 @@ class AnyKernel(Kernel):
         call = super().spell(case, data)
         call.code = f"kernel = module.{self.function}\n{call.code}"
         return call
+
+
+class KeptWorkers:
+    """A closed session's worker waits for the next session of the same kernel."""
+
+    def __init__(self):
+        self.idle, self.lent = defaultdict(list), {}
+
+    def serve_sessions(self, monkeypatch):
+        start, close = Session.start, Session.close
+
+        def start_or_reuse(session):
+            if session._process or getattr(session.backend, "path", None) != KERNELS:
+                return start(session)
+            idle = self.idle[repr((session.backend.launch(session.quick), session._forking))]
+            try:
+                session._process, session.backend.facts = idle.pop()
+                session._used = False
+            except IndexError:
+                start(session)
+            self.lent[session] = idle
+            return session._process
+
+        def keep(session):
+            if (idle := self.lent.pop(session, None)) is not None and not session._aborted:
+                idle.append((session._process, session.backend.facts))
+                session._process = None
+            close(session)
+
+        monkeypatch.setattr(Session, "start", start_or_reuse)
+        monkeypatch.setattr(Session, "close", keep)
+
+    def end(self):
+        for idle in self.idle.values():
+            for process, _ in idle:
+                process.close()
 
 
 def session_for(path, first):

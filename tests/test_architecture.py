@@ -1,6 +1,7 @@
 """The rules of the layout. .importlinter has those about imports."""
 
 import ast
+from functools import cache
 
 import pytest
 from helpers import ROOT
@@ -13,10 +14,17 @@ from padcheck.ops.registry import OPS
 PACKAGE = ROOT / "padcheck"
 
 
+@cache
+def nodes_of(path):
+    """Only the kinds that the rules look at, with where each is."""
+    name, kinds = path.relative_to(PACKAGE), (ast.Call, ast.Compare, ast.FunctionDef)
+    nodes = ast.walk(ast.parse(path.read_text("utf-8")))
+    return [(f"{name}:{node.lineno}", node) for node in nodes if isinstance(node, kinds)]
+
+
 def nodes_in(*folders):
     for path in sorted(path for folder in folders for path in (PACKAGE / folder).rglob("*.py")):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            yield f"{path.relative_to(PACKAGE)}:{getattr(node, 'lineno', 0)}", node
+        yield from nodes_of(path)
 
 
 def called(node):
@@ -25,7 +33,8 @@ def called(node):
 
 @pytest.fixture(scope="module")
 def everywhere():
-    return list(nodes_in("."))
+    yield list(nodes_in("."))
+    nodes_of.cache_clear()
 
 
 def test_imports_point_one_way(capsys):

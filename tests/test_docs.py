@@ -63,14 +63,8 @@ def run_page(name, folder):
     return printed
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        pytest.param(name, marks=[pytest.mark.heavy] * (name in NEEDS))
-        for name, printed in PRINTED.items()
-        if printed
-    ],
-)
+@pytest.mark.heavy
+@pytest.mark.parametrize("name", [name for name, printed in PRINTED.items() if printed])
 @pytest.mark.usefixtures("one_core")
 def test_a_pages_commands_work(tmp_path, name):
     needs(*NEEDS.get(name, ()))

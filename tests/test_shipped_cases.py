@@ -55,6 +55,7 @@ def test_unpooling_guesses_15_for_14(shipped, backend, told):
     assert shipped(backend)["unpool-56-outer-layer"].verdict == "ok"
 
 
+@pytest.mark.heavy
 def test_onnxruntime_shifts_a_stride_4_same_conv(shipped):
     assert values(shipped("onnxruntime")["same-stride-4-conv"]) == [2, 6]
     assert shipped("onnxruntime")["same-stride-3-conv"].verdict == "ok"

@@ -8,8 +8,11 @@ from padcheck.backends import model_files as load
 from padcheck.core.errors import BadInput
 from padcheck.drivers.audit.audit import read_audit
 
-# The .tflite file is built with LiteRT's own schema.
-SUFFIXES = [".onnx", ".onnxtxt", pytest.param(".tflite", marks=pytest.mark.heavy), ".prototxt"]
+# The ONNX files are read with onnx, and the .tflite file is built with LiteRT's own schema.
+SUFFIXES = [
+    pytest.param(each, marks=pytest.mark.heavy) for each in (".onnx", ".onnxtxt", ".tflite")
+]
+SUFFIXES += [".prototxt"]
 
 
 def whole_file(suffix):

@@ -7,7 +7,10 @@ from helpers import CASES
 
 @pytest.mark.parametrize(
     ("arguments", "banned"),
-    [(["--help"], "numpy pydantic onnx"), (["run", str(CASES), "-b", "onnxruntime"], "")],
+    [
+        (["--help"], "numpy pydantic onnx"),
+        pytest.param(["run", str(CASES), "-b", "onnxruntime"], "", marks=pytest.mark.heavy),
+    ],
 )
 def test_the_parent_imports_no_framework(arguments, banned):
     banned = {*banned.split(), "torch", "tensorflow", "jax", "onnxruntime"}

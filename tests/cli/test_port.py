@@ -32,7 +32,7 @@ def test_the_printed_code_runs_when_pasted_and_names_stay_comments(tmp_path):
 @pytest.mark.parametrize(
     ("options", "status", "said"),
     [
-        (["-k", "ceil-three-readings", "--to", "onnxruntime"], 0, "The native call is already right."),
+        pytest.param(["-k", "ceil-three-readings", "--to", "onnxruntime"], 0, "The native call is already right.", marks=pytest.mark.heavy),
         (["-k", "tf-2016-conv-3x3", "--to", kernel("right")], 1, "no code for a kernel"),
         pytest.param(["-k", "tf-2016-conv-3x3", "--to", "pillow"], 1, "Pillow has no conv", marks=pytest.mark.heavy),
         (["--to", "torhc"], 2, "did you mean torch?"),

@@ -2,6 +2,7 @@ import json
 import signal
 import subprocess
 
+import pytest
 from helpers import KERNELS, PADCHECK, kernel, padcheck, read_json, results_on, write
 
 from padcheck.formats.cases.load import load_cases
@@ -9,6 +10,7 @@ from padcheck.formats.cases.load import load_cases
 SMALL = "{op: [max_pool, avg_pool], rank: 1, size: 2..4, filter: 1..2, stride: 1..3, dilation: 1, pad: [valid, same]}"
 
 
+@pytest.mark.usefixtures("kept_workers")
 def test_shards_merge_into_the_whole_sweep_and_findings_run_as_cases(tmp_path):
     flags = ["--space", write(tmp_path / "s.yaml", SMALL), "-b", kernel("same_unclamped"), "--jobs", 1]  # fmt: skip
     assert padcheck("sweep", *flags, "--json", tmp_path / "whole.json").returncode == 1

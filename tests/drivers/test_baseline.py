@@ -6,6 +6,8 @@ from helpers import kernel, padcheck, read_json, write
 
 from padcheck.formats.baseline import read_baseline
 
+pytestmark = pytest.mark.usefixtures("kept_workers")
+
 CASES = """
     defaults: {op: max_pool, shape: [8], filter: 1, pad: same}
     cases:

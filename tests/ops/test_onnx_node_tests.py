@@ -16,6 +16,8 @@ from padcheck.backends.model import Unreadable
 from padcheck.backends.onnx.model.nodes import READERS, Node
 from padcheck.formats.cases.load import case_from_keys
 
+pytestmark = pytest.mark.heavy
+
 MODULES = """conv convtranspose maxpool averagepool lppool globalaveragepool globalmaxpool
 maxunpool resize upsample pad"""
 DISPUTED = "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"

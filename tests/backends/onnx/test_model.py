@@ -9,6 +9,8 @@ from padcheck.backends.model import output_shape
 from padcheck.core.errors import BadInput
 from padcheck.drivers.audit.audit import read_audit
 
+pytestmark = pytest.mark.heavy
+
 HEADER = '<ir_version: 10, opset_import: ["" : 19, "my" : 1]>\n'
 POOL = "MaxPool <kernel_shape = [2, 2], strides = [2, 2]>"
 

@@ -14,6 +14,8 @@ from helpers import (
 
 from padcheck.engine.judge import live_result
 
+pytestmark = pytest.mark.heavy
+
 BACKENDS = ["onnx-reference", "onnx-shape", "openvino", "opencv-dnn"]
 LOW = float(np.finfo(np.float32).min)
 

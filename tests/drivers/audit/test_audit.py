@@ -34,6 +34,7 @@ def audited(path, *backends, **options):
     return run_audit(read_audit(path, **options), select(backends))
 
 
+@pytest.mark.heavy
 def test_the_unpool_net_is_flagged_at_the_inner_unpool_only(tmp_path):
     done = padcheck("audit", UNPOOL, "-b", "onnxruntime", "--json", tmp_path / "audit.json")
     assert done.returncode == 1
@@ -56,6 +57,7 @@ def test_a_layer_that_cant_be_spelled_is_listed_with_a_port_and_is_no_mismatch(s
     assert "conv2d" in result.hazard.port.code
 
 
+@pytest.mark.heavy
 def test_the_ceil_mode_graph_has_a_partial_last_window():
     (each,) = audited(ROOT / "examples/ceil-mode.onnxtxt", "onnxruntime").cases
     assert (each.nodes, each.reference.shape, each.results[0].verdict) == (
@@ -65,6 +67,7 @@ def test_the_ceil_mode_graph_has_a_partial_last_window():
     )
 
 
+@pytest.mark.heavy
 def test_sizes_find_a_hazard_that_the_models_own_size_hides(strided):
     run = audited(strided, "onnxruntime", shapes=["x=1x64x9x9"], sizes=range(7, 14))
     ((case, result),) = run.mismatches
@@ -73,6 +76,7 @@ def test_sizes_find_a_hazard_that_the_models_own_size_hides(strided):
     assert result.hazard.port.code
 
 
+@pytest.mark.heavy
 def test_identical_layers_merge_and_the_cases_become_a_regression_job(tmp_path, strided):
     baseline = ["-b", "onnxruntime", "--baseline", tmp_path / "known.json"]
     audit = ["audit", strided, "--shape", "x=1x64x8x8", *baseline]
@@ -84,6 +88,7 @@ def test_identical_layers_merge_and_the_cases_become_a_regression_job(tmp_path, 
     assert padcheck("run", tmp_path / "cases", *baseline, "--strict").returncode == 0
 
 
+@pytest.mark.heavy
 def test_fewer_channels_leave_the_verdicts_alone(tmp_path):
     nodes, inputs = [], []
     for channels in (19, 40, 64):
@@ -129,11 +134,13 @@ def test_fewer_channels_leave_the_verdicts_alone(tmp_path):
         (["x=1x64x8x8", "x=1x64x9x9"], "given twice"),
     ],
 )
+@pytest.mark.heavy
 def test_a_missing_or_wrong_shape_says_what_to_write(strided, shapes, message):
     with pytest.raises(BadInput, match=message):
         read_audit(strided, shapes)
 
 
+@pytest.mark.heavy
 def test_sizes_stand_in_for_a_shape(strided):
     assert read_audit(strided, sizes=range(5, 7)).shapes["x"] == (1, 64, 5, 5)
 
@@ -145,6 +152,7 @@ def test_every_problem_is_reported_at_once_with_status_2(tmp_path):
     assert "did you mean onnxruntime" in done.stderr
 
 
+@pytest.mark.heavy
 def test_reading_imports_no_framework():
     script = (
         "import sys, padcheck.drivers.audit.audit, padcheck.backends.litert.model.file, padcheck.backends.onnx.model.file, padcheck.backends.caffe.model;"

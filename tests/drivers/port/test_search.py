@@ -1,6 +1,5 @@
 """Ports, on the real frameworks."""
 
-import onnx.parser
 import pytest
 from helpers import CASES, case
 
@@ -109,16 +108,21 @@ def test_code_that_fails_only_on_negative_data_is_no_port(on):
     assert "gives wrong values on other data" in found.note
 
 
+@pytest.mark.heavy
 def test_a_backend_without_values_claims_only_the_shape(on):
     assert "only its shape was checked" in port_for(UNPOOL, on("onnx-shape")).note
 
 
+@pytest.mark.heavy
 def test_an_output_that_nothing_defines_verifies_nothing(on):
     made = case("max_pool", [2], input=[float("nan"), 1], filter=2, stride=2)
     assert port_for(made, on("onnxruntime")).code is None
 
 
+@pytest.mark.heavy
 def test_the_printed_graph_holds_its_own_constants(on):
+    import onnx.parser
+
     made = image("max_pool", 4, filter=2, stride=2, input=[-float("inf")] * 16)
     found = find_port(made, on("onnxruntime"), 0)
     model = onnx.parser.parse_model(port_text(made, Target.of(on("onnxruntime").backend), found))

@@ -1,5 +1,5 @@
 import pytest
-from helpers import KERNELS, is_heavy, kernel, needs, write
+from helpers import KERNELS, kernel, needs, write
 from switching import findings_in
 
 from padcheck.backends.registry import select
@@ -25,6 +25,7 @@ def geometry(finding):
     return {key: keys[key] for key in keys if key not in ("name", "description", "op", "layout")}
 
 
+@pytest.mark.usefixtures("kept_workers")
 def test_a_finding_has_a_checked_condition_and_the_smallest_case():
     (finding,) = swept(kernel("same_unclamped"), op="max_pool", rank=1, dilation=1, pad=["valid", "same"]).findings  # fmt: skip
     negative = sum((-(-n // s) - 1) * s + k < n for n in range(1, 9) for k in range(1, 5) for s in range(1, 5))  # fmt: skip
@@ -33,6 +34,7 @@ def test_a_finding_has_a_checked_condition_and_the_smallest_case():
     assert geometry(finding) == {"shape": [2], "filter": 1, "stride": 2, "pad": "same"}
 
 
+@pytest.mark.usefixtures("kept_workers")
 def test_a_finding_is_shrunk_below_the_ranges():
     ranges = {"op": "conv", "rank": 3, "size": 41, "filter": 3, "stride": 2, "pad": "same"}
     (finding,) = swept(kernel("filter_flipped"), **ranges).findings
@@ -97,6 +99,7 @@ def test_crashes_cost_only_their_cases(tmp_path):
     assert sweep.checked == {"mine": 32}
 
 
+@pytest.mark.heavy
 def test_a_refused_case_spoils_no_others_in_its_batch(session_of):
     ranges = Ranges(op=("max_pool",), rank=(1,), size=(3, 8), mixed=False)
     space = Space(ranges)
@@ -119,6 +122,5 @@ def test_a_refused_case_spoils_no_others_in_its_batch(session_of):
 )  # fmt: skip
 def test_the_founding_faults_are_found_unaided(backend, ranges, cause, smallest):
     needs(backend)
-    jobs = 2 if is_heavy(backend) else 1
-    found = {finding.cause: finding for finding in swept(backend, jobs, **ranges).findings}
+    found = {finding.cause: finding for finding in swept(backend, 2, **ranges).findings}
     assert geometry(found[cause]) == smallest
