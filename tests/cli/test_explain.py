@@ -1,6 +1,8 @@
 import pytest
 from helpers import CASES, kernel, padcheck
 
+pytestmark = pytest.mark.usefixtures("kept_workers")
+
 
 def test_the_ceil_report_has_its_three_readings():
     done = padcheck("explain", CASES, "-k", "ceil-three-readings", "-b", kernel("ceil_repads"))

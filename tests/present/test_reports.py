@@ -16,6 +16,8 @@ from padcheck.drivers.details import details_of
 from padcheck.drivers.run import run_cases
 from padcheck.present.html.page import html_text
 
+pytestmark = pytest.mark.usefixtures("kept_workers")
+
 HOSTILE = "</script><img src=x onerror=alert(1)> | *a* `b` [c](d) & ]]> _e_ \x1b"
 SHOWN = HOSTILE.replace("\x1b", "\\x1b")
 

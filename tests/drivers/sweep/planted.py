@@ -1,10 +1,18 @@
 """Kernels that each have one cause of the catalogue, and are otherwise right."""
 
+import gc
+
 import numpy as np
 
 from padcheck.core.layer import Tensors
 from padcheck.engine.diagnosis.readings import readings
 from padcheck.ops.registry import CASES, build_case, op_of
+
+# Now, or each fork of the worker would build the schemas and load NumPy's generators again.
+for model in CASES.values():
+    model.model_rebuild()
+build_case({"op": "conv", "shape": [4], "filter": 2}).tensors()
+gc.freeze()
 
 
 def __getattr__(name):

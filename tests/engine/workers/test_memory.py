@@ -22,5 +22,6 @@ def test_a_small_case_that_fills_memory_is_stopped(monkeypatch):
 def test_a_repro_script_that_fills_memory_is_stopped():
     text = "import time\nprint('expected: 1', flush=True)\nheld = []\n"
     text += "for _ in range(100):\n    held.append(b'x' * 2**25)\n    time.sleep(0.02)"
-    trial = try_script(backend_from("onnxruntime"), Script(text, "python", 2**30), 60)
+    # The message rounds to whole GiB, and this is about the least that it calls 1.
+    trial = try_script(backend_from("onnxruntime"), Script(text, "python", 2**29 + 2**20), 60)
     assert trial == (True, "expected: 1\n(it took over 1 GiB of memory, and was stopped)\n")

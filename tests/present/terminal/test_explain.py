@@ -1,5 +1,6 @@
 import io
 
+import pytest
 from helpers import SHIPPED, case, kernel
 from rich.console import Console
 
@@ -7,6 +8,8 @@ from padcheck.backends.registry import select
 from padcheck.drivers.explain import explained
 from padcheck.drivers.run import run_cases
 from padcheck.present.terminal.explain import print_explanation
+
+pytestmark = pytest.mark.usefixtures("kept_workers")
 
 
 def texts_of(cases, function="right"):
