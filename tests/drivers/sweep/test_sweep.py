@@ -94,8 +94,7 @@ def test_crashes_cost_only_their_cases(tmp_path):
             return os.abort() if case.stride == (3,) and case.filter == (2,) else right(case, x, weights)
     """
     spec = f"mine={write(tmp_path / 'k.py', source)}:f"
-    # Small already, since each step of shrinking a crash costs a new worker.
-    sweep = swept(spec, op="conv", rank=1, size=[1, 2], dilation=1, pad="same")
+    sweep = swept(spec, op="conv", rank=1, size=[4, 5], dilation=1, pad="same")
     assert [(each.verdict, each.count) for each in sweep.findings] == [("crash", 2)]
     assert sweep.checked == {"mine": 32}
 
