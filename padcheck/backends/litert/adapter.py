@@ -82,7 +82,7 @@ class LiteRt(LiteRtSteps, PythonBackend):
     version = "ai_edge_litert.__version__"
     notation = Notation(
         expanded=builtin("EXPAND_DIMS", "ExpandDims", "{}", "np.int32({})"),
-        squeezed=builtin("SQUEEZE", "Squeeze", "{}", squeezeDims="[{}]"),
+        squeezed=builtin("SQUEEZE", "Squeeze", "{0}", squeezeDims="[{1}]"),
     )
     claims = (
         # Its guide gives each of these ops as the counterpart of one in tf.nn.
