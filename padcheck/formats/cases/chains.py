@@ -19,8 +19,16 @@ _GRADIENT_KEYS = ("grad", "cotangent")
 def entry_for(written: Map, defaults: Map, problems: Problems) -> Entry:
     """A case's own `op` or `steps` decides what it is, and only then the defaults'."""
     own, inherited = ({plain(key) for key in each} for each in (written, defaults))
+    if "op" in own and _has_numbers_for_steps(written):
+        return Entry(written, defaults, problems)
     is_chain = "steps" in own or ("steps" in inherited and "op" not in own)
     return (ChainEntry if is_chain else Entry)(written, defaults, problems)
+
+
+def _has_numbers_for_steps(written: Map) -> bool:
+    """Then the word is a slip for stride, and no chain is meant."""
+    given = next((value for key, value in written.items() if plain(key) == "steps"), None)
+    return isinstance(given[0] if isinstance(given, list) and given else given, int)
 
 
 def _without(keys: Map, unwanted: Collection[str]) -> Map:
@@ -109,6 +117,9 @@ class StepEntry(Entry):
 
     def report(self, line: int, key: str, message: str) -> None:
         super().report(line, f"step {self.number}: {key}", message)
+
+    def _unknown_key(self, spelling: str, op: str) -> str | None:
+        return unknown_key(spelling, op, barred={*WHOLE_CASE_KEYS, "steps"})
 
     def read_on(self, given: Keys | None, is_last: bool) -> Case | None:
         """`given` has the shape and layout of the step's input, if those are known."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from pydantic import ValidationError
@@ -155,17 +155,23 @@ def _lower_keys(value: object) -> object:
     return value
 
 
-def unknown_key(spelling: str, op: str) -> str | None:
+def unknown_key(spelling: str, op: str, barred: Collection[str] = ()) -> str | None:
     """What is wrong with a key that `op` doesn't take. With no op, only what no op takes is."""
     if plain(spelling) in FILE_KEYS:
         return "belongs at the top of the file; move it there"
     if plain(spelling) == "values":
         return "belongs under expect or a label of observed; indent it there"
-    if owners := ops_taking(spelling):
+    if owners := [owner for owner in ops_taking(spelling) if owner in CASES]:
         return f"{op} has no such key (it is for {', '.join(owners)}); remove it" if op else None
     if ":" in spelling:
         return "unknown key; put a space after the colon"
     classes = [EVERY_CASE[op]] if op else list(EVERY_CASE.values())
     choices = list(dict.fromkeys(key for cls in classes for key in cls.model_fields))
-    synonyms = [name for cls in classes for name in cls.spellings if plain(name) in keys_of(cls)]
+    choices = [key for key in choices if key not in barred]
+    synonyms = [
+        name
+        for cls in classes
+        for name in cls.spellings
+        if keys_of(cls).get(plain(name)) in choices
+    ]
     return f"unknown key; {suggest(spelling, choices, synonyms)}"

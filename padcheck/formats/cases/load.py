@@ -15,6 +15,7 @@ from padcheck.formats.cases.chains import entry_for
 from padcheck.formats.cases.entries import FILE_KEYS, Entry, unknown_key
 from padcheck.formats.cases.spellings import keys_of, ops_taking
 from padcheck.formats.yaml_tree import Map, Problems, read_tree
+from padcheck.ops.chain.case import own_keys
 
 FORMAT = 1
 
@@ -54,6 +55,7 @@ def _as_written(keys: Mapping[str, Any]) -> Map:
     written = Map(0)
     for key, value in keys.items():
         if isinstance(value, tuple | list):
+            value = [own_keys(each) if isinstance(each, Case) else each for each in value]
             value = [_as_written(each) if isinstance(each, Mapping) else each for each in value]
         written.put(key, value, 0)
     return written

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field, PlainValidator, ValidationInfo
+from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo
 
 from padcheck.core.case import Case, Keys
 from padcheck.core.chain import Chain
@@ -19,7 +19,7 @@ WHOLE_CASE_KEYS = frozenset(Case.model_fields) - {"op"}
 NO_GRADIENT = "a chain has no gradient; remove it, or give the step as a case of its own"
 
 
-def _own_keys(step: Case) -> Keys:
+def own_keys(step: Case) -> Keys:
     return {key: value for key, value in step.file_keys().items() if key not in WHOLE_CASE_KEYS}
 
 
@@ -35,7 +35,7 @@ def _read_steps(value: Any, info: ValidationInfo) -> tuple[Case, ...]:
     for written in value:
         if steps and not steps[-1].has_output:
             raise ValueError(f"step {len(steps)} has no output, so the next has no input")
-        keys = _own_keys(written) if isinstance(written, Case) else written
+        keys = own_keys(written) if isinstance(written, Case) else written
         steps.append(build_case({**keys, **given, "name": head.get("name", "case")}))
         given = input_keys(steps[-1].y_shape, steps[-1].layout)
     return tuple(steps)
@@ -48,7 +48,9 @@ class ChainCase(Case):
 
     op: Literal["chain"] = "chain"
     steps: Annotated[
-        tuple[Case, ...], PlainValidator(_read_steps, json_schema_input_type=list[dict[str, Any]])
+        tuple[Case, ...],
+        PlainValidator(_read_steps, json_schema_input_type=list[dict[str, Any]]),
+        PlainSerializer(lambda steps: [own_keys(step) for step in steps]),
     ] = Field(description="In place of op: each has op and that op's keys.")
 
     @property
@@ -75,7 +77,7 @@ class ChainCase(Case):
         return Chain.of(self.steps)
 
     def file_keys(self) -> Keys:
-        keys = super().file_keys() | {"steps": [_own_keys(step) for step in self.steps]}
+        keys = super().file_keys() | {"steps": [own_keys(step) for step in self.steps]}
         del keys["op"]
         return keys
 

@@ -4,6 +4,7 @@ import yaml
 from chains import random_chains
 from helpers import ROOT, write
 
+from padcheck import api
 from padcheck.core.errors import BadInput
 from padcheck.formats.cases.load import load_cases
 from padcheck.formats.cases.schema import case_file_schema
@@ -76,3 +77,19 @@ def test_the_schema_takes_chains_and_refuses_a_misplaced_key():
     assert all(map(validator.is_valid, [examples, *examples["cases"]]))
     assert not validator.is_valid({"shape": [4], "steps": [{"op": "pad", "pad": 1, "shape": [4]}]})
     assert not validator.is_valid({"shape": [4], "steps": [{"op": "conv", "filtr": 1}]})
+
+
+def test_a_chains_steps_and_its_dump_make_the_same_chain():
+    made = api.case(shape=[4], steps=[{"op": "pad", "pad": 1}, {"op": "conv", "filter": 2}])
+    assert api.case(shape=[4], steps=made.steps) == made
+    assert api.case(shape=[4], steps=made.model_dump()["steps"]) == made
+
+
+def test_a_number_of_steps_is_a_slip_for_a_stride():
+    with pytest.raises(api.BadInput, match="did you mean strides"):
+        api.case(op="conv", shape=[4], filter=2, steps=2)
+
+
+def test_a_step_is_offered_only_keys_that_it_takes():
+    with pytest.raises(api.BadInput, match="use one of: op, pad"):
+        api.case(shape=[4], steps=[{"op": "pad", "pad": 1, "zzz": 1}])
