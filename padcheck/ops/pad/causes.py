@@ -19,9 +19,8 @@ def pad_mode(case: PadCase, layer: Pad) -> Iterator[Variant]:
     if min(layer.kept_size) > 0:
         for mode in get_args(PadMode):
             if mode != case.mode:
-                yield Variant(
-                    replace(layer, mode=mode), f"it follows mode: {mode}, not {case.mode}"
-                )
+                sentence = f"it follows mode: {mode}, not {case.mode}"
+                yield Variant(replace(layer, mode=mode), sentence, detail=mode)
 
 
 @cause("pads-swapped")
