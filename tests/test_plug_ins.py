@@ -70,6 +70,7 @@ def test_it_gets_a_newer_key_once_it_asks(plug_in):
     assert results(plug_in.Asking, CROP)[0].verdict == "error"
 
 
+@pytest.mark.heavy
 def test_it_doesnt_inherit_a_newer_key_from_padchecks_own_adapter(plug_in):
     conv = {"op": "conv", "filter": 2}
     verdicts = [result.verdict for result in results(plug_in.Evaluator, CROP, chain(EVEN, conv, conv))]  # fmt: skip
@@ -80,3 +81,8 @@ def test_its_repro_is_the_step_that_is_wrong(plug_in):
     with Session(plug_in.Swapping("mine")) as session:
         repro = reproduce(chain(EVEN, UNEVEN), session)
     assert (repro.case.op, repro.case.input, repro.run.reproduces) == ("pad", (0, 1, 2, 0), True)
+
+
+def test_a_later_step_that_it_lacks_makes_the_chain_unsupported(plug_in):
+    made = chain({"op": "pad", "pad": [[-1, 0]]}, {"op": "conv", "filter": 1})
+    assert results(plug_in.Asking, made)[0].message == "NumPy has no conv"

@@ -98,6 +98,11 @@ class Backend(ABC):
         """It was written against an earlier release, whichever of padcheck's classes it extends."""
         return not type(self).__module__.startswith(f"{__package__}.")
 
+    @property
+    def takes_one_step_at_a_time(self) -> bool:
+        """Code that padcheck didn't write can't be joined, so each result makes the next case."""
+        return self.is_plug_in
+
     @abstractmethod
     def missing(self) -> str | None:
         """None if the backend is installed, and otherwise how to install it. Starts nothing."""
@@ -146,6 +151,8 @@ class Backend(ABC):
         if len(program) == 1 and not program[0].case.is_port_step:
             (only,) = program
             return self.spell(only.case, with_own_weights(only.case, data))
+        if self.takes_one_step_at_a_time and type(self).join is Backend.join:
+            raise self._single_calls_only()
         calls = spell_steps(self.spell, program, data)
         ranks_differ = len({call.form.lift for call in calls.values()}) > 1
         if ranks_differ and not (self.notation and self.notation.expanded):

@@ -25,8 +25,6 @@ class Notation(NamedTuple):
     """How a framework writes what joins two steps. Each text has slots for `format`."""
 
     statement: str = "{} = {}"
-    handed_on: str = "{}"
-    """What makes one step's result fit to be the next one's input."""
     transposed: str = ""
     """Takes a tensor and a list of its axes."""
     expanded: str = ""
@@ -49,12 +47,7 @@ class Notation(NamedTuple):
         for step in program:
             inputs = [self._expression(source, calls) for source in step.inputs]
             if isinstance(source := step.inputs[0], Step):
-                given = self.moved(
-                    self.handed_on.format(inputs[0]),
-                    calls[source].form,
-                    calls[step].form,
-                    step.case.rank,
-                )
+                given = self.moved(inputs[0], calls[source].form, calls[step].form, step.case.rank)
                 if given != inputs[0]:
                     inputs[0] = f"{step.name}_input"
                     lines.append(self.statement.format(inputs[0], given))

@@ -22,6 +22,8 @@ class Diagnosis(NamedTuple):
     """In a chain: the number of the first step that is wrong alone. The causes are that step's."""
     step_layer: Layer | None = None
     """What the backend computes for that step alone, where that is known."""
+    is_whole: bool = True
+    """False where something besides that step's fault may be behind the chain's mismatch."""
 
 
 class Claim(NamedTuple):

@@ -9,9 +9,10 @@ from padcheck.core.case import Case
 from padcheck.core.diagnosis import UNSETTLED
 from padcheck.core.fingerprint import fingerprint_of
 from padcheck.core.reading import Reading
-from padcheck.core.results import EXPECT, Comparison, Fault, Output, Result
+from padcheck.core.results import EXPECT, Fault, Output, Result
 from padcheck.core.trial import Prepared, Trial
 from padcheck.core.verdict import MISMATCHES
+from padcheck.engine.chain_doubts import doubt_about
 from padcheck.engine.compare import compared
 from padcheck.engine.diagnosis.chains import diagnose_chain
 from padcheck.engine.diagnosis.inquiry import diagnose
@@ -25,9 +26,8 @@ EVIDENCE_CELLS = 2**16
 def result_of(name: str, trial: Trial, session: Session | None) -> Result:
     """`session` is None for output that was written down."""
     comparison = compared(trial)
-    if session and comparison.verdict == "ok" and _compares_nothing(trial):
-        reason = "no cell of the chain's result is defined, so no value could be compared"
-        return Result(name, Comparison("unsupported", reason))
+    if session and comparison.verdict == "ok" and trial.case.is_chain:
+        comparison = doubt_about(trial, session.ask) or comparison
     fault = _fault(trial, session) if comparison.verdict in MISMATCHES else None
     return Result(name, comparison, fault)
 
@@ -68,8 +68,3 @@ def _fault(trial: Trial, session: Session | None) -> Fault:
 
 def reference_of(case: Case) -> Output | None:
     return Output.of_reference(case, case.answer(case.tensors()))
-
-
-def _compares_nothing(trial: Trial) -> bool:
-    """One undefined cell can spread over a chain's whole result, which nobody would foresee."""
-    return trial.case.is_chain and trial.answer is not None and bool(trial.answer.undefined.all())

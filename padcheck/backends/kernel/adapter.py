@@ -11,7 +11,6 @@ from pathlib import Path
 
 from padcheck.backends.backend import Launch
 from padcheck.backends.call import Call, python_float, require
-from padcheck.backends.notation import Notation
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput
@@ -68,11 +67,13 @@ class Kernel(PythonBackend):
     title = "the kernel"
     modules = distributions = ()
     version = "''"
-    # A kernel is promised an array of float32, whatever its last call returned.
-    notation = Notation(handed_on="np.array({}, np.float32)")
     no_ports = "padcheck writes no code for a kernel of your own"
     asks = {name: f"bool(getattr(kernel, {name!r}, False))" for name in _OPT_INS}
     asks["callable"] = "kernel.__call__ and 1"
+
+    @property
+    def takes_one_step_at_a_time(self) -> bool:
+        return True
 
     def prelude(self) -> str:
         path = self.path.absolute()

@@ -43,8 +43,8 @@ class ScriptRun(NamedTuple):
 
 
 def can_script(backend: Backend, case: Case) -> bool:
-    """A plug-in's steps are never joined, so there is no one call to write down."""
-    return len(case.chain) == 1 or not backend.is_plug_in
+    """Where steps are never joined, there is no one call to write down."""
+    return len(case.chain) == 1 or not backend.takes_one_step_at_a_time
 
 
 def script_for(backend: Backend, mismatch: Trial, result: Result) -> Script:

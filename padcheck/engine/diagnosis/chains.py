@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from padcheck.core.chain import steps_alone, with_step_varied
 from padcheck.core.diagnosis import UNKNOWN, Diagnosis
@@ -15,18 +15,26 @@ from padcheck.engine.diagnosis.evidence import fitting
 from padcheck.engine.diagnosis.inquiry import diagnose
 
 
-def diagnose_chain(trial: Trial, ask: Ask) -> Diagnosis:
+def trials_alone(trial: Trial, ask: Ask) -> Iterator[Trial]:
     """Each step gets the input that the reference gives it, so an earlier fault can't mislead."""
+    for step, data in steps_alone(trial.case.chain, trial.data.x):
+        yield Trial(step, data, step.answer(data), ask(step, data))
+
+
+def is_unjudged(alone: Trial) -> bool:
+    return alone.verdict == "unsupported" or bool(alone.answer and alone.answer.defines_nothing())
+
+
+def diagnose_chain(trial: Trial, ask: Ask) -> Diagnosis:
     steps = trial.case.chain
     wrong: list[int] = []
     unjudged: list[int] = []
     first: Trial | None = None
-    for number, (step, data) in enumerate(steps_alone(steps, trial.data.x), 1):
-        alone = Trial(step, data, step.answer(data), ask(step, data))
+    for number, alone in enumerate(trials_alone(trial, ask), 1):
         if alone.verdict in MISMATCHES:
             wrong.append(number)
             first = first or alone
-        elif alone.verdict == "unsupported" or (alone.answer and alone.answer.defines_nothing()):
+        elif is_unjudged(alone):
             unjudged.append(number)
     if first is None:
         return Diagnosis((UNKNOWN,), _none_wrong_alone(trial.outcome, unjudged))
@@ -36,10 +44,14 @@ def diagnose_chain(trial: Trial, ask: Ask) -> Diagnosis:
     accounts = varied is not None and any(fitting(trial, [Reading(found.causes, varied, "")]))
     if others:
         sentence += f"; {_steps_text(others)} {'is' if len(others) == 1 else 'are'} wrong alone too"
-    elif (varied and not accounts) or (not varied and first.outcome.status != trial.outcome.status):
+    elif varied and not accounts:
         sentence += "; that alone doesn't account for what the whole chain gives"
     layer = varied if accounts else None
-    return Diagnosis(found.causes, sentence, found.alternatives, layer, number, found.layer)
+    ends_alike = varied is None and not others and first.verdict == trial.verdict
+    is_whole = accounts or ends_alike
+    return Diagnosis(
+        found.causes, sentence, found.alternatives, layer, number, found.layer, is_whole
+    )
 
 
 def _none_wrong_alone(outcome: Outcome, unjudged: Sequence[int]) -> str:

@@ -18,4 +18,5 @@ def claim_for(backend: Backend, case: Case, diagnosis: Diagnosis) -> Claim:
     claim = min(together, key=lambda claim: ("bug", "unspecified", "convention").index(claim.kind))
     agreed = all(about(cause).kind == claim.kind for cause in diagnosis.alternatives)
     applies = op_of(case).docs_apply(case, diagnosis.causes, claim.kind)
-    return claim if agreed and applies else UNSETTLED
+    excuses_too_much = claim.kind == "convention" and not diagnosis.is_whole
+    return claim if agreed and applies and not excuses_too_much else UNSETTLED

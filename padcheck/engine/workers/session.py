@@ -112,8 +112,13 @@ class Session:
 
     def run(self, trials: Sequence[Task], tick: Callable[[], None] = no_tick) -> list[Outcome]:
         """One native call for each trial. `tick` is called as each is settled."""
-        if self.backend.is_plug_in and any(len(case.chain) > 1 for case, _ in trials):
-            return [self._step_by_step(case, data, tick) for case, data in trials]
+        has_chain = any(len(case.chain) > 1 for case, _ in trials)
+        if has_chain and self.backend.takes_one_step_at_a_time:
+            results = []
+            for case, data in trials:
+                results.append(self._step_by_step(case, data))
+                tick()
+            return results
         outcomes, calls = self.spell(trials)
         for _ in outcomes:
             tick()
@@ -124,20 +129,23 @@ class Session:
             tick()
         return [outcomes[index] for index in range(len(trials))]
 
-    def _step_by_step(self, case: Case, data: Tensors, tick: Callable[[], None]) -> Outcome:
-        """A plug-in's code can't be joined to other code, so each result makes the next input."""
+    def _step_by_step(self, case: Case, data: Tensors) -> Outcome:
+        if not case.is_chain:
+            return self.ask(case, data)
+        blanks = [(s, s.tensors_with(np.zeros(s.x_shape, np.float32))) for s in case.chain]
+        if unsupported := self.spell(blanks)[0]:
+            return unsupported[min(unsupported)]
         first, *later = case.chain
-        outcome = self.ask(first, first.tensors_with(data.x) if case.is_chain else data)
+        outcome = self.ask(first, first.tensors_with(data.x))
         for number, written in enumerate(later, 2):
             if outcome.shape is None:
                 break
             if (step := on_input(written, outcome.shape)) is None:
                 given = f"step {number - 1} gave shape {shape_text(outcome.shape)}"
-                outcome = Outcome("error", message=f"{given}, which step {number} can't take")
-                break
-            x = np.zeros(step.x_shape, np.float32) if outcome.values is None else outcome.values
-            outcome = self.ask(step, step.tensors_with(x))
-        tick()
+                return Outcome("error", message=f"{given}, which step {number} can't take")
+            x = np.zeros(step.x_shape) if outcome.values is None else outcome.values
+            with np.errstate(over="ignore"):
+                outcome = self.ask(step, step.tensors_with(x.astype(np.float32)))
         return outcome
 
     def spell(self, trials: Sequence[Task]) -> tuple[dict[int, Outcome], dict[int, Call]]:

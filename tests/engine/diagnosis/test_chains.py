@@ -3,9 +3,12 @@
 import subprocess
 import sys
 
-from helpers import kernel, padcheck, read_json, results_on, write
+import pytest
+from helpers import kernel, needs, padcheck, read_json, results_on, write
 
 from padcheck import api
+from padcheck.core.trial import Prepared
+from padcheck.engine.judge import stated_results
 
 SHIFTED = {"op": "conv", "filter": 1, "stride": 4, "pad": "same", "weights": [1]}
 POOL = {"op": "max_pool", "filter": 2, "stride": 1}
@@ -40,13 +43,14 @@ def test_a_later_step_isnt_blamed_for_an_earlier_ones_size():
 
 def test_steps_that_are_right_alone_are_only_wrong_together(tmp_path):
     source = """
-        import sys
         import numpy as np
 
         def pad(case, x, weights):
-            # Only a step of a chain is called from code that holds an earlier step's result.
-            is_later_step = "step1" in sys._getframe(1).f_locals
-            return np.pad(x, ((0, 0), (0, 0), *case.pad), constant_values=9 if is_later_step else 0)
+            # Only the chain's second call is the first to come after another.
+            pad.calls += 1
+            return np.pad(x, ((0, 0), (0, 0), *case.pad), constant_values=9 * (pad.calls == 2))
+
+        pad.calls = 0
     """
     spec = f"mine={write(tmp_path / 'k.py', source)}:pad"
     (result,) = results_on(spec, [chain(2, *[{"op": "pad", "pad": 1}] * 2)])
@@ -81,6 +85,7 @@ def test_json_and_baselines_take_a_chain(tmp_path):
     assert (changed.returncode, "CHANGED" in changed.stdout) == (1, True)
 
 
+@pytest.mark.heavy
 def test_explain_and_repro_take_a_chain(tmp_path):
     write(tmp_path / "c.yaml", FILE)
     explained = padcheck("explain", "c.yaml", "-b", "onnxruntime", cwd=tmp_path).stdout
@@ -92,3 +97,35 @@ def test_explain_and_repro_take_a_chain(tmp_path):
     assert script.read_text().count("parse_model") == 1
     assert "step1 = MaxPool" in script.read_text()
     assert subprocess.run([sys.executable, script], capture_output=True).returncode == 1
+
+
+def test_modes_that_fit_alike_are_both_named():
+    made = chain(4, POOL, {"op": "pad", "pad": 1, "mode": "reflect"}, observed={"report": {"values": [2, 2, 3, 4, 4]}})  # fmt: skip
+    (recorded,) = stated_results(Prepared.of(made))
+    assert recorded.message.endswith("it follows mode: symmetric or edge, not reflect")
+
+
+@pytest.mark.heavy
+def test_one_steps_convention_doesnt_excuse_anothers_fault():
+    needs("tfjs-cpu")
+    resize = {"op": "resize", "size": 6, "method": "nearest", "nearest": "floor"}
+    pool = {"op": "max_pool", "filter": 1, "stride": [2, 1], "pad": 1, "ceil": True}
+    cases = [api.case(shape=[4, 4], steps=steps) for steps in ([resize, POOL], [resize, pool])]
+    alone, with_another = results_on("tfjs-cpu", cases)
+    assert (alone.step, alone.kind) == (1, "convention")
+    assert (with_another.step, with_another.kind) == (1, "unspecified")
+
+
+@pytest.mark.heavy
+def test_litert_drops_an_axis_between_steps():
+    needs("litert")
+    (result,) = results_on("litert", [chain(6, POOL, {"op": "adaptive_avg_pool", "size": 1})])
+    assert (result.verdict, result.output.values.tolist()) == ("ok", [4])
+
+
+@pytest.mark.heavy
+def test_a_refused_gradient_is_put_down_to_the_cotangent_that_doesnt_fit():
+    needs("torch")
+    made = api.case(name="torch-pool-unpool-input-gradient-unpool-size-guessed", op="pool_unpool", shape=[2], filter=3, stride=2, pad=1, grad="input")  # fmt: skip
+    (result,) = results_on("torch", [made])
+    assert result.message.startswith("the cotangent doesn't fit the output")
