@@ -161,8 +161,10 @@ def unknown_key(spelling: str, op: str, barred: Collection[str] = ()) -> str | N
         return "belongs at the top of the file; move it there"
     if plain(spelling) == "values":
         return "belongs under expect or a label of observed; indent it there"
+    if not op and ops_taking(spelling):
+        return None
     if owners := [owner for owner in ops_taking(spelling) if owner in CASES]:
-        return f"{op} has no such key (it is for {', '.join(owners)}); remove it" if op else None
+        return f"{op} has no such key (it is for {', '.join(owners)}); remove it"
     if ":" in spelling:
         return "unknown key; put a space after the colon"
     classes = [EVERY_CASE[op]] if op else list(EVERY_CASE.values())
