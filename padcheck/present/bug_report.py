@@ -8,14 +8,13 @@ from collections.abc import Sequence
 from padcheck import __version__
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import UNKNOWN
-from padcheck.core.results import CaseResult, Output, Result
+from padcheck.core.results import CaseResult, Result
 from padcheck.core.run import BackendInfo
-from padcheck.core.text import shape_text
 from padcheck.drivers.repro.script import Script, ScriptRun
 from padcheck.formats.cases.write import case_yaml
 from padcheck.present.markdown_text import code_block, escaped
-from padcheck.present.summary import version_text
-from padcheck.present.text import cause_ids, cell_text, number, numbers
+from padcheck.present.summary import output_text, version_text
+from padcheck.present.text import cause_ids, cell_text, number
 
 LISTED_VALUES = 32
 _SYMPTOMS = {
@@ -25,6 +24,7 @@ _SYMPTOMS = {
     "crash": "crashes the process",
     "timeout": "hangs",
 }
+_LISTING = ", `{}`"
 _NO_OUTPUT = "an error or an empty result, since the case has no output"
 _KINDS = {
     "bug": "That goes against the documentation",
@@ -51,7 +51,7 @@ def bug_report(
     parts = [
         f"# {escaped(result.backend)}: {escaped(op)} {symptom}",
         escaped(case.describe()),
-        f"- **Expected:** {_described(each.reference, _NO_OUTPUT)}\n"
+        f"- **Expected:** {output_text(each.reference, _NO_OUTPUT, _LISTING)}\n"
         f"- **Actual:** {_actual(each, result)}",
         "## Cause",
         _cause(case, result),
@@ -76,16 +76,8 @@ def bug_report(
     return "\n\n".join(parts) + "\n"
 
 
-def _described(output: Output | None, otherwise: str) -> str:
-    if output is None:
-        return otherwise
-    values = output.flat()
-    listed = f", `{numbers(values, 7)}`" if values and len(values) <= LISTED_VALUES else ""
-    return f"shape {shape_text(output.shape)}{listed}"
-
-
 def _actual(each: CaseResult, result: Result) -> str:
-    text = _described(result.output, escaped(result.said or result.message))
+    text = output_text(result.output, escaped(result.said or result.message), _LISTING)
     if (difference := result.difference) and each.reference:
         right, got = (number(value, 7) for value in difference.first)
         cell = cell_text(each.case, each.reference.shape, difference.cell)

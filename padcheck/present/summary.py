@@ -75,11 +75,12 @@ def headline(run: Run) -> str:
     )
 
 
-def output_text(output: Output | None, otherwise: str) -> str:
+def output_text(output: Output | None, otherwise: str, listing: str = " {}") -> str:
+    """`listing` has a slot for the values, which follow the shape if they are few."""
     if output is None:
         return otherwise
     values = output.flat()
-    listed = f" {numbers(values, 7)}" if values and len(values) <= LISTED_VALUES else ""
+    listed = listing.format(numbers(values, 7)) if values and len(values) <= LISTED_VALUES else ""
     return f"shape {shape_text(output.shape)}{listed}"
 
 
