@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import islice
+
 import numpy as np
 
 from padcheck.core.layer import Answer, Array
@@ -48,7 +50,7 @@ def _earlier_refusal(trial: Trial, ask: Ask) -> Comparison | None:
     """Only the last step has no output, so only its refusal is right."""
     if trial.outcome.status != "error":
         return None
-    *earlier, _ = trials_alone(trial, ask)
+    earlier = islice(trials_alone(trial, ask), len(trial.case.chain) - 1)
     for number, alone in enumerate(earlier, 1):
         if alone.verdict == "error":
             return Comparison("error", alone.outcome.message)
