@@ -11,18 +11,36 @@ import numpy as np
 
 from padcheck.core.layer import Array, Tensors
 from padcheck.core.layout import channels_to_end, channels_to_front
+from padcheck.core.verdict import Obstacle
 
 T = TypeVar("T")
 Rearrange = Callable[[Array], Array]
 
 
 class Unsupported(Exception):
-    """The API can't spell the case, or its documentation rules it out. Raised before any call."""
+    """Why a backend isn't given a case. Raised before any call."""
+
+    def __init__(self, *reason: object, obstacle: Obstacle = "inexpressible") -> None:
+        super().__init__(*reason)
+        self.obstacle = obstacle
 
 
 def require(condition: object, reason: str) -> None:
+    """For what the framework's API has no way to say."""
     if not condition:
         raise Unsupported(reason)
+
+
+def require_allowed(condition: object, reason: str) -> None:
+    """For what the API could say, and the framework's documentation forbids."""
+    if not condition:
+        raise Unsupported(reason, obstacle="forbidden")
+
+
+def require_covered(condition: object, reason: str) -> None:
+    """For what the framework may well do, and padcheck doesn't ask of it."""
+    if not condition:
+        raise Unsupported(reason, obstacle="unchecked")
 
 
 class Form(NamedTuple):
@@ -90,6 +108,8 @@ class Call:
     """Makes y channels-first, where `form` alone doesn't."""
     memory: int = field(default=0, kw_only=True)
     """The bytes that it may take, or 0 for any number."""
+    remark: str = field(default="", kw_only=True)
+    """A sentence for the user, where the case maps to a flag that people seldom mean."""
 
     @classmethod
     def of(

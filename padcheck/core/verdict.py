@@ -15,6 +15,9 @@ MISMATCHES: tuple[Verdict, ...] = ("shape", "value", "error", "crash", "timeout"
 
 Kind = Literal["bug", "convention", "unspecified"]
 
+Obstacle = Literal["inexpressible", "forbidden", "unchecked"]
+"""Why a case is unsupported: the API can't say it, its docs forbid it, or padcheck stops short."""
+
 
 def judge(answer: Answer | None, outcome: Outcome) -> Verdict:
     """`answer` is None where the case has no output."""
