@@ -109,6 +109,12 @@ def same_total(size: int, span: int, stride: int) -> int:
     return (ceil_div(size, stride) - 1) * stride + span - size
 
 
+def _same_ends(total: int, word: AxisPad) -> tuple[int, int]:
+    total = max(total, 0)
+    before = total // 2 if word == "same" else total - total // 2
+    return before, total - before
+
+
 @lru_cache(maxsize=16384)
 def window_axis(
     size: int, filter: int, stride: int, dilation: int, pad: AxisPad, ceil: bool = False
@@ -116,9 +122,8 @@ def window_axis(
     """The geometry of one axis of a convolution or a pool."""
     span = (filter - 1) * dilation + 1
     if pad in SAME_WORDS:
-        total = max(same_total(size, span, stride), 0)
-        before = total // 2 if pad == "same" else total - total // 2
-        return Axis(size, filter, stride, dilation, before, total - before, ceil_div(size, stride))
+        before, after = _same_ends(same_total(size, span, stride), pad)
+        return Axis(size, filter, stride, dilation, before, after, ceil_div(size, stride))
     before, after = (0, 0) if isinstance(pad, str) else pad
     room = size + before + after - span
     windows = (ceil_div(room, stride) if ceil else room // stride) + 1
@@ -128,14 +133,23 @@ def window_axis(
 
 
 def transposed_axis(
-    size: int, filter: int, stride: int, dilation: int, pad: AxisPad, output_padding: int
+    size: int,
+    filter: int,
+    stride: int,
+    dilation: int,
+    pad: AxisPad,
+    output_padding: int,
+    output_size: int | None = None,
 ) -> Axis:
     """The forward convolution of which a transposed one over `size` cells is the adjoint."""
-    if pad in SAME_WORDS:
-        return window_axis(size * stride, filter, stride, dilation, pad)
-    before, after = (0, 0) if isinstance(pad, str) else pad
     full = (size - 1) * stride + (filter - 1) * dilation + 1
-    cells = full - before - after + output_padding
+    if pad in SAME_WORDS:
+        cells = output_size or size * stride
+        before, after = _same_ends(full + output_padding - cells, pad)
+    else:
+        before, after = (0, 0) if isinstance(pad, str) else pad
+        cells = output_size or full - before - after + output_padding
+        output_padding = cells - (full - before - after)
     return Axis(cells, filter, stride, dilation, before, after - output_padding, size)
 
 

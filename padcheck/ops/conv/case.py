@@ -10,13 +10,15 @@ import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
 from padcheck.core.data import Values, fill
-from padcheck.core.fields import Count, Number, OneOrMore, values_for
+from padcheck.core.fields import Count, Number, OneOrMore, one_of, values_for
 from padcheck.core.layer import Array, Tensors
 from padcheck.core.layout import channels_first_shape
 from padcheck.core.limits import MULTIPLICATIONS, TENSOR_CELLS, refuse_above
 from padcheck.core.text import counted
 from padcheck.core.windows import Axis, window_axis
+from padcheck.ops.conv.copying import CopyingConv
 from padcheck.ops.conv.reference import Conv
+from padcheck.ops.pad.reference import PadMode
 from padcheck.ops.window.case import Windowed
 
 
@@ -111,13 +113,24 @@ class Convolution(Windowed):
 class ConvCase(Convolution):
     """Cross-correlation. Weights are [out, in / groups, *filter]."""
 
+    spellings: ClassVar[dict[str, str]] = Convolution.spellings | {"padding_mode": "pad_mode"}
     weight_axes: ClassVar[tuple[str, ...]] = ("out", "in")
+    opt_ins: ClassVar[tuple[str, ...]] = ("pads_by_copying",)
 
     op: Literal["conv"] = "conv"
+    pad_mode: Annotated[
+        PadMode, one_of(PadMode, replicate="edge", circular="wrap", zeros="constant")
+    ] = Field("constant", description="What the padding holds: zeros, or copies as in numpy.pad.")
+
+    @property
+    def pads_by_copying(self) -> bool:
+        return self.pad_mode != "constant"
 
     def axis(self, index: int, size: int) -> Axis:
         window = self.filter[index], self.stride[index], self.dilation[index]
         return window_axis(size, *window, self.axis_pad(index))
 
     def layer(self) -> Conv:
+        if self.pads_by_copying:
+            return CopyingConv(self.axes, self.groups, self.pad_mode)
         return Conv(self.axes, self.groups)

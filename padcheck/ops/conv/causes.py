@@ -9,6 +9,7 @@ from padcheck.core.cause import Variant, cause, swapped
 from padcheck.core.refusal import Refusal
 from padcheck.core.windows import Axis, same_total
 from padcheck.ops.conv.case import Convolution
+from padcheck.ops.conv.copying import CopyingConv
 from padcheck.ops.window.case import Windowed
 from padcheck.ops.window.reference import WindowLayer
 from padcheck.ops.window.refusals import plain_geometry
@@ -19,7 +20,7 @@ from padcheck.ops.window.variations import Change, vary_axes
 @cause("same-unclamped")
 def same_wraps_around(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
     totals = [same_total(axis.size, axis.span, axis.stride) for axis in case.axes]
-    if case.is_same and (total := min(totals)) < 0:
+    if case.is_same and (total := min(totals)) < 0 and not isinstance(layer, CopyingConv):
         index = totals.index(total)
         axes = swapped(layer.axes, {index: layer.axes[index]._replace(before=total % 2**32 // 2)})
         sentence = (
