@@ -14,6 +14,16 @@ from padcheck.core.layer import ROUNDOFF, Array, Footprint, Grad, Layer, Tensors
 
 COORDINATE_OPERATIONS = 8
 """Roundings allowed in one coordinate, times the steepest slope of an interpolation kernel."""
+_AT_ONCE = 2**18
+
+
+def blocks(rows: int, columns: int) -> Iterator[tuple[slice, slice]]:
+    """A table in pieces, so that work on a very long axis needs little memory beside the table."""
+    width = min(columns, _AT_ONCE)
+    height = _AT_ONCE // width
+    for top in range(0, rows, height):
+        for left in range(0, columns, width):
+            yield slice(top, top + height), slice(left, min(left + width, columns))
 
 
 class Coordinates(NamedTuple):
@@ -118,13 +128,18 @@ class Resample(Layer):
     def rounding(self, data: Tensors, grad: Grad, magnitude: Array) -> Array:
         if not grad and not any(taps.interpolates for taps in self.taps):
             return super().rounding(data, grad, 0 * magnitude)
+        drift = self.drift(data, grad, magnitude)
+        return np.asarray(super().rounding(data, grad, magnitude) + drift)
+
+    def drift(self, data: Tensors, grad: Grad, magnitude: Array) -> Array:
+        """For each cell, how far the rounding of coordinates and weights can move it."""
         # A float32 coordinate is off in proportion to the axis's length, and every weight with it.
         # Weights near zero are off as much as the others, so all cells within reach count in full.
         length = sum(taps.size for taps in self.taps if taps.interpolates)
         within_reach = np.nan_to_num(self._widened().compute(data.magnitudes(), grad), posinf=0)
         overlap = 1 if grad else prod(max(1, taps.cells.shape[1] / 4) for taps in self.taps)
-        drift = ROUNDOFF * (COORDINATE_OPERATIONS * length / overlap + 16) * within_reach
-        return np.asarray(super().rounding(data, grad, magnitude) + drift)
+        operations = COORDINATE_OPERATIONS * length / overlap + 16
+        return np.asarray(ROUNDOFF * operations * within_reach)
 
     def carried(self, data: Tensors, error: Array) -> Array:
         unknown = ~np.isfinite(error)

@@ -22,7 +22,7 @@ from padcheck.core.verdict import Kind
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.measure import measure_resize
 from padcheck.ops.resize.ports import resize_recipes
-from padcheck.ops.resize.reference import CoordinateRule, Method, NearestRule
+from padcheck.ops.resize.reference import NearestRule, SweptMethod, SweptRule
 from padcheck.ops.resize.rule_causes import (
     antialias_differs,
     coordinate_rule_differs,
@@ -49,8 +49,8 @@ from padcheck.ops.resize.weight_causes import (
 LARGEST_EMPTY_RESIZE = 2**16
 """In cells. No other limit applies to a resize that has no output."""
 
-METHOD_TRAITS = trait_for_each(12, "method", get_args(Method), decides_refusals=True)
-_COORDINATES = trait_for_each(16, "coordinates", get_args(CoordinateRule))
+METHOD_TRAITS = trait_for_each(12, "method", get_args(SweptMethod), decides_refusals=True)
+_COORDINATES = trait_for_each(16, "coordinates", get_args(SweptRule))
 _NEAREST = trait_for_each(20, "nearest", get_args(NearestRule))
 _ANTIALIAS = trait(29, "antialias", "no antialias", decides_refusals=True)
 _EXCLUDE = trait(30, "exclude_outside", "no exclude_outside")
@@ -110,7 +110,9 @@ class ResizeOp(Op[ResizeCase]):
         )
 
     def traits(self, case: ResizeCase) -> int:
-        rules = METHOD_TRAITS[case.method] | _COORDINATES[case.coordinates] | _NEAREST[case.nearest]
+        # A value that no sweep holds has no trait.
+        rules = METHOD_TRAITS.get(case.method, 0) | _COORDINATES.get(case.coordinates, 0)
+        rules |= _NEAREST[case.nearest]
         flags = {
             _ANTIALIAS: case.antialias,
             _EXCLUDE: case.exclude_outside,
@@ -127,7 +129,13 @@ class ResizeOp(Op[ResizeCase]):
 
     def arithmetic(self, case: ResizeCase, axis: int) -> Iterator[Working]:
         along = case.axes[axis]
-        yield "output", f"floor({along.size} × {along.scale}) = {along.outputs}"
+        if case.size and case.keeps_aspect:
+            pairs = zip(case.size, case.x_shape[2:], strict=True)
+            ratios = ", ".join(f"{new}/{old}" for new, old in pairs)
+            pick = "min" if case.keep_aspect == "not_larger" else "max"
+            yield "scale", f"{pick}({ratios}) = {along.scale} ({case.keep_aspect})"
+        rounding = "floor" if along.length is None else "round"
+        yield "output", f"{rounding}({along.size} × {along.scale}) = {along.outputs}"
         if case.method == "area":
             yield "cell i", f"averages the stretch from i × {1 / along.scale}, that long"
         elif along.outputs:

@@ -8,11 +8,12 @@ from typing import get_args
 
 import numpy as np
 
+from padcheck.core.case import Keys
 from padcheck.core.probing import sibling
 from padcheck.core.program import Recipe, natively
 from padcheck.ops.basic.ports import by_lists
 from padcheck.ops.resize.case import ResizeCase
-from padcheck.ops.resize.reference import CoordinateRule, NearestRule
+from padcheck.ops.resize.reference import NearestRule, SweptRule
 
 
 def _read_alike(one: ResizeCase, other: ResizeCase) -> bool:
@@ -25,15 +26,27 @@ def _read_alike(one: ResizeCase, other: ResizeCase) -> bool:
     return True
 
 
+def _targets(case: ResizeCase) -> list[Keys]:
+    """The ways to ask for the output's size."""
+    cleared = dict.fromkeys(["size", "scale", "keep_aspect", "round_size"])
+    targets: list[Keys] = [{}]
+    if case.scale or case.keeps_aspect:
+        targets.append(cleared | {"size": case.y_shape[2:]})
+    if case.round_size or case.keeps_aspect:
+        targets.append(cleared | {"scale": [float(axis.scale) for axis in case.axes]})
+    return targets
+
+
 def resize_recipes(case: ResizeCase) -> Iterator[Recipe]:
-    targets = [{}] if case.scale is None else [{}, {"scale": None, "size": case.y_shape[2:]}]
+    methods = ["box", "area", "nearest"] if case.method == "box" else [case.method]
+    placements = dict.fromkeys([*get_args(SweptRule), case.coordinates])
     rules = get_args(NearestRule) if case.method == "nearest" else [case.nearest]
     smoothing = [case.antialias, not case.antialias]
-    for target, antialias, coordinates, nearest in product(
-        targets, smoothing, get_args(CoordinateRule), rules
+    for method, target, antialias, coordinates, nearest in product(
+        methods, _targets(case), smoothing, placements, rules
     ):
         keys = {"coordinates": coordinates, "nearest": nearest, "antialias": antialias}
-        other = sibling(case, None, None, **keys, **target)
+        other = sibling(case, None, None, method=method, **keys, **target)
         if isinstance(other, ResizeCase) and _read_alike(case, other):
             yield from natively("resizes with flags that read the same cells at this size", other)
     yield from by_lists(case, [axis.taps() for axis in case.axes])

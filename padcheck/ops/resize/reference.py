@@ -6,16 +6,29 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
-from padcheck.core.layer import Array
-from padcheck.core.sampling import Coordinates, Resample, Taps
+from padcheck.core.layer import ROUNDOFF, Array, Grad, Tensors
+from padcheck.core.sampling import COORDINATE_OPERATIONS, Coordinates, Resample, Taps, blocks
+from padcheck.ops.resize.kernels import RADII, kernel_weights
 
-Method = Literal["nearest", "linear", "cubic", "area"]
-CoordinateRule = Literal["half_pixel", "align_corners", "asymmetric", "pytorch_half_pixel"]
+SweptMethod = Literal["nearest", "linear", "cubic", "area"]
+SweptRule = Literal["half_pixel", "align_corners", "asymmetric", "pytorch_half_pixel"]
+"""Baselines hold a digest of the sweep's space, and shards its traits, so these two never grow."""
+FilterMethod = Literal["lanczos3", "lanczos4", "lanczos5", "box", "hamming", "gaussian", "mitchell"]
+Method = Literal[SweptMethod, FilterMethod]
+CoordinateRule = Literal[SweptRule, "half_pixel_symmetric"]
 NearestRule = Literal["round_up", "round_down", "floor", "ceil"]
+
+FILTER_METHODS: tuple[FilterMethod, ...] = get_args(FilterMethod)
+
+_WEIGHT_OPERATIONS = 16
+"""Roundings allowed in evaluating a kernel, each as large as the kernel's peak makes it."""
+_LONGEST_STEADY_AXIS = 2**16
+"""Up to here float32 moves a sample by so little that a weight changes in one direction."""
+_LONGEST_CACHED_AXIS = 2**12
 
 
 class ResizeAxis(NamedTuple):
@@ -28,7 +41,7 @@ class ResizeAxis(NamedTuple):
     cubic_a: float = -0.75
     exclude_outside: bool = False
     length: int | None = None
-    """The number of outputs, for a reading in which `scale` doesn't give it."""
+    """The number of outputs, where it isn't floor(size * scale)."""
     placement: tuple[Fraction, Fraction] | None = None
     """The start and step, for a reading in which `coordinates` doesn't give them."""
 
@@ -39,6 +52,16 @@ class ResizeAxis(NamedTuple):
             if self.length is None
             else self.length
         )
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the scale is the ratio of the sizes, so that either can stand for the other."""
+        return self.size * self.scale == self.outputs
+
+    @property
+    def squeeze(self) -> float:
+        """Antialiasing multiplies distances by this, which widens the kernel."""
+        return min(float(self.scale), 1.0) if self.antialias else 1.0
 
     def line(self) -> tuple[Fraction, Fraction]:
         """Output cell i reads the input at start + i * step."""
@@ -51,27 +74,52 @@ class ResizeAxis(NamedTuple):
             return zero, Fraction(self.size - 1, self.outputs - 1) if self.outputs > 1 else zero
         if self.coordinates == "pytorch_half_pixel" and self.outputs == 1:
             return zero, zero
-        return (step - 1) / 2, step
+        start = (step - 1) / 2
+        if self.coordinates == "half_pixel_symmetric":
+            # What the outputs leave uncovered is shared between the two ends.
+            start += (self.size - self.outputs * step) / 2
+        return start, step
+
+    def samples(self) -> Coordinates:
+        return Coordinates.exact(*self.line(), self.outputs)
 
     def taps(self) -> Taps:
-        return _exact_taps(self)
+        is_short = max(self.size, self.outputs) <= _LONGEST_CACHED_AXIS
+        return _cached_taps(self) if is_short else _exact_taps(self)
 
-    def taps_at(self, at: Coordinates) -> Taps:
+    def taps_at(self, at: Coordinates, spare: int = 0) -> Taps:
+        """With `spare` cells more at each end of the kernel."""
         if self.method == "nearest":
             return Taps.copying(self.size, nearest_cells(at, self.nearest))
-        squeeze = min(float(self.scale), 1.0) if self.antialias else 1.0
-        reach = ceil((1 if self.method == "linear" else 2) / squeeze)
-        offsets = np.arange(1 - reach, reach + 1)
-        distance = abs(offsets - at.part[:, None]) * squeeze
-        if self.method == "linear":
-            weights = np.maximum(1 - distance, 0)
-        else:
-            weights = _cubic(distance, self.cubic_a)
-        cells = at.whole[:, None] + offsets
-        clamped = cells.clip(0, self.size - 1)
-        if self.exclude_outside:
-            weights = np.where(cells == clamped, weights, 0)
-        return Taps(self.size, clamped, weights / weights.sum(1, keepdims=True))
+        reach = ceil(RADII[self.method] / self.squeeze) + spare
+        shape = len(at.whole), 2 * reach
+        cells, weights = np.empty(shape, np.int32), np.empty(shape)
+        for rows, columns in blocks(*shape):
+            offsets = np.arange(columns.start, columns.stop) + 1 - reach
+            unclamped = at.whole[rows, None] + offsets
+            cells[rows, columns] = clamped = unclamped.clip(0, self.size - 1)
+            distances = (offsets - at.part[rows, None]) * self.squeeze
+            block = kernel_weights(self.method, distances, self.cubic_a)
+            # A box of one cell has no others to reweight, so it reads the edge.
+            if self.exclude_outside and (self.method != "box" or self.squeeze < 1):
+                block = np.where(unclamped == clamped, block, 0)
+            weights[rows, columns] = block
+        weights /= weights.sum(1, keepdims=True)
+        return Taps(self.size, cells, weights)
+
+    def largest_weights(self) -> Taps:
+        """How large each weight could be, if the samples and the kernel were in float32."""
+        at = self.samples()
+        taps = self.taps_at(at, spare=1)
+        change = np.zeros(taps.weights.shape)
+        # A box's weights change only where a tie is tipped, which is reported and not excused.
+        if self.method != "box":
+            drift = COORDINATE_OPERATIONS * ROUNDOFF * (self.size + 1)
+            for part in (at.part - drift, at.part + drift):
+                moved = self.taps_at(at._replace(part=part), spare=1)
+                change = np.fmax(change, abs(moved.weights - taps.weights))
+        evaluating = _WEIGHT_OPERATIONS * ROUNDOFF * self.squeeze
+        return taps._replace(weights=abs(taps.weights) + change + evaluating)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +129,14 @@ class Resize(Resample):
     @classmethod
     def along(cls, axes: tuple[ResizeAxis, ...]) -> Resize:
         return cls(tuple([axis.taps() for axis in axes]), axes)
+
+    def drift(self, data: Tensors, grad: Grad, magnitude: Array) -> Array:
+        """Counting every cell of a long kernel in full would let another kernel pass for it."""
+        longest = max(axis.size for axis in self.axes)
+        if self.axes[0].method not in FILTER_METHODS or longest > _LONGEST_STEADY_AXIS:
+            return super().drift(data, grad, magnitude)
+        largest = Resample(tuple(axis.largest_weights() for axis in self.axes))
+        return np.nan_to_num(largest.compute(data.magnitudes(), grad) - magnitude, posinf=0)
 
 
 def nearest_cells(at: Coordinates, rule: NearestRule) -> Array:
@@ -93,18 +149,11 @@ def nearest_cells(at: Coordinates, rule: NearestRule) -> Array:
     return np.add(at.whole, rounds_up[rule])
 
 
-@lru_cache(maxsize=256)
 def _exact_taps(axis: ResizeAxis) -> Taps:
-    if axis.method == "area":
-        return _area_taps(axis)
-    return axis.taps_at(Coordinates.exact(*axis.line(), axis.outputs))
+    return _area_taps(axis) if axis.method == "area" else axis.taps_at(axis.samples())
 
 
-def _cubic(distance: Array, a: float) -> Array:
-    """Keys's cubic convolution kernel."""
-    near = ((a + 2) * distance - (a + 3)) * distance**2 + 1
-    far = a * (distance - 1) * (distance - 2) ** 2
-    return np.where(distance <= 1, near, np.where(distance < 2, far, 0))
+_cached_taps = lru_cache(maxsize=256)(_exact_taps)
 
 
 def _area_taps(axis: ResizeAxis) -> Taps:

@@ -13,7 +13,8 @@ import numpy as np
 from padcheck.core.cause import Variant, cause, cells, on_some_axes, swapped
 from padcheck.core.refusal import Refusal
 from padcheck.ops.resize.case import ResizeCase
-from padcheck.ops.resize.reference import CoordinateRule, NearestRule, Resize, ResizeAxis
+from padcheck.ops.resize.kernels import RADII
+from padcheck.ops.resize.reference import NearestRule, Resize, ResizeAxis, SweptRule
 
 PRECISIONS: tuple[Any, ...] = (np.float32, np.float64)
 
@@ -39,7 +40,7 @@ def nearest_rule(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
 
 @cause("coordinate-rule")
 def coordinate_rule_differs(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    rules = list(get_args(CoordinateRule)) if case.method != "area" else []
+    rules = list(get_args(SweptRule)) if case.method != "area" else []
     if min(layer.size) > 1:
         # The two half-pixel rules differ only where an axis has one cell.
         same = "half_pixel" if case.coordinates == "pytorch_half_pixel" else "pytorch_half_pixel"
@@ -67,7 +68,7 @@ def cubic_kernel(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
 
 @cause("edge-weights")
 def edge_weights(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    if case.method == "cubic" or case.filters:
+    if RADII.get(case.method, 0) > 1 or case.filters:
         exclude = not case.exclude_outside
         does = "are left out and the rest reweighted" if exclude else "repeat the edge cell"
         sentence = f"it follows exclude_outside: {str(exclude).lower()}: cells past the edge {does}"
@@ -76,7 +77,7 @@ def edge_weights(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
 
 @cause("antialias-differs")
 def antialias_differs(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    if case.method in ("linear", "cubic") and min(axis.scale for axis in case.axes) < 1:
+    if case.method in RADII and min(axis.scale for axis in case.axes) < 1:
         widens = "doesn't widen" if case.antialias else "widens"
         sentence = (
             f"it follows antialias: {str(not case.antialias).lower()}, and {widens} its kernel"

@@ -15,7 +15,7 @@ from padcheck.core.space import (
     mixed_parts,
     to_each_size,
 )
-from padcheck.ops.resize.reference import CoordinateRule, NearestRule
+from padcheck.ops.resize.reference import NearestRule, SweptRule
 
 EVERY_RULE_UP_TO = 5
 
@@ -32,7 +32,7 @@ COMMON_RESIZES: list[Keys] = [
 
 def _every_resize() -> Iterator[Keys]:
     yield {"method": "area"}
-    for coordinates, flag in product(get_args(CoordinateRule), (False, True)):
+    for coordinates, flag in product(get_args(SweptRule), (False, True)):
         if not flag:
             for nearest in get_args(NearestRule):
                 yield {"method": "nearest", "coordinates": coordinates, "nearest": nearest}
