@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from math import prod
 from typing import Any, NamedTuple
@@ -55,7 +55,8 @@ class Taps(NamedTuple):
 
     @classmethod
     def copying(cls, size: int, cells: Array) -> Taps:
-        return cls(size, cells.clip(0, size - 1)[:, None], np.ones((len(cells), 1)))
+        column = cells.clip(0, size - 1).astype(np.int32)[:, None]
+        return cls(size, column, np.broadcast_to(1.0, column.shape))
 
     @property
     def interpolates(self) -> bool:
@@ -64,31 +65,37 @@ class Taps(NamedTuple):
     def read(self, x: Array, axis: int) -> Array:
         along = x.swapaxes(axis, -1)
         total: Array = along[..., self.cells[:, 0]] * self.weights[:, 0]
-        for tap in range(1, self.cells.shape[1]):
-            total += along[..., self.cells[:, tap]] * self.weights[:, tap]
+        # A long axis that shrinks to a few cells has millions of taps, too many to take singly.
+        at_once = max(1, _AT_ONCE // max(1, total.size))
+        for first in range(1, self.cells.shape[1], at_once):
+            taps = slice(first, first + at_once)
+            total += np.einsum(
+                "...ij,ij->...i", along[..., self.cells[:, taps]], self.weights[:, taps]
+            )
         return total.swapaxes(axis, -1)
 
     def write(self, y: Array, axis: int) -> Array:
         """The adjoint of `read`."""
         along = y.swapaxes(axis, -1)
         x = np.zeros((*along.shape[:-1], self.size))
-        cells: Any = (..., self.cells)
-        np.add.at(x, cells, along[..., None] * self.weights)
+        for rows, taps in blocks(*self.cells.shape):
+            cells: Any = (..., self.cells[rows, taps])
+            np.add.at(x, cells, along[..., rows, None] * self.weights[rows, taps])
         return x.swapaxes(axis, -1)
 
     def neighbourhood(self) -> Taps:
         """Weight 1 on every cell that a coordinate could reach if it were rounded differently."""
         if not self.interpolates:
             return self
-        cells = np.hstack([self.cells[:, :1] - 1, self.cells]).clip(0, self.size - 1)
-        return Taps(self.size, cells, np.ones(cells.shape))
+        cells = np.hstack([(self.cells[:, :1] - 1).clip(0), self.cells])
+        return Taps(self.size, cells, np.broadcast_to(1.0, cells.shape))
 
 
 @dataclass(frozen=True, eq=False)
 class Resample(Layer):
     """A weighted sum along each spatial axis in turn."""
 
-    taps: tuple[Taps, ...]
+    taps: Sequence[Taps]
 
     @property
     def size(self) -> tuple[int, ...]:
@@ -148,10 +155,11 @@ class Resample(Layer):
         return np.where(self._widened().forward(Tensors(unknown)) > 0, np.inf, moved)
 
     def shifted(self) -> Iterator[Layer]:
-        for index, taps in enumerate(self.taps):
+        every_axis = tuple(self.taps)
+        for index, taps in enumerate(every_axis):
             for step in (-1, 1):
                 moved = taps._replace(cells=(taps.cells + step).clip(0, taps.size - 1))
-                yield replace(self, taps=(*self.taps[:index], moved, *self.taps[index + 1 :]))
+                yield Resample((*every_axis[:index], moved, *every_axis[index + 1 :]))
 
     def footprint(self, axis: int, image: int = 0) -> Footprint:
         size, cells, weights = self.taps[axis]

@@ -15,6 +15,8 @@ from padcheck.core.probing import Prober, along_axis, measured
 from padcheck.core.reading import Reading
 from padcheck.core.sampling import Coordinates, Resample
 from padcheck.ops.resize.case import ResizeCase
+from padcheck.ops.resize.kernels import RADII
+from padcheck.ops.resize.reference import FILTER_METHODS, ResizeAxis
 
 Line = tuple[Fraction, Fraction]
 
@@ -56,12 +58,23 @@ def fit_samples(
     return Coordinates.exact(*line, len(places)), changes
 
 
+def _without_kernels_bias(places: Array, axis: ResizeAxis) -> Array:
+    """A filter blends positions to a little off its sample's, and by an edge to far off it."""
+    at, reach = axis.samples(), RADII[axis.method] / axis.squeeze
+    bias = axis.taps().read(np.arange(float(axis.size)), 0) - (at.whole + at.part)
+    is_clear = (places > reach) & (places < axis.size - 1 - reach)
+    is_clear &= (at.whole > reach) & (at.whole < axis.size - 2 - reach)
+    return np.where(is_clear, places - bias, np.nan)
+
+
 def measure_resize(case: ResizeCase, prober: Prober) -> Iterator[Reading]:
     if case.method == "area" or not case.has_output or prober.shape != case.y_shape:
         return
     taps, changes = [], []
     for index, (axis, seen) in enumerate(zip(case.axes, sample_places(prober), strict=True)):
         places, name = along_axis(seen[0], index), case.axis_names[index]
+        if case.method in FILTER_METHODS:
+            places = _without_kernels_bias(places, axis)
         samples, wrong = fit_samples(places, axis.size, axis.line(), case.method, name)
         taps.append(axis.taps_at(samples))
         changes += wrong

@@ -20,9 +20,10 @@ from padcheck.core.space import Part, numbers_text, on_every_axis
 from padcheck.core.traits import holding, rescaling_traits, trait, trait_for_each
 from padcheck.core.verdict import Kind
 from padcheck.ops.resize.case import ResizeCase
+from padcheck.ops.resize.kernels import RADII
 from padcheck.ops.resize.measure import measure_resize
 from padcheck.ops.resize.ports import resize_recipes
-from padcheck.ops.resize.reference import NearestRule, SweptMethod, SweptRule
+from padcheck.ops.resize.reference import FILTER_METHODS, NearestRule, SweptMethod, SweptRule
 from padcheck.ops.resize.rule_causes import (
     antialias_differs,
     coordinate_rule_differs,
@@ -32,9 +33,14 @@ from padcheck.ops.resize.rule_causes import (
     edge_weights,
     first_row_repeated,
     nearest_rule,
+    other_filter,
+)
+from padcheck.ops.resize.size_causes import (
+    aspect_ignored,
     scale_recomputed,
     scale_rounding,
     size_rounded,
+    size_rounding_rule,
 )
 from padcheck.ops.resize.space import COMMON_RESIZES, EVERY_RULE_UP_TO, resize_parts
 from padcheck.ops.resize.weight_causes import (
@@ -42,6 +48,7 @@ from padcheck.ops.resize.weight_causes import (
     area_tie_rounding,
     area_two_cells,
     area_whole_cells,
+    box_tie_rounding,
     cubic_table,
     nearest_tie_rounding,
 )
@@ -66,17 +73,21 @@ class ResizeOp(Op[ResizeCase]):
         nearest_rule,
         coordinate_rule_differs,
         cubic_kernel,
+        other_filter,
         edge_weights,
         antialias_differs,
         scale_recomputed,
         scale_rounding,
         size_rounded,
+        size_rounding_rule,
+        aspect_ignored,
         corners_shifted,
         first_row_repeated,
         area_whole_cells,
         area_by_centres,
         area_two_cells,
         area_tie_rounding,
+        box_tie_rounding,
         cubic_table,
         nearest_tie_rounding,
     )
@@ -140,6 +151,9 @@ class ResizeOp(Op[ResizeCase]):
             yield "cell i", f"averages the stretch from i × {1 / along.scale}, that long"
         elif along.outputs:
             yield "sample i", f"lies at {line_text(*along.line())} ({case.coordinates})"
+        if case.method in FILTER_METHODS:
+            reach = RADII[case.method] / along.squeeze
+            yield "kernel", f"{case.method} reaches {reach:.4g} cells to each side"
 
     def ports(self, case: ResizeCase) -> Iterator[Recipe]:
         return resize_recipes(case)

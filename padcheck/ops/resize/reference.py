@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from math import ceil
-from typing import Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -28,7 +29,8 @@ _WEIGHT_OPERATIONS = 16
 """Roundings allowed in evaluating a kernel, each as large as the kernel's peak makes it."""
 _LONGEST_STEADY_AXIS = 2**16
 """Up to here float32 moves a sample by so little that a weight changes in one direction."""
-_LONGEST_CACHED_AXIS = 2**12
+_LONGEST_SHORT_AXIS = 2**14
+"""A case has room for only one axis that is longer, and its taps can take gigabytes."""
 
 
 class ResizeAxis(NamedTuple):
@@ -63,6 +65,10 @@ class ResizeAxis(NamedTuple):
         """Antialiasing multiplies distances by this, which widens the kernel."""
         return min(float(self.scale), 1.0) if self.antialias else 1.0
 
+    @property
+    def is_long(self) -> bool:
+        return max(self.size, self.outputs) > _LONGEST_SHORT_AXIS
+
     def line(self) -> tuple[Fraction, Fraction]:
         """Output cell i reads the input at start + i * step."""
         if self.placement is not None:
@@ -84,8 +90,7 @@ class ResizeAxis(NamedTuple):
         return Coordinates.exact(*self.line(), self.outputs)
 
     def taps(self) -> Taps:
-        is_short = max(self.size, self.outputs) <= _LONGEST_CACHED_AXIS
-        return _cached_taps(self) if is_short else _exact_taps(self)
+        return _long_taps(self) if self.is_long else _short_taps(self)
 
     def taps_at(self, at: Coordinates, spare: int = 0) -> Taps:
         """With `spare` cells more at each end of the kernel."""
@@ -122,13 +127,32 @@ class ResizeAxis(NamedTuple):
         return taps._replace(weights=abs(taps.weights) + change + evaluating)
 
 
+@dataclass(frozen=True)
+class _TapsOnDemand(Sequence[Taps]):
+    """A diagnosis holds a dozen variants of a layer, and needs the taps of one at a time."""
+
+    axes: tuple[ResizeAxis, ...]
+
+    def __len__(self) -> int:
+        return len(self.axes)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.axes[index].taps()
+
+
 @dataclass(frozen=True, eq=False)
 class Resize(Resample):
     axes: tuple[ResizeAxis, ...]
 
     @classmethod
     def along(cls, axes: tuple[ResizeAxis, ...]) -> Resize:
+        if any(axis.is_long for axis in axes):
+            return cls(_TapsOnDemand(axes), axes)
         return cls(tuple([axis.taps() for axis in axes]), axes)
+
+    @property
+    def size(self) -> tuple[int, ...]:
+        return tuple([axis.outputs for axis in self.axes])
 
     def drift(self, data: Tensors, grad: Grad, magnitude: Array) -> Array:
         """Counting every cell of a long kernel in full would let another kernel pass for it."""
@@ -153,7 +177,8 @@ def _exact_taps(axis: ResizeAxis) -> Taps:
     return _area_taps(axis) if axis.method == "area" else axis.taps_at(axis.samples())
 
 
-_cached_taps = lru_cache(maxsize=256)(_exact_taps)
+_short_taps = lru_cache(maxsize=256)(_exact_taps)
+_long_taps = lru_cache(maxsize=1)(_exact_taps)
 
 
 def _area_taps(axis: ResizeAxis) -> Taps:

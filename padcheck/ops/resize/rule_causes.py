@@ -1,27 +1,17 @@
-"""Causes in resizing that choose other rules: for the size, the coordinates or the kernel."""
+"""Causes in resizing that choose other rules: for the coordinates or the kernel."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import product
-from math import floor
 from typing import Any, get_args
 
-import numpy as np
-
-from padcheck.core.cause import Variant, cause, cells, on_some_axes, swapped
+from padcheck.core.cause import Variant, cause
 from padcheck.core.refusal import Refusal
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.kernels import RADII
-from padcheck.ops.resize.reference import NearestRule, Resize, ResizeAxis, SweptRule
-
-PRECISIONS: tuple[Any, ...] = (np.float32, np.float64)
-
-
-def keeps_size(layer: Resize) -> bool:
-    """Then any rule that ignores the scale copies the input, and scale-recomputed says so best."""
-    return all(axis.outputs == axis.size for axis in layer.axes)
+from padcheck.ops.resize.reference import FILTER_METHODS, NearestRule, Resize, ResizeAxis, SweptRule
+from padcheck.ops.resize.size_causes import keeps_size
 
 
 def _with_rule(layer: Resize, sentence: str, detail: str = "", **rule: Any) -> Iterator[Variant]:
@@ -66,6 +56,15 @@ def cubic_kernel(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
                 yield from _with_rule(layer, sentence, cubic_a=a, exclude_outside=exclude)
 
 
+@cause("other-filter")
+def other_filter(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
+    if case.method in FILTER_METHODS:
+        for method in RADII:
+            sentence = f"it follows method: {method}, not {case.method}"
+            detail = method if sentence.count(method) == 1 else ""
+            yield from _with_rule(layer, sentence, detail, method=method)
+
+
 @cause("edge-weights")
 def edge_weights(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     if RADII.get(case.method, 0) > 1 or case.filters:
@@ -83,60 +82,6 @@ def antialias_differs(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
             f"it follows antialias: {str(not case.antialias).lower()}, and {widens} its kernel"
         )
         yield from _with_rule(layer, f"{sentence} when shrinking", antialias=not case.antialias)
-
-
-@cause("scale-recomputed")
-def scale_recomputed(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    changes = {}
-    for index, axis in enumerate(layer.axes):
-        if 0 < (scale := Fraction(axis.outputs, axis.size)) != axis.scale:
-            changes[index] = (
-                axis._replace(scale=scale),
-                (
-                    f"coordinates on {case.axis_names[index]} use the ratio of sizes, "
-                    f"{axis.outputs}/{axis.size}, not the given scale of {float(axis.scale):g}"
-                ),
-            )
-    return on_some_axes(case, changes, lambda new: Resize.along(swapped(layer.axes, new)))
-
-
-@cause("scale-rounding")
-def scale_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    for stored, real in product(PRECISIONS, repeat=2):
-        changes = {}
-        for index, axis in enumerate(layer.axes if case.scale else ()):
-            length = real(axis.size) * real(stored(axis.scale))
-            if 0 < int(length) != axis.outputs:
-                nudge = Fraction(1 if int(length) > axis.outputs else -1, 10**12)
-                scale = max(axis.scale + nudge, Fraction(int(length), axis.size))
-                changes[index] = (
-                    axis._replace(scale=scale),
-                    (
-                        f"in floating point {axis.size} × {float(axis.scale):g} is {length!s}, so "
-                        f"{case.axis_names[index]} has {int(length)} cells, not {axis.outputs}"
-                    ),
-                )
-        yield from on_some_axes(case, changes, lambda new: Resize.along(swapped(layer.axes, new)))
-
-
-@cause("size-rounded")
-def size_rounded(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    exact = [axis.size * axis.scale for axis in layer.axes]
-    to_even = [round(axis.size * float(axis.scale)) for axis in layer.axes]
-    half_up = [floor(length + Fraction(1, 2)) for length in exact]
-    for lengths in dict.fromkeys([tuple(to_even), tuple(half_up)]):
-        if lengths == layer.size or min(lengths) < 1:
-            continue
-        index = next(i for i, length in enumerate(lengths) if length != layer.size[i])
-        axis = layer.axes[index]
-        sentence = (
-            f"{axis.size} × {float(axis.scale):g} is {float(exact[index]):g}, and is rounded to "
-            f"the nearest: {case.axis_names[index]} has {cells(lengths[index])}, not {axis.outputs}"
-        )
-        sized = list(zip(layer.axes, lengths, strict=True))
-        yield Variant(Resize.along(tuple(a._replace(length=n) for a, n in sized)), sentence)
-        by_ratio = tuple(a._replace(scale=Fraction(n, a.size)) for a, n in sized)
-        yield Variant(Resize.along(by_ratio), f"{sentence}, and coordinates use the ratio of sizes")
 
 
 def _half_shifted(axis: ResizeAxis) -> ResizeAxis:
@@ -164,8 +109,7 @@ def corners_shifted(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
 
 @cause("first-row-repeated")
 def first_row_repeated(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    interpolates = case.method in ("linear", "cubic")
-    if not (case.rank == 2 and case.antialias and interpolates):
+    if not (case.rank == 2 and case.antialias and case.method in RADII):
         return
     # Only two causes are ever combined, and this one comes with corners-shifted and a kernel.
     shifted = [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 from math import ceil, floor
 
 import numpy as np
@@ -15,7 +16,7 @@ from padcheck.core.windows import AdaptiveAxis
 from padcheck.ops.pool.reference import AvgPool
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.reference import Resize, ResizeAxis, nearest_cells
-from padcheck.ops.resize.rule_causes import PRECISIONS, keeps_size
+from padcheck.ops.resize.size_causes import PRECISIONS, keeps_size
 
 TABLE_STEPS = 1024
 TIE_MARGIN = 1e-6
@@ -52,6 +53,38 @@ def area_by_centres(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
         if max(axis.scale for axis in layer.axes) > 1:
             sentence += ", and it enlarges by copying the nearest cell"
         yield Variant(Resample(tuple(map(_box_taps, layer.axes))), sentence)
+
+
+def _cells_read(taps: Taps) -> Array:
+    """The first and the last cell that each output reads."""
+    read = taps.weights > 0
+    first, last = np.where(read, taps.cells, taps.size), np.where(read, taps.cells, -1)
+    return np.stack([first.min(1), last.max(1)], 1)
+
+
+def _boxes_tile(axis: ResizeAxis) -> bool:
+    """Whether the samples are the middles of boxes laid end to end, as `_box_taps` takes them."""
+    start, step = axis.line()
+    centred = step == 1 / axis.scale and start == (step - 1) / 2
+    return axis.method == "box" and axis.is_exact and centred and (axis.antialias or step <= 1)
+
+
+@cause("tie-rounding")
+def box_tie_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
+    if case.method != "box" or not all(map(_boxes_tile, layer.axes)):
+        return
+    changes = {}
+    for index, axis in enumerate(layer.axes):
+        taps = _box_taps(axis)
+        got, right = _cells_read(taps), _cells_read(layer.taps[index])
+        for box, end in np.argwhere(got != right)[:1]:
+            cell = min(got[box, end], right[box, end]) + end
+            sentence = (
+                f"cell {cell} lies exactly on an end of box {case.axis_names[index]}={box}, and "
+                "floating point tips it to the other side"
+            )
+            changes[index] = taps, sentence
+    yield from on_some_axes(case, changes, lambda new: Resample(swapped(layer.taps, new)))
 
 
 def _two_cell_taps(axis: ResizeAxis) -> Taps:
@@ -91,7 +124,14 @@ def area_tie_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
                 return
 
 
+def _is_recentred(axis: ResizeAxis) -> bool:
+    """Then its samples start neither at 0 nor where half_pixel's do."""
+    return axis.coordinates == "half_pixel_symmetric" and not axis.is_exact
+
+
 def _float32_places(axis: ResizeAxis) -> Array:
+    if _is_recentred(axis):
+        return next(_recentred_places(axis))
     start, step = axis.line()
     half = np.float32(0.5 if start else 0)
     return np.asarray((np.arange(axis.outputs, dtype=np.float32) + half) * np.float32(step) - half)
@@ -123,6 +163,17 @@ def _fixed_point_places(axis: ResizeAxis) -> Array:
     stride = floor(step * 2**16 + Fraction(1, 2))
     first = stride // 2 - axis.size % 2 - 2**15 if start else 0
     return np.asarray((first + stride * np.arange(axis.outputs, dtype=float)) / 2**16)
+
+
+def _recentred_places(axis: ResizeAxis) -> Iterator[Array]:
+    """ONNX's formula for half_pixel_symmetric, with the scale and the sum in each precision."""
+    for stored, real in product(PRECISIONS, repeat=2):
+        scale, size = stored(axis.scale), stored(axis.size)
+        offset = size / 2 * (1 - stored(axis.outputs) / (scale * size))
+        centres = np.arange(axis.outputs, dtype=real) + real(0.5)
+        places = real(offset) + centres / real(scale) - real(0.5)
+        yield places
+        yield places.astype(np.float32)
 
 
 def _rounded_places(axis: ResizeAxis) -> Iterator[Array]:
@@ -159,7 +210,8 @@ def nearest_tie_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     if case.method != "nearest" or layer.axes[0].placement or not any(map(_can_tip, layer.axes)):
         return
     seen = set()
-    for formula in zip(*map(_rounded_places, layer.axes), strict=True):
+    formulas = _recentred_places if any(map(_is_recentred, layer.axes)) else _rounded_places
+    for formula in zip(*map(formulas, layer.axes), strict=True):
         changes: dict[int, tuple[Taps, str]] = {}
         for index, (axis, places) in enumerate(zip(layer.axes, formula, strict=True)):
             taps = Taps.copying(axis.size, nearest_cells(Coordinates.of(places), axis.nearest))
@@ -172,7 +224,7 @@ def nearest_tie_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
                     f"to cell {taps.cells[sample, 0]}, not {right.cells[sample, 0]}"
                 )
                 changes[index] = taps, sentence
-        picks = tuple((index, taps.cells.tobytes()) for index, (taps, _) in changes.items())
+        picks = tuple((index, hash(taps.cells.tobytes())) for index, (taps, _) in changes.items())
         if picks not in seen:
             seen.add(picks)
             yield from on_some_axes(case, changes, lambda new: Resample(swapped(layer.taps, new)))
