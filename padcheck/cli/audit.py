@@ -56,6 +56,7 @@ def audit(
     from padcheck.present.terminal.audit import print_audit
 
     case_file = out / f"{model.stem.lstrip('.')}.yaml" if out else None
+    reports.files.inputs.append(model)
     problems: list[str] = []
     with options.collecting(problems):
         read = read_audit(
@@ -63,15 +64,14 @@ def audit(
         )
     with options.collecting(problems):
         selection = select(specs, opset)
+        reports.files.add_backend_files(selection.backends)
     with options.collecting(problems):
-        options.check_writable(case_file)
-    with options.collecting(problems):
-        reports.check()
+        reports.check(case_file)
     if problems:
         raise BadInput(*problems)
     with options.progress_bar() as bar:
         task = bar.add_task("Auditing", total=read.steps * len(selection.backends))
         run = run_audit(read, selection, jobs, timeout, lambda: bar.advance(task))
     if case_file and run.cases:
-        options.write_file(case_file, cases_yaml([each.case for each in run.cases]))
+        reports.files.write(case_file, cases_yaml([each.case for each in run.cases]))
     reports.finish_run(run, selection.backends, partial(print_audit, read))

@@ -8,28 +8,38 @@ from pathlib import Path
 
 import click
 
-from padcheck.cli import options
+from padcheck.cli import options, pasted
+from padcheck.cli.files import Files
 from padcheck.core.errors import BadInput
 from padcheck.core.text import printable
 
 MOST_EXPLAINED = 12
+_REPRO_SUFFIXES = (".py", ".js", ".md")
 
 
 @click.command()
-@click.argument("path")
+@click.argument("path", required=False)
+@pasted.options()
 @options.backend
 @options.keyword
 @options.timeout
 @options.opset
 def explain(
-    path: str, specs: tuple[str, ...], keyword: str | None, timeout: float, opset: int | None
+    path: str | None,
+    calls: pasted.Calls,
+    specs: tuple[str, ...],
+    keyword: str | None,
+    timeout: float,
+    opset: int | None,
 ) -> None:
     """Show a case's arithmetic, its windows, and who reads it how."""
     from padcheck.drivers.explain import explained
     from padcheck.drivers.run import run_cases
     from padcheck.present.terminal.explain import print_explanation
 
-    cases, selection = options.read_inputs([path], keyword, specs, opset)
+    cases, selection = options.read_inputs(
+        [path] if path else [], keyword, specs, opset, calls=calls
+    )
     cases = options.named_exactly(cases, keyword)
     if len(cases) > MOST_EXPLAINED:
         example = shlex.quote(cases[0].name)
@@ -44,7 +54,8 @@ def explain(
 
 
 @click.command()
-@click.argument("path")
+@click.argument("path", required=False)
+@pasted.options()
 @options.one_backend
 @click.option("--out", type=options.OUTPUT_FOLDER, required=True, help="Where to write.")
 @options.keyword
@@ -57,7 +68,8 @@ def explain(
 @options.timeout
 @options.opset
 def repro(
-    path: str,
+    path: str | None,
+    calls: pasted.Calls,
     spec: str,
     out: Path,
     keyword: str | None,
@@ -75,10 +87,27 @@ def repro(
     from padcheck.drivers.run import run_cases
     from padcheck.present.bug_report import bug_report
 
+    files = Files()
     cases, selection = options.read_inputs(
-        [path], keyword, [spec], opset, lambda: options.check_writable(out)
+        [path] if path else [],
+        keyword,
+        [spec],
+        opset,
+        lambda: files.check(out),
+        calls=calls,
+        files=files,
     )
     cases, others = options.named_exactly(cases, keyword), select(against, opset)
+    files.add_backend_files(others.backends)
+    for backend in selection.backends:
+        stems = {file_stem(case.name, backend.name) for case in cases}
+        files.check(
+            *[
+                earlier
+                for earlier in out.glob("*")
+                if earlier.stem in stems and earlier.suffix in _REPRO_SUFFIXES
+            ]
+        )
     with options.session_of(selection, timeout) as session:
         backend = session.backend
         repros = [reproduce(case, session) for case in cases]
@@ -92,20 +121,25 @@ def repro(
     others.backends[:] = [other for other in others.backends if other.name != backend.name]
     run = run_cases([each.case for each in found], others, timeout=timeout)
     infos = [backend.info(), *run.backends]
-    stems: list[str] = []
+    taken: list[str] = []
     for (case, result, script, tried), elsewhere in zip(found, run.cases, strict=True):
         assert script is not None
         assert tried is not None
-        stem = options.unused(file_stem(case.name, backend.name), stems)
+        stem = options.unused(file_stem(case.name, backend.name), taken)
         script_file, report_file = out / f"{stem}{script.suffix}", out / f"{stem}.md"
-        options.write_file(script_file, script.text)
+        if not files.write(script_file, script.text):
+            continue
         if not tried.reproduces:
             click.echo(f"{script_file} doesn't fail on its own, so there is no report. It printed:")
             click.echo("\n".join(map(printable, tried.output.splitlines())))
             continue
-        options.write_file(report_file, bug_report(elsewhere, result, infos, script, tried))
+        reported = files.write(report_file, bug_report(elsewhere, result, infos, script, tried))
         command, env = backend.script_command(script_file)
         settings = [f"{name}={shlex.quote(value)}" for name, value in env.items()]
-        click.echo(f"Wrote {report_file}. Run its script with:")
+        click.echo(
+            f"Wrote {report_file}. Run its script with:" if reported else "Run the script with:"
+        )
         click.echo(f"  {' '.join([*settings, shlex.join(command)])}")
+    if files.failures:
+        raise BadInput(*files.failures)
     sys.exit(0 if all(each.run and each.run.reproduces for each in found) else 1)

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import signal
 import sys
-from types import FrameType
 from typing import Any
 
 import click
 
 from padcheck import __version__
 from padcheck.cli import audit, bisect, explain, manage, port, run, sweep
+from padcheck.cli.signals import Interruptions
 from padcheck.core.errors import BadInput
 from padcheck.core.text import printable
 
-INTERRUPTED = 130
+_interruptions = Interruptions()
 
 
 class _Commands(click.Group):
@@ -32,9 +31,9 @@ class _Commands(click.Group):
             _complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         except MemoryError:
             _complain("out of memory; use a smaller case, or fewer --jobs")
-        except KeyboardInterrupt:
-            click.echo("Interrupted.", err=True)
-            sys.exit(INTERRUPTED)
+        except KeyboardInterrupt as interrupt:
+            _complain(*interrupt.args, "Interrupted.")
+            sys.exit(_interruptions.exit_status)
         sys.exit(2)
 
 
@@ -49,7 +48,9 @@ def cli() -> None:
     """Find where deep-learning frameworks disagree about convolution, pooling, padding, cropping
     and resizing, and why.
 
+    \b
     Start with: padcheck init cases && padcheck run cases/
+    Or with:    padcheck run --call 'nn.MaxPool2d(3, 2)' --shape 1x1x8x8
     """
 
 
@@ -70,14 +71,7 @@ for command in (
     cli.add_command(command)
 
 
-def _unwind(number: int, frame: FrameType | None) -> None:
-    """Ends through `finally` blocks, which stop the workers."""
-    sys.exit(128 + number)
-
-
 def main() -> None:
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) == signal.SIG_DFL:
-            signal.signal(number, _unwind)
+    _interruptions.listen()
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     cli(prog_name="padcheck")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +17,8 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from padcheck.backends.registry import Selection
+    from padcheck.cli.files import Files
+    from padcheck.cli.pasted import Calls
     from padcheck.core.case import Case
     from padcheck.engine.workers.session import Session
 
@@ -85,16 +86,26 @@ def read_inputs(
     specs: Sequence[str],
     opset: int | None,
     *checks: Callable[[], None],
+    calls: Calls,
+    files: Files | None = None,
 ) -> tuple[list[Case], Selection]:
-    """Checks all that the user gave, before any framework starts."""
+    """Checks all that the user gave, before any framework starts. `files` learns what is read."""
     from padcheck.backends.registry import select
     from padcheck.formats.cases.load import load_cases
 
     problems: list[str] = []
+    cases: list[Case] = []
     with collecting(problems):
-        cases = matching(load_cases(paths), keyword)
+        cases = load_cases(paths)
+    with collecting(problems):
+        cases += calls.cases(paths, [case.name for case in cases])
+        cases = cases if problems else matching(cases, keyword)
     with collecting(problems):
         selection = select(specs, opset)
+        if files:
+            files.add_backend_files(selection.backends)
+    if files:
+        files.add_case_files(paths)
     for check in checks:
         with collecting(problems):
             check()
@@ -137,22 +148,6 @@ def unused(stem: str, taken: list[str]) -> str:
     free = next(name for name in (stem, *numbered) if name.lower() not in taken)
     taken.append(free.lower())
     return free
-
-
-def check_writable(*paths: Path | None) -> None:
-    """Refuses now what would otherwise fail after a long run."""
-    problems = []
-    for path in filter(None, paths):
-        nearest = next(each for each in (path, *path.absolute().parents) if os.path.exists(each))
-        if not os.access(nearest, os.W_OK) or not (nearest == path or nearest.is_dir()):
-            problems.append(f"{path}: can't be written; choose another place")
-    if problems:
-        raise BadInput(*problems)
-
-
-def write_file(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
 def console() -> Console:

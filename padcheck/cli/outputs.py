@@ -7,12 +7,14 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import wraps
+from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 
 from padcheck.cli import options as shared
+from padcheck.cli.files import Files, is_same_file
 from padcheck.core.errors import BadInput
 from padcheck.core.text import counted
 
@@ -46,24 +48,30 @@ class Outputs:
     html: Path | None
     exit_zero: bool
     known: Baseline | None = field(default=None, init=False)
+    files: Files = field(default_factory=Files, init=False)
+    """The command adds its inputs to these before `check`."""
 
-    def check(self) -> None:
-        """Reads the baseline, and refuses whatever would only fail after the work is done."""
+    def check(self, *more: Path | None) -> None:
+        """Reads the baseline, and refuses whatever would only fail after the work is done.
+
+        `more` are the other files that the command will write.
+        """
         from padcheck.formats.baseline import Baseline, read_baseline
 
-        reports = [self.json_file, self.junit, self.markdown, self.html]
+        reports = [self.json_file, self.junit, self.markdown, self.html, *more]
         problems: list[str] = []
         with shared.collecting(problems):
-            shared.check_writable(*reports, self.baseline if self.update_baseline else None)
-        paths = [
-            os.path.realpath(p) for p in (*reports, self.baseline) if p and not p.is_char_device()
-        ]
-        if len(set(paths)) < len(paths):
-            problems.append("two reports, or a report and the baseline, have one path; change one")
+            self.files.check(*reports, self.baseline if self.update_baseline else None)
+        paths = [p for p in (*reports, self.baseline) if p and not p.is_char_device()]
+        for one, other in combinations(paths, 2):
+            if os.path.realpath(one) == os.path.realpath(other) or is_same_file(one, other):
+                shared_by = "a report and the baseline" if other is self.baseline else "two reports"
+                problems.append(f"{one}: {shared_by} have one path; change one")
         if self.baseline is None:
             if self.update_baseline or self.strict:
                 problems.append("--update-baseline and --strict need --baseline FILE; add it")
         elif self.baseline.exists():
+            self.files.inputs.append(self.baseline)
             with shared.collecting(problems):
                 self.known = read_baseline(self.baseline)
         elif self.update_baseline:
@@ -86,22 +94,23 @@ class Outputs:
 
         run, note = self._held_against_baseline(run, filtered)
         if self.json_file:
-            shared.write_file(self.json_file, json_text((document or run_document)(run)))
+            self.files.write(self.json_file, json_text((document or run_document)(run)))
         self._write_pages(run, backends)
         print_report(run, shared.console())
         if note:
             click.echo(note)
         if run.swept and run.swept.interrupted:
-            raise KeyboardInterrupt
-        if run.problems:
-            raise BadInput(*run.problems)
+            raise KeyboardInterrupt(*self.files.failures)
+        if problems := [*run.problems, *self.files.failures]:
+            raise BadInput(*problems)
         sys.exit(0 if self.exit_zero or self.update_baseline else run.exit_status)
 
     def _held_against_baseline(self, run: Run, filtered: bool) -> tuple[Run, str]:
         if self.known is None or self.baseline is None:
             return run, ""
         from padcheck.drivers.baseline import apply_baseline
-        from padcheck.formats.baseline import write_baseline
+        from padcheck.formats.baseline import baseline_text
+        from padcheck.formats.files import write_file
 
         run, updated = apply_baseline(run, self.known, filtered, self.strict)
         if not self.update_baseline:
@@ -109,23 +118,26 @@ class Outputs:
         if run.problems or (run.swept and not run.swept.complete):
             untouched = f"{self.baseline} is left as it is, since the work wasn't completed"
             return replace(run, incomplete=untouched), ""
-        write_baseline(self.baseline, updated)
+        try:
+            write_file(self.baseline, baseline_text(updated))
+        except BadInput as error:
+            return replace(run, incomplete=str(error)), ""
         return run, f"Wrote {counted(len(updated.entries), 'entry', 'entries')} to {self.baseline}."
 
     def _write_pages(self, run: Run, backends: Sequence[Backend]) -> None:
         if self.junit:
             from padcheck.present.junit import junit_text
 
-            shared.write_file(self.junit, junit_text(run))
+            self.files.write(self.junit, junit_text(run))
         if self.markdown:
             from padcheck.present.markdown import markdown_text
 
-            shared.write_file(self.markdown, markdown_text(run))
+            self.files.write(self.markdown, markdown_text(run))
         if self.html:
             from padcheck.drivers.details import details_of
             from padcheck.present.html.page import html_text
 
-            shared.write_file(self.html, html_text(run, details_of(run, backends)))
+            self.files.write(self.html, html_text(run, details_of(run, backends)))
 
 
 def options(command: Callable[..., None]) -> Callable[..., None]:

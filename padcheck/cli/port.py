@@ -6,18 +6,26 @@ import sys
 
 import click
 
-from padcheck.cli import options
+from padcheck.cli import options, pasted
 
 NEIGHBOURS = 6
 
 
 @click.command()
-@click.argument("path")
+@click.argument("path", required=False)
+@pasted.options()
 @click.option("--to", "spec", required=True, metavar="NAME", help="The backend to write code for.")
 @options.keyword
 @options.timeout
 @options.opset
-def port(path: str, spec: str, keyword: str | None, timeout: float, opset: int | None) -> None:
+def port(
+    path: str | None,
+    calls: pasted.Calls,
+    spec: str,
+    keyword: str | None,
+    timeout: float,
+    opset: int | None,
+) -> None:
     """Print code that gives the right answer on a backend, after running it there.
 
     Exits 1 if any case has no verified port.
@@ -29,7 +37,9 @@ def port(path: str, spec: str, keyword: str | None, timeout: float, opset: int |
 
     if spec.lower() == "all":
         raise BadInput("--to takes one backend; padcheck backends lists them")
-    cases, selection = options.read_inputs([path], keyword, [spec], opset)
+    cases, selection = options.read_inputs(
+        [path] if path else [], keyword, [spec], opset, calls=calls
+    )
     any_missing = False
     with options.session_of(selection, timeout) as session:
         for number, case in enumerate(options.named_exactly(cases, keyword)):

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import click
 
-from padcheck.cli import options, outputs
+from padcheck.cli import options, outputs, pasted
 
 
 @click.command()
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.argument("paths", nargs=-1, metavar="[PATH]...")
+@pasted.options(several=True)
 @options.backend
 @options.keyword
 @options.jobs
@@ -17,6 +18,7 @@ from padcheck.cli import options, outputs
 @outputs.options
 def run(
     paths: tuple[str, ...],
+    calls: pasted.Calls,
     specs: tuple[str, ...],
     keyword: str | None,
     jobs: int | None,
@@ -24,7 +26,7 @@ def run(
     opset: int | None,
     reports: outputs.Outputs,
 ) -> None:
-    """Run case files, or folders of them, and list the mismatches.
+    """Run case files, folders of them, or pasted calls, and list the mismatches.
 
     Exits 0 if there is none, 1 if there is one, and 2 on bad input, if a named backend can't
     start, or if nothing was compared.
@@ -32,7 +34,9 @@ def run(
     from padcheck.drivers.run import run_cases
     from padcheck.present.terminal.run import print_run
 
-    cases, selection = options.read_inputs(paths, keyword, specs, opset, reports.check)
+    cases, selection = options.read_inputs(
+        paths, keyword, specs, opset, reports.check, calls=calls, files=reports.files
+    )
     with options.progress_bar() as bar:
         task = bar.add_task("Running", total=len(cases) * len(selection.backends))
         results = run_cases(cases, selection, jobs, timeout, lambda: bar.advance(task))

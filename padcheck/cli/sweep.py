@@ -12,6 +12,7 @@ import click
 
 from padcheck.cli import options, outputs
 from padcheck.core.errors import BadInput
+from padcheck.core.text import file_stem
 
 if TYPE_CHECKING:
     from padcheck.backends.backend import Backend
@@ -69,19 +70,21 @@ def sweep(
     from padcheck.drivers.sweep.sweep import run_sweep
     from padcheck.formats.ranges import read_ranges
 
+    reports.files.inputs += [space] if space else []
     problems: list[str] = []
     with options.collecting(problems):
         ranges = read_ranges(space, ops, ranks)
     with options.collecting(problems):
         selection = select(specs, opset)
+        reports.files.add_backend_files(selection.backends)
     with options.collecting(problems):
-        options.check_writable(out)
-    with options.collecting(problems):
-        reports.check()
+        reports.check(out)
     if reports.update_baseline and shard:
         problems.append("--update-baseline needs a whole sweep; give it to padcheck merge")
     if problems:
         raise BadInput(*problems)
+    if out:
+        reports.files.check(*_named_like_findings(out, selection.backends, ranges.op))
     with options.progress_bar() as bar:
         task = bar.add_task("Starting")
         result = run_sweep(
@@ -107,9 +110,16 @@ def merge(shards: tuple[Path, ...], out: Path | None, reports: outputs.Outputs) 
     """Join the --json reports of a sweep's shards."""
     from padcheck.drivers.sweep.merge import merge_shards
 
-    options.check_writable(out)
-    reports.check()
+    reports.files.inputs += shards
+    reports.check(out)
     _report(merge_shards(shards), [], out, reports)
+
+
+def _named_like_findings(out: Path, backends: Sequence[Backend], ops: Sequence[str]) -> list[Path]:
+    """The files that a finding may replace. Its name starts with its backend and its op."""
+    starts = [file_stem(backend.name, op) for backend in backends for op in ops]
+    patterns = [f"{start.replace('_', '-').lower()}-*.yaml" for start in starts]
+    return [path for pattern in patterns for path in out.glob(pattern)]
 
 
 def _report(
@@ -121,6 +131,6 @@ def _report(
 
     if out:
         for finding in result.findings:
-            options.write_file(out / f"{finding.case.name}.yaml", case_yaml(finding.case))
+            reports.files.write(out / f"{finding.case.name}.yaml", case_yaml(finding.case))
     document = partial(sweep_document, result)
     reports.finish_run(result.as_run(), backends, print_sweep, document=document)

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
-import shutil
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -146,20 +144,3 @@ def baseline_text(baseline: Baseline) -> str:
         )
         lines += [*entry.comments, written.rstrip("\n")]
     return "\n".join(lines) + "\n"
-
-
-def write_baseline(path: Path, baseline: Baseline) -> None:
-    """Written aside and then renamed, so that the file is always whole: the old one or the new."""
-    target = Path(os.path.realpath(path))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    aside = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
-        with aside.open("w", encoding="utf-8") as file:
-            file.write(baseline_text(baseline))
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, aside)
-        aside.replace(target)
-    finally:
-        aside.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-import json
+import os
 import signal
 import subprocess
 
@@ -32,14 +32,21 @@ def test_a_budget_takes_the_simplest_cases_and_says_its_share():
     assert "%), simplest first: no findings." in " ".join(done.stdout.split())
 
 
-def test_ctrl_c_reports_what_was_found_so_far(tmp_path):
+def interrupted_sweep(tmp_path, number, when):
+    """Sweeps a faulty kernel, which signals as `timeout` does: the process, and then its group."""
     source = f"""
-        import os, signal, sys, time
+        import os, sys, time
         sys.path.append({str(KERNELS.parent)!r})
         from kernels import same_unclamped
         def f(case, x, weights):
-            if x.size == 50:
-                os.kill(int(open({str(tmp_path / "pid")!r}).read()), signal.SIGINT)
+            with open({str(tmp_path / "workers")!r}, "a") as workers:
+                print(os.getpid(), file=workers)
+            started = list(dict.fromkeys(open(workers.name).read().split()))
+            if {when}:
+                time.sleep(1.1 if len(started) > 1 else 0)
+                pid = int(open({str(tmp_path / "pid")!r}).read())
+                os.kill(pid, {int(number)})
+                os.killpg(pid, {int(number)})
                 time.sleep(600)
             return same_unclamped(case, x, weights)
     """
@@ -48,10 +55,35 @@ def test_ctrl_c_reports_what_was_found_so_far(tmp_path):
     with subprocess.Popen(
         [*PADCHECK, "sweep", "-b", f"mine={write(tmp_path / 'k.py', source)}:f", *flags],
         stdout=subprocess.PIPE,
+        text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        start_new_session=True,
     ) as sweep:
         (tmp_path / "pid").write_text(str(sweep.pid))
-        printed = sweep.communicate(timeout=120)[0]
-    assert sweep.returncode == 130
-    assert b"Interrupted after 384 of 768 cases (50%)" in printed
-    assert json.loads((tmp_path / "r.json").read_text())["findings"][0]["cause"] == "same-unclamped"
+        printed = " ".join(sweep.communicate(timeout=120)[0].split())
+    assert sweep.returncode == 128 + number
+    for worker in set((tmp_path / "workers").read_text().split()):
+        with pytest.raises(ProcessLookupError):
+            os.kill(int(worker), 0)
+    return printed, [finding["cause"] for finding in read_json(tmp_path / "r.json")["findings"]]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, pytest.param(signal.SIGINT, marks=pytest.mark.heavy)])  # fmt: skip
+def test_an_interrupted_sweep_reports_what_was_found_so_far(tmp_path, number):
+    printed, causes = interrupted_sweep(tmp_path, number, "x.size == 50")
+    assert "Interrupted after 384 of 768 cases (50%)" in printed
+    assert causes == ["same-unclamped"]
+
+
+@pytest.mark.heavy
+def test_a_signal_while_shrinking_loses_no_finding(tmp_path):
+    printed, causes = interrupted_sweep(tmp_path, signal.SIGTERM, "len(started) == 2")
+    assert "Interrupted after all 768 cases" in printed
+    assert causes == ["same-unclamped"]
+
+
+@pytest.mark.heavy
+def test_a_second_signal_leaves_the_failures_counted(tmp_path):
+    printed, causes = interrupted_sweep(tmp_path, signal.SIGTERM, "len(started) > 1")
+    assert "failures made no finding, since the sweep stopped before it could confirm" in printed
+    assert causes == []

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import islice
+from threading import Event
 
 from padcheck.backends.registry import Selection
 from padcheck.core.ranges import Ranges
+from padcheck.core.text import counted
 from padcheck.core.traits import trait_words
 from padcheck.drivers.sweep.checker import Plan
 from padcheck.drivers.sweep.cluster import check_on_cluster
@@ -44,7 +47,10 @@ def run_sweep(
     scheduler: str | None = None,
     progress: Progress = lambda stage, done, total: None,
 ) -> Sweep:
-    """Ctrl-C while checking ends that stage, and the sweep goes on to report what it has."""
+    """Ctrl-C ends the checking and the shrinking, and a second one the confirming.
+
+    Either way, the sweep reports what it has.
+    """
     space, backends = Space(ranges), selection.backends
     jobs = jobs or min(default_jobs(), MOST_DEFAULT_JOBS)
     plan = Plan(ranges, backends, timeout, budget)
@@ -74,18 +80,22 @@ def run_sweep(
         interrupted = True
     for backend in backends:
         backend.facts = tally.facts.get(backend.name, {})
-    reductions, stopped = _reduce(tally, plan, jobs, progress, shrinks=not interrupted)
+    reductions: dict[Subject, Reduction] = {}
+    if not interrupted:
+        reductions, interrupted = _reduce(tally, plan, jobs, progress, {}, shrinks=True)
+    if interrupted:
+        reductions, _ = _reduce(tally, plan, jobs, progress, reductions, shrinks=False)
     return Sweep(
-        space=space.describe(),
+        space=space.describe() + _never_confirmed(tally, reductions),
         ops=ranges.op,
         digest=ranges.digest(),
         total=total,
         tally=tally,
-        reduction=gathered(reductions, [backend.name for backend in backends]),
+        reduction=gathered(list(reductions.values()), [backend.name for backend in backends]),
         backends=selection.infos(tally.not_started),
         left_out=selection.left_out,
         shard=shard,
-        interrupted=interrupted or stopped,
+        interrupted=interrupted,
     )
 
 
@@ -93,35 +103,60 @@ def _shard(chunks: Iterator[Chunk], shard: tuple[int, int] | None) -> Iterator[C
     return chunks if shard is None else islice(chunks, shard[0] - 1, None, shard[1])
 
 
+def _never_confirmed(tally: Tally, reductions: dict[Subject, Reduction]) -> list[str]:
+    """A sweep that stopped before it confirmed its failures must not look clean."""
+    counts: Counter[str] = Counter()
+    for (subject, _), failures in tally.failures.items():
+        if subject not in reductions:
+            counts[subject.backend] += failures.traits.total()
+    return [
+        f"{backend}: {counted(count, 'failure')} made no finding, since the sweep stopped before "
+        "it could confirm any."
+        for backend, count in counts.items()
+    ]
+
+
 def _reduce(
-    tally: Tally, plan: Plan, jobs: int, progress: Progress, shrinks: bool
-) -> tuple[list[Reduction], bool]:
-    """Each subject's findings, and whether Ctrl-C cut that short."""
+    tally: Tally,
+    plan: Plan,
+    jobs: int,
+    progress: Progress,
+    earlier: dict[Subject, Reduction],
+    shrinks: bool,
+) -> tuple[dict[Subject, Reduction], bool]:
+    """Each subject's findings, `earlier` ones included, and whether Ctrl-C cut that short."""
     backends = {backend.name: backend for backend in plan.backends}
-    subjects = sorted({subject for subject, _ in tally.failures})
+    subjects = sorted({subject for subject, _ in tally.failures} - earlier.keys())
     # A worker serves several ops in turn, since some take seconds to start.
     queues: dict[tuple[str, int], list[Subject]] = {}
     for number, subject in enumerate(subjects):
         lane = number % max(jobs // len({each.backend for each in subjects}), 1)
         queues.setdefault((subject.backend, lane), []).append(subject)
     sessions = {key: Session(backends[key[0]], plan.timeout, forking=True) for key in queues}
-    reductions: list[Reduction] = []
+    reductions, stopping = dict(earlier), Event()
 
     def work(key: tuple[str, int]) -> None:
         with sessions[key] as session:
             prove = Confirmer(session, shrinks).prove
             try:
                 for subject in queues[key]:
-                    reductions.append(reduce_subject(subject, tally, prove, trait_words()))
-                    progress("Confirming", len(reductions), len(subjects))
+                    reduction = reduce_subject(subject, tally, prove, trait_words())
+                    # A worker that is being stopped looks as if it crashed, or couldn't start.
+                    if stopping.is_set():
+                        return
+                    reductions[subject] = reduction
+                    progress("Confirming", len(reductions), len(earlier) + len(subjects))
             except CannotStart as failure:
-                tally.not_started[key[0]] = str(failure)
+                if not stopping.is_set():
+                    tally.not_started[key[0]] = str(failure)
 
-    progress("Confirming", 0, len(subjects))
     try:
+        progress("Confirming", len(earlier), len(earlier) + len(subjects))
         with threads_for(sessions.values(), jobs) as pool:
-            list(pool.map(work, queues))
+            try:
+                list(pool.map(work, queues))
+            finally:
+                stopping.set()
     except KeyboardInterrupt:
-        tally.not_started.clear()  # Stopping a worker looks like a failure to start it.
         return reductions, True
     return reductions, False

@@ -9,6 +9,7 @@ import yaml
 
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput
+from padcheck.formats.files import write_file
 
 _PACKAGE = Path(__file__).parents[2]
 
@@ -43,6 +44,5 @@ def copy_shipped_cases(target: Path) -> list[Path]:
         remedy = "differs from the shipped file; move it away, or choose another folder"
         raise BadInput(*[f"{path}: {remedy}" for path in changed])
     for path, content in copies.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+        write_file(path, content)
     return list(copies)

@@ -1,0 +1,147 @@
+"""--call and the options that go with it, which make a case without a file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from padcheck.cli.options import collecting, unused
+from padcheck.core.errors import BadInput
+from padcheck.core.text import quoted
+
+if TYPE_CHECKING:
+    from padcheck.core.case import Case
+
+Command = Callable[..., None]
+
+_EXAMPLE = "--call 'nn.MaxPool2d(3, 2)' --shape 1x1x8x8"
+_BETWEEN_LENGTHS = re.compile(r"\s*[x×*,]\s*|\s+", re.IGNORECASE)
+
+
+@dataclass
+class Calls:
+    several: bool
+    """Whether the command takes several calls, and files beside them."""
+    texts: tuple[str, ...]
+    shape: str | None
+    filter: str | None
+    input: str | None
+
+    def cases(self, paths: Sequence[str], taken: Sequence[str]) -> list[Case]:
+        """`paths` are the command's case files, and `taken` has the names of their cases."""
+        self._check_company(paths)
+        if not self.texts:
+            return []
+        keys, names = self._keys(), [name.lower() for name in taken]
+        cases: list[Case] = []
+        problems: list[str] = []
+        for text in self.texts:
+            which = f"--call {quoted(text)}" if len(self.texts) > 1 else "--call"
+            with collecting(problems):
+                cases.append(
+                    _case({"name": unused(_name(text), names), "call": text, **keys}, which)
+                )
+        if problems:
+            raise BadInput(*dict.fromkeys(problems))
+        return cases
+
+    def _check_company(self, paths: Sequence[str]) -> None:
+        flags = {"--shape": self.shape, "--filter": self.filter, "--input": self.input}
+        given = [flag for flag, value in flags.items() if value is not None]
+        if given and not self.texts:
+            remedy = "add one, or write this in the case file" if paths else f"write {_EXAMPLE}"
+            raise BadInput(*[f"{flag}: goes with --call; {remedy}" for flag in given])
+        if not self.texts and not paths:
+            raise BadInput(f"no case is given; name a case file, or write {_EXAMPLE}")
+        if not self.several and len(self.texts) + len(paths) > 1:
+            raise BadInput(
+                "this command takes one path or one --call; keep one, or use padcheck run"
+            )
+
+    def _keys(self) -> dict[str, Any]:
+        if self.shape is None:
+            raise BadInput("--call: needs the input's shape; add it, as in --shape 1x3x8x8")
+        keys: dict[str, Any] = {"shape": _lengths("--shape", self.shape, "1x3x8x8")}
+        if self.filter is not None:
+            lengths = _lengths("--filter", self.filter, "3x3")
+            keys["filter"] = lengths[0] if len(lengths) == 1 else lengths
+        if self.input is not None:
+            keys["input"] = _values(self.input)
+        return keys
+
+
+def _lengths(flag: str, text: str, example: str) -> list[int]:
+    """Takes 1x3x8x8, and what frameworks print, such as torch.Size([1, 3, 8, 8]) or (8,)."""
+    inside = re.sub(r"^[\w.]+(?=\()", "", text.strip()).strip("()[], ")
+    words = _BETWEEN_LENGTHS.split(inside)
+    if not all(re.fullmatch(r"[0-9]{1,18}", word) and int(word) for word in words):
+        remedy = f"give each axis a length of 1 or more, as in {example}"
+        raise BadInput(f"{flag}: {quoted(text)} isn't a shape; {remedy}")
+    return list(map(int, words))
+
+
+def _values(text: str) -> Any:
+    """A word, or numbers as a case file holds them. The outer brackets may be left out."""
+    import yaml
+
+    if (text := text.strip()).isalpha():
+        return text
+    try:
+        return yaml.load(text if text.startswith("[") else f"[{text}]", yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        remedy = "write ramp, ones, or numbers as in '[1, 2, 3, 4]'"
+        raise BadInput(f"--input: {quoted(text)} isn't a list; {remedy}") from None
+
+
+def _name(text: str) -> str:
+    called = re.search(r"(\w+)\s*\(", text[:1000])
+    return called[1] if called else "call"
+
+
+def _case(keys: dict[str, Any], which: str) -> Case:
+    from padcheck.formats.cases.load import case_from_keys
+
+    try:
+        return case_from_keys(keys)
+    except BadInput as error:
+        raise BadInput(*[_in_flags(problem, which) for problem in error.problems]) from None
+
+
+def _in_flags(problem: str, which: str) -> str:
+    """A problem with a case's keys, worded for someone who typed flags."""
+    problem = problem.removeprefix("case: ").removeprefix("call: ")
+    return f"{which}: {problem}"
+
+
+def options(several: bool = False) -> Callable[[Command], Command]:
+    """Adds the options to a command, which gets them as one argument, `calls`."""
+    call_help = "A framework's call to check, in place of a file."
+    added = [
+        click.option(
+            "--call",
+            "texts",
+            multiple=True,
+            metavar="TEXT",
+            help=f"{call_help} Repeatable." if several else call_help,
+        ),
+        click.option("--shape", metavar="1x3x8x8", help="The shape of the call's input."),
+        click.option("--filter", metavar="3x3", help="The size of its weights, if it doesn't say."),
+        click.option("--input", metavar="VALUES", help="Its input: ramp, ones or '[1, 2, 3]'."),
+    ]
+
+    def add_to(command: Command) -> Command:
+        @wraps(command)
+        def gathered(**given: Any) -> None:
+            values = [given.pop(name) for name in ("texts", "shape", "filter", "input")]
+            command(**given, calls=Calls(several, *values))
+
+        for option in reversed(added):
+            option(gathered)
+        return gathered
+
+    return add_to
