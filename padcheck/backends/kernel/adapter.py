@@ -7,14 +7,16 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 from padcheck.backends.backend import Launch
-from padcheck.backends.call import Call, python_float, require
+from padcheck.backends.call import Call, python_float, require_covered
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Tensors
+from padcheck.core.layout import batched
 from padcheck.ops.registry import CASES
 
 _LOADER = """\
@@ -59,6 +61,15 @@ def _source(value: object) -> str:
     return python_float(value) if isinstance(value, float) else ascii(value)
 
 
+def _module_name(path: Path) -> str:
+    """The file's own where that is free, so that a process that the kernel spawns can import it."""
+    found = PathFinder.find_spec(path.stem, [str(path.parent)])
+    is_importable = found is not None and found.origin == str(path)
+    # Under one of these names, the file would replace a module that the worker has imported.
+    is_taken = path.stem in (*sys.stdlib_module_names, "numpy", "__main__")
+    return path.stem if is_importable and not is_taken else "user_kernel"
+
+
 @dataclass
 class Kernel(PythonBackend):
     path: Path = Path()
@@ -77,17 +88,16 @@ class Kernel(PythonBackend):
 
     def prelude(self) -> str:
         path = self.path.absolute()
-        # Under its own name the file could replace a module that it imports, as numpy.py would.
-        names = {"folder": str(path.parent), "module": "user_kernel", "path": str(path)}
+        names = {"folder": str(path.parent), "module": _module_name(path), "path": str(path)}
         return _LOADER.format(**names, function=self.function)
 
     def launch(self, quick: bool) -> Launch:
         launch = super().launch(quick)
         env = {"PYTHONDONTWRITEBYTECODE": "1"}
-        return launch._replace(env=env, setup={**launch.setup, "may_decline": True})
+        return launch._replace(env=env, setup={**launch.setup, "kernel": True})
 
     def require_asked_for(self, feature: str) -> None:
-        require(self.facts.get(feature), f"{self.function}.{feature} isn't set")
+        require_covered(self.facts.get(feature), f"{self.function}.{feature} isn't set")
 
     def spell(self, case: Case, data: Tensors) -> Call:
         if case.grad:
@@ -96,6 +106,9 @@ class Kernel(PythonBackend):
         if data.dy is not None:
             call.arrays["dy"] = data.dy
         keys = {key: getattr(case, key) for key in type(case).model_fields}
+        if "C" in case.layout and "N" not in case.layout:
+            # Kernels may be older than these layouts, and one image is a batch of one.
+            keys.update(layout=batched(case.layout), shape=(1, *case.shape))
         given = {
             key: _source(value)
             for key, value in (keys | _other_ops_keys(case.op)).items()

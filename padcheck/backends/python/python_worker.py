@@ -5,15 +5,19 @@ process.py describes the messages.
 """
 
 import json
+import numbers
 import os
 import resource
 import signal
 import struct
 import sys
+import sysconfig
 import tempfile
 import threading
 import time
+import traceback
 from contextlib import suppress
+from decimal import Decimal
 from functools import lru_cache
 from types import CodeType
 from typing import Any, BinaryIO, Dict, List, Optional, Tuple, Union
@@ -21,6 +25,7 @@ from typing import Any, BinaryIO, Dict, List, Optional, Tuple, Union
 Message = Dict[str, Any]
 LENGTHS = struct.Struct("<IQ")
 LARGEST_RESULT = 2**28
+LONGEST_TRACEBACK = 4000
 
 
 def receive(pipe: BinaryIO) -> Optional[Tuple[Message, bytes]]:
@@ -58,6 +63,12 @@ def end_with_parent(parent: int) -> None:
     os.killpg(0, signal.SIGKILL)
 
 
+def end_if_forked(worker: int, status: int) -> None:
+    """A child that a call forked would answer too, and its answer be taken for the next call's."""
+    if os.getpid() != worker:
+        os._exit(status)
+
+
 @lru_cache(maxsize=1024)
 def compiled(code: str) -> CodeType:
     return compile(code, "<call>", "exec")
@@ -73,7 +84,6 @@ class Runner:
         self.facts = {name: eval(source, self.names) for name, source in setup["facts"].items()}
         self.to_tensor = eval("lambda value: " + setup["tensor"], self.names)
         self.to_array = eval("lambda value: " + setup["array"], self.names)
-        self.may_decline = setup.get("may_decline", False)
 
     def unpack(self, call: Message, payload: bytes) -> Dict[str, Any]:
         arrays = {}
@@ -82,15 +92,22 @@ class Runner:
         return arrays
 
     def run(self, call: Message, payload: bytes) -> Tuple[Message, bytes]:
+        worker = os.getpid()
         try:
             arrays = {n: self.to_tensor(a) for n, a in self.unpack(call, payload).items()}
             names: Dict[str, Any] = {**self.names, "arrays": arrays, **arrays}
             exec(compiled(call["code"]), names)
-            return self.pack(names["y"] if call["fused"] else [names["y"]])
+            end_if_forked(worker, 0)
+            return self.result(call, names["y"])
         except Exception as error:
-            if self.may_decline and isinstance(error, NotImplementedError):
-                return {"unsupported": str(error)}, b""
-            return {"error": describe(error)}, b""
+            end_if_forked(worker, 1)
+            return self.refusal(error), b""
+
+    def result(self, call: Message, y: Any) -> Tuple[Message, bytes]:
+        return self.pack(y if call["fused"] else [y])
+
+    def refusal(self, error: Exception) -> Message:
+        return {"error": describe(error)}
 
     def pack(self, results: List[Any]) -> Tuple[Message, bytes]:
         """A result that is a dict gives only a shape. None is an empty result."""
@@ -104,6 +121,69 @@ class Runner:
             if array.size <= LARGEST_RESULT:
                 payload.append(array.tobytes())
         return {"outputs": outputs}, b"".join(payload)
+
+
+class KernelRunner(Runner):
+    """For a user's own function, which may decline a case, and may return anything."""
+
+    def result(self, call: Message, y: Any) -> Tuple[Message, bytes]:
+        rank = next(len(shape) for name, _, shape, _ in call["arrays"] if name == "x")
+        wrong = self.name_if_not_numbers(y, rank)
+        if wrong:
+            return {"error": f"the kernel returned {wrong}; return one array of real numbers"}, b""
+        return self.pack([y])
+
+    def name_if_not_numbers(self, y: Any, rank: int) -> Optional[str]:
+        """NumPy would make float32 of most of these, and the kernel's numbers would be blamed."""
+        kind = f"a value of type {type(y).__name__}"
+        if y is None:
+            return "None"
+        if isinstance(y, (tuple, list, dict)):
+            kind = f"a {type(y).__name__}"
+        if isinstance(y, (tuple, list)) and any(getattr(part, "ndim", 0) >= rank for part in y):
+            return f"{kind} of {len(y)} arrays" if len(y) > 1 else f"{kind} around an array"
+        try:
+            array = self.np.asarray(y)
+        except Exception as error:
+            is_ragged = isinstance(y, (tuple, list)) and isinstance(error, ValueError)
+            return f"{kind} of ragged rows" if is_ragged else f"{kind} ({describe(error)})"
+        if array.dtype.kind == "O":
+            reals = (numbers.Real, Decimal)
+            strays = [type(cell).__name__ for cell in array.flat if not isinstance(cell, reals)]
+            if strays:
+                return f"an array that holds objects of type {strays[0]}" if array.ndim else kind
+        elif not self.np.can_cast(array.dtype, "float32", "same_kind"):
+            names = {"c": "complex numbers", "U": "text", "T": "text", "S": "bytes"}
+            return names.get(array.dtype.kind, f"an array of {array.dtype}")
+        return None
+
+    def refusal(self, error: Exception) -> Message:
+        if isinstance(error, NotImplementedError):
+            return {"unsupported": str(error)}
+        reply, frames = super().refusal(error), users_frames(error)
+        if frames:
+            lines = ["Traceback (most recent call last):\n", *traceback.format_list(frames)]
+            reply["traceback"] = (
+                "".join(lines)[-LONGEST_TRACEBACK:] + reply["error"][:LONGEST_TRACEBACK]
+            )
+        return reply
+
+
+def users_frames(error: Exception) -> List[traceback.FrameSummary]:
+    """Those in the kernel's own file, and in any other that isn't part of an installed library."""
+    frames = []
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        file = frame.f_code.co_filename
+        if file == "<dynamic-code>":  # cloudpickle drops the name of a function's file.
+            file = frame.f_globals.get("__file__", file)
+        if file not in (__file__, "<call>"):
+            frames.append(traceback.FrameSummary(file, line, frame.f_code.co_name))
+    libraries = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+    return [
+        f
+        for f in frames
+        if f.filename == frames[0].filename or not f.filename.startswith(libraries)
+    ]
 
 
 class Fork:
@@ -195,9 +275,12 @@ def main() -> None:
     first = receive(requests)
     if first is None:
         return
+    worker = os.getpid()
     try:
-        runner = Runner(first[0])
+        runner = KernelRunner(first[0]) if first[0].get("kernel") else Runner(first[0])
+        end_if_forked(worker, 0)
     except Exception as error:
+        end_if_forked(worker, 1)
         send(replies, {"error": describe(error)})
         return
     send(replies, {"facts": runner.facts})

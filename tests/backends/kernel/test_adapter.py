@@ -1,4 +1,9 @@
+import numpy as np
+import pytest
 from helpers import case, results_on, write
+
+from padcheck.backends.kernel.adapter import FunctionKernel
+from padcheck.engine.workers.session import Session
 
 
 def test_a_kernel_gets_channels_first_data_and_filled_in_keys(tmp_path):
@@ -14,3 +19,104 @@ def test_a_kernel_gets_channels_first_data_and_filled_in_keys(tmp_path):
     spec = f"mine={write(tmp_path / 'k.py', source)}:check"
     results = results_on(spec, [made, made.changed(grad="input")])
     assert [result.verdict for result in results] == ["ok", "unsupported"]
+
+
+def test_a_layout_without_n_reaches_a_kernel_as_a_batch_of_one():
+    def echo(case, x, weights):
+        raise NotImplementedError(f"{case.layout} {case.shape} {x.shape} {hasattr(case, 'call')}")
+
+    layouts = ["CW", "WC", "HW"]
+    cases = [case("max_pool", [2, 3], layout=each, filter=1, stride=1) for each in layouts]
+    with Session(FunctionKernel.of(echo)) as session:
+        said = [session.ask(each, each.tensors()).message for each in cases]
+    assert said == [
+        "NCW (1, 2, 3) (1, 2, 3) False",
+        "NWC (1, 2, 3) (1, 3, 2) False",
+        "HW (2, 3) (1, 1, 2, 3) False",
+    ]
+
+
+RETURNS = """
+    import numpy as np
+    from fractions import Fraction
+
+    def f(case, x, weights):
+        return eval(case.name, {"np": np, "Fraction": Fraction, "y": x[..., ::2]})
+"""
+NOT_NUMBERS = {
+    "None": "None",
+    "{'shape': y.shape}": "a dict",
+    "y + 0j": "complex numbers",
+    "'1.5'": "text",
+    "y.astype(str)": "text",
+    "y.tobytes()": "bytes",
+    "[[[1, 3], [1]]]": "a list of ragged rows",
+    "np.full(y.shape, None)": "an array that holds objects of type NoneType",
+    "(y, y.argmax(-1))": "a tuple of 2 arrays",
+    "[y, y]": "a list of 2 arrays",
+    "(y,)": "a tuple around an array",
+    "(row for row in y)": "a value of type generator",
+    "y.astype(int).astype('m8[s]')": "an array of timedelta64[s]",
+}
+NUMBERS = [
+    "y.tolist()",
+    "list(y)",
+    "y.astype('u8')",
+    "y.astype('g')",
+    "y.astype(int) * Fraction(1)",
+]
+
+
+def every_other_cell(name, **keys):
+    keys = {"input": "ramp", "filter": 1, "stride": 2} | keys
+    return case("max_pool", [4], name=name, **keys)
+
+
+def test_what_a_kernel_returns_in_place_of_numbers_is_named(tmp_path):
+    cases = [*map(every_other_cell, [*NOT_NUMBERS, *NUMBERS]), every_other_cell("None", filter=5)]
+    results = results_on(f"mine={write(tmp_path / 'k.py', RETURNS)}:f", cases)
+    for result, what in zip(results, NOT_NUMBERS.values(), strict=False):
+        assert (result.verdict, result.cause) == ("error", "unknown")
+        assert f"the kernel returned {what}; " in result.message
+    assert {result.verdict for result in results[len(NOT_NUMBERS) :]} == {"ok"}
+
+
+FORKS = """
+    import multiprocessing
+    import os
+
+    if os.fork():
+        os.wait()
+
+    def every_other(x):
+        return x[..., ::2]
+
+    def f(case, x, weights):
+        if case.name in multiprocessing.get_all_start_methods():
+            with multiprocessing.get_context(case.name).Pool(1) as pool:
+                return pool.apply(every_other, [x])
+        if case.name.startswith("child"):
+            if os.fork():
+                os.wait()
+            else:
+                return x if case.name == "child-returns" else 1 / 0
+        return every_other(x)
+"""
+
+
+@pytest.mark.parametrize("how", ["fork", pytest.param("spawn", marks=pytest.mark.heavy)])
+def test_a_kernel_that_starts_processes_answers_once_for_each_case(tmp_path, how):
+    cases = map(every_other_cell, ["child-returns", "next", "child-raises", how, "last"])
+    results = results_on(f"mine={write(tmp_path / 'k.py', FORKS)}:f", list(cases))
+    assert [result.verdict for result in results] == ["ok"] * 5
+
+
+def test_a_traceback_has_only_the_users_frames():
+    def raising(case, x, weights):
+        return np.pad(x, -1)
+
+    made = every_other_cell("c")
+    with Session(FunctionKernel.of(raising)) as session:
+        _, place, line, error = session.ask(made, made.tensors()).traceback.splitlines()
+    assert (__file__ in place, line.strip()) == (True, "return np.pad(x, -1)")
+    assert error.startswith("ValueError: ")

@@ -9,7 +9,7 @@ def named(*names):
 def test_a_misbehaving_case_costs_only_itself():
     names = ["abort", "fine", "hang", "noisy", "exit", "refuse", "decline", "none", "last"]
     results = results_on(kernel("by_name"), named(*names), timeout=2)
-    verdicts = ["crash", "ok", "timeout", "ok", "crash", "error", "unsupported", "shape", "ok"]
+    verdicts = ["crash", "ok", "timeout", "ok", "crash", "error", "unsupported", "error", "ok"]
     assert [result.verdict for result in results] == verdicts
     assert "last words" in results[0].message
     assert results[6].message == "not written yet"
