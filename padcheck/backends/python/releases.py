@@ -1,10 +1,11 @@
-"""Lists a package's releases with pip, and installs them with uv."""
+"""Lists and installs a package's releases. pip does both, so that both use the same index."""
 
 from __future__ import annotations
 
 import re
 import shutil
 import sys
+import sysconfig
 from collections.abc import Iterator
 from functools import partial
 from importlib.util import find_spec
@@ -13,19 +14,21 @@ from pathlib import Path
 from padcheck.backends.releases import cached_release, run_installer
 from padcheck.core.errors import BadInput
 
+_WHEELS_ONLY = ("--only-binary", ":all:")
 
-def _uv() -> list[str]:
-    if find_spec("uv"):
-        return [sys.executable, "-m", "uv"]
-    if shutil.which("uv"):
-        return ["uv"]
-    raise BadInput("bisect installs releases with uv; pip install uv")
+
+def _pip() -> list[str]:
+    """uv can't list releases, so it only supplies pip to an environment that has none."""
+    if find_spec("pip"):
+        return [sys.executable, "-m", "pip"]
+    uv = [sys.executable, "-m", "uv"] if find_spec("uv") else ["uv"]
+    if not shutil.which(uv[0]):
+        raise BadInput("bisect installs releases with pip; add it with: python -m ensurepip")
+    return [*uv, "tool", "run", "--python", sys.executable, "pip"]
 
 
 def listed_releases(distribution: str) -> list[str]:
-    uv = _uv()
-    pip = [sys.executable, "-m", "pip"] if find_spec("pip") else [*uv, "tool", "run", "pip"]
-    listing = run_installer(*pip, "index", "versions", "--only-binary", ":all:", distribution)
+    listing = run_installer(*_pip(), "index", "versions", *_WHEELS_ONLY, distribution)
     listed = listing.partition("Available versions:")[2].partition("\n")[0]
     return [version.strip().partition("+")[0] for version in listed.split(",")]
 
@@ -39,6 +42,7 @@ def interpreters_with(requirements: list[str]) -> Iterator[Path]:
 
 
 def _install(requirements: list[str], folder: Path) -> None:
-    run_installer(*_uv(), "venv", "--no-project", "--python", sys.executable, folder)
-    into = ["--python", folder / "bin/python", "--only-binary", ":all:"]
-    run_installer(*_uv(), "pip", "install", *into, *requirements)
+    run_installer(sys.executable, "-m", "venv", "--without-pip", folder)
+    # With --python, pip would leave behind the settings that this environment lists releases with.
+    into = ["--no-user", "--target", sysconfig.get_path("purelib", "venv", {"base": str(folder)})]
+    run_installer(*_pip(), "install", *into, "--no-compile", *_WHEELS_ONLY, *requirements)

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import ClassVar
 
 from padcheck.backends.backend import Backend, Launch, Listing
-from padcheck.backends.call import Call
+from padcheck.backends.call import Call, require_covered
 from padcheck.backends.releases import cached_release, run_installer
 from padcheck.backends.script_data import Check
 from padcheck.backends.tfjs import npm
 from padcheck.backends.tfjs.npm import WORKERS
 from padcheck.backends.tfjs.script import javascript_script
 from padcheck.core.case import Case
+from padcheck.core.layer import Tensors
 
 
 class TfjsRuntime(Backend):
@@ -65,6 +66,14 @@ class TfjsRuntime(Backend):
             "flags": self.engine_flags(),
         }
         return Launch(["node", str(WORKERS / "tfjs_worker.js")], {}, setup)
+
+    def spell(self, case: Case, data: Tensors) -> Call:
+        if case.grad:
+            unlisted = (
+                "this release lists no kernels, so padcheck can't tell which gradients it has"
+            )
+            require_covered(self.facts["kernels"], unlisted)
+        return super().spell(case, data)
 
     def listing(self, call: Call) -> Listing:
         tf, *others = self.modules()

@@ -3,15 +3,18 @@
 
 async function startEngine(tf, engine, flags) {
   for (const [name, value] of Object.entries(flags)) tf.env().set(name, value);
-  if (!(await tf.setBackend(engine))) throw new Error(`the ${engine} backend didn't start`);
-  const kernels = tf.getKernelsForBackend(engine).map((kernel) => kernel.kernelName);
-  const gradients = kernels.filter((name) => tf.getGradient(name));
-  return { version: tf.version_core, kernels, gradients };
+  // The oldest releases answer nothing here, and keep no list of their kernels.
+  if ((await tf.setBackend(engine)) === false) throw new Error(`the ${engine} backend didn't start`);
+  const kernels = (tf.getKernelsForBackend?.(engine) ?? []).map((kernel) => kernel.kernelName);
+  const gradients = kernels.filter((name) => tf.getGradient?.(name));
+  // An old release and its core can have different numbers, and npm takes the release's.
+  return { version: tf.version?.tfjs ?? tf.version_core, kernels, gradients };
 }
 
 // `arrays` lists [name, shape, bytes]. Gives a reply, and the result's bytes if it has any.
 async function runCall(tf, code, arrays) {
-  tf.engine().startScope();
+  const engine = tf.engine?.() ?? tf.ENV.engine;
+  engine.startScope();
   try {
     const tensors = arrays.map(([, shape, bytes]) =>
       tf.tensor(new Float32Array(new Uint8Array(bytes).buffer), shape));
@@ -26,7 +29,7 @@ async function runCall(tf, code, arrays) {
     return [{ error: String(error), restart: error instanceof WebAssembly.RuntimeError }];
   } finally {
     try {
-      tf.engine().endScope();
+      engine.endScope();
     } catch {
       // Freeing tensors can trap again; the reply above already asks for a new worker.
     }
