@@ -99,9 +99,10 @@ class Outputs:
         print_report(run, shared.console())
         if note:
             click.echo(note)
+        problems = [*run.problems, *self.files.failures]
         if run.swept and run.swept.interrupted:
-            raise KeyboardInterrupt(*self.files.failures)
-        if problems := [*run.problems, *self.files.failures]:
+            raise KeyboardInterrupt(*problems)
+        if problems:
             raise BadInput(*problems)
         sys.exit(0 if self.exit_zero or self.update_baseline else run.exit_status)
 

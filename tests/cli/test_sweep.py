@@ -55,6 +55,7 @@ def interrupted_sweep(tmp_path, number, when):
     with subprocess.Popen(
         [*PADCHECK, "sweep", "-b", f"mine={write(tmp_path / 'k.py', source)}:f", *flags],
         stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         start_new_session=True,
@@ -85,5 +86,5 @@ def test_a_signal_while_shrinking_loses_no_finding(tmp_path):
 @pytest.mark.heavy
 def test_a_second_signal_leaves_the_failures_counted(tmp_path):
     printed, causes = interrupted_sweep(tmp_path, signal.SIGTERM, "len(started) > 1")
-    assert "failures made no finding, since the sweep stopped before it could confirm" in printed
+    assert "the sweep stopped before it had examined" in printed
     assert causes == []

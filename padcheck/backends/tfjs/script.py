@@ -64,7 +64,7 @@ def main_function(backend: TfjsRuntime, case: Case, call: Call, check: Check | N
     lines = [
         *[f"tf.env().set('{name}', {json.dumps(value)});" for name, value in flags],
         f"await tf.setBackend('{backend.engine}');",
-        "console.log('TF.js', tf.version_core, tf.getBackend());",
+        "console.log('TF.js', tf.version.tfjs, tf.getBackend());",
         "",
         *data,
         _expecting_nothing(call.code) if check is None else _expecting(check, call.code),

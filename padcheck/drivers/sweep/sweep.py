@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import islice
@@ -10,7 +9,6 @@ from threading import Event
 
 from padcheck.backends.registry import Selection
 from padcheck.core.ranges import Ranges
-from padcheck.core.text import counted
 from padcheck.core.traits import trait_words
 from padcheck.drivers.sweep.checker import Plan
 from padcheck.drivers.sweep.cluster import check_on_cluster
@@ -86,7 +84,7 @@ def run_sweep(
     if interrupted:
         reductions, _ = _reduce(tally, plan, jobs, progress, reductions, shrinks=False)
     return Sweep(
-        space=space.describe() + _never_confirmed(tally, reductions),
+        space=space.describe(),
         ops=ranges.op,
         digest=ranges.digest(),
         total=total,
@@ -101,19 +99,6 @@ def run_sweep(
 
 def _shard(chunks: Iterator[Chunk], shard: tuple[int, int] | None) -> Iterator[Chunk]:
     return chunks if shard is None else islice(chunks, shard[0] - 1, None, shard[1])
-
-
-def _never_confirmed(tally: Tally, reductions: dict[Subject, Reduction]) -> list[str]:
-    """A sweep that stopped before it confirmed its failures must not look clean."""
-    counts: Counter[str] = Counter()
-    for (subject, _), failures in tally.failures.items():
-        if subject not in reductions:
-            counts[subject.backend] += failures.traits.total()
-    return [
-        f"{backend}: {counted(count, 'failure')} made no finding, since the sweep stopped before "
-        "it could confirm any."
-        for backend, count in counts.items()
-    ]
 
 
 def _reduce(
