@@ -90,4 +90,5 @@ Refusals:
   batch-refused: ["More than one image.", {op: max_pool, shape: [2, 1, 4], layout: NCW, filter: 2, stride: 2}]
   3d-refused: ["Three spatial axes.", {op: max_pool, shape: [2, 2, 2], layout: DHW, filter: 2, stride: 2}]
   negative-pad-refused: ["A negative `pad`.", {op: pad, shape: [3], pad: [[-1, 0]]}]
+  channels-refused: ["The area method on more than four channels.", {op: resize, shape: [3, 3, 5], layout: HWC, size: 2, method: area}]
   cubic-refused: ["The cubic method at this rank.", {op: resize, shape: [2], size: 4, method: cubic}]

@@ -144,9 +144,12 @@ class Resample(Layer):
         # Weights near zero are off as much as the others, so all cells within reach count in full.
         length = sum(taps.size for taps in self.taps if taps.interpolates)
         within_reach = np.nan_to_num(self._widened().compute(data.magnitudes(), grad), posinf=0)
-        overlap = 1 if grad else prod(max(1, taps.cells.shape[1] / 4) for taps in self.taps)
-        operations = COORDINATE_OPERATIONS * length / overlap + 16
+        operations = COORDINATE_OPERATIONS * length / (1 if grad else self.widening()) + 16
         return np.asarray(ROUNDOFF * operations * within_reach)
+
+    def widening(self) -> float:
+        """At least how many times lower the weights are for being spread over more cells."""
+        return prod(max(1, taps.cells.shape[1] / 4) for taps in self.taps)
 
     def carried(self, data: Tensors, error: Array) -> Array:
         unknown = ~np.isfinite(error)

@@ -6,35 +6,37 @@ from typing import Any
 
 from padcheck.backends.call import Call, arguments, python_float, require
 from padcheck.backends.notation import Notation
+from padcheck.backends.opencv.flags import BORDERS, INTERPOLATIONS
 from padcheck.backends.python.backend import PythonBackend
-from padcheck.backends.python.images import on_each_image, require_image
-from padcheck.backends.resizing import coordinate_rule, fixed_resize_rules
+from padcheck.backends.python.images import on_each_image, only_as_pasted, require_image
+from padcheck.backends.resizing import coordinate_rule, fixed_resize_rules, method_named
+from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.resize.case import ResizeCase
 
 _RESIZE = "https://docs.opencv.org/4.x/da/d54/group__imgproc__transform.html"
-_MOST_CHANNELS = 4
-"""A border's colour has four numbers, and some resize kernels take no more channels."""
-_INTERPOLATIONS = {
-    ("nearest", "asymmetric"): "NEAREST",
-    ("nearest", "half_pixel"): "NEAREST_EXACT",
-    ("linear", "half_pixel"): "LINEAR",
-    ("cubic", "half_pixel"): "CUBIC",
-    ("area", "half_pixel"): "AREA",
-}
-_BORDERS = {
-    "constant": "CONSTANT",
-    "reflect": "REFLECT_101",
-    "symmetric": "REFLECT",
-    "edge": "REPLICATE",
-    "wrap": "WRAP",
-}
+_MOST_CHANNELS = 128
+"""The most that an image can have in OpenCV 5. OpenCV 4 allows 512."""
+_NEAREST_EXACT = (
+    "These settings are OpenCV's INTER_NEAREST_EXACT. For the usual INTER_NEAREST, write "
+    "coordinates: asymmetric and nearest: floor."
+)
+
+
+def _size_or_scale(case: ResizeCase) -> tuple[list[int] | None, list[float] | None]:
+    """fx and fy round the size, which is what round_size asks for, and keep_aspect nearly so."""
+    if case.size and all(axis.is_exact for axis in case.axes):
+        return [axis.outputs for axis in case.axes], None
+    if case.keeps_aspect:
+        alike = all(round(axis.size * axis.scale) == axis.outputs for axis in case.axes)
+        require(alike, "fx and fy round a half to the even size, and keep_aspect rounds it up")
+    return None, [float(axis.scale) for axis in case.axes]
 
 
 class OpenCv(PythonBackend):
-    title = "OpenCV"
+    title = framework = "OpenCV"
     modules = ("cv2",)
     distributions = (
         "opencv-python-headless",
@@ -62,18 +64,32 @@ class OpenCv(PythonBackend):
 
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
         form, rule = require_image(case), coordinate_rule(case)
-        flag = _INTERPOLATIONS.get((case.method, rule))
-        require(flag, f"{case.method} has no {rule} coordinates")
-        require(not case.filters, f"{case.method} never antialiases")
-        size = case.size and tuple(form.spatial(case.size, 1)[::-1])
-        fy, fx = form.spatial(case.scale, 1.0) if case.scale else (None, None)
-        call = arguments("{}", size, fx=fx, fy=fy, interpolation=f"cv2.INTER_{flag}")
-        return on_each_image(f"cv2.resize({call})", case, data, _MOST_CHANNELS)
+        flag = method_named(case, INTERPOLATIONS).get(rule)
+        require(flag, f"resize has no {rule} coordinates for {case.method}")
+        require(not case.filters, f"its {case.method} never antialiases")
+        size, scale = _size_or_scale(case)
+        fy, fx = form.spatial(scale, 1.0) if scale else (None, None)
+        dsize = size and tuple(form.spatial(size, 1)[::-1])
+        given = arguments("{}", dsize, fx=fx, fy=fy, interpolation=f"cv2.{flag}")
+        call = on_each_image(f"cv2.resize({given})", case, data, _MOST_CHANNELS)
+        asked_for_it = case.call is not None and case.call.framework == self.framework
+        if flag == "INTER_NEAREST_EXACT" and not asked_for_it:
+            call.remark = _NEAREST_EXACT
+        return call
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
         require(not case.negative_pad, "copyMakeBorder only adds cells")
         rows, columns = require_image(case).spatial(case.pad, (0, 0))
         # A lone number would colour only the first channel.
         value = f"[{python_float(case.value)}] * 4" if case.mode == "constant" else None
-        call = arguments("{}", *rows, *columns, f"cv2.BORDER_{_BORDERS[case.mode]}", value=value)
+        call = arguments("{}", *rows, *columns, f"cv2.{BORDERS[case.mode]}", value=value)
         return on_each_image(f"cv2.copyMakeBorder({call})", case, data, _MOST_CHANNELS)
+
+    def conv(self, case: Case, data: Tensors) -> Call:
+        raise only_as_pasted("filter2D", case)
+
+    def avg_pool(self, case: Case, data: Tensors) -> Call:
+        raise only_as_pasted("blur", case)
+
+    def max_pool(self, case: Case, data: Tensors) -> Call:
+        raise only_as_pasted("dilate", case)

@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-from padcheck.backends.call import Call, arguments, python_float, require
+from padcheck.backends.call import Call, arguments, python_float, require, require_covered
 from padcheck.backends.notation import Notation
+from padcheck.backends.pillow.flags import FILTERS
 from padcheck.backends.python.backend import PythonBackend
-from padcheck.backends.python.images import on_each_image, require_image
+from padcheck.backends.python.images import on_each_image, only_as_pasted, require_image
 from padcheck.backends.resizing import (
     coordinate_rule,
     fixed_resize_rules,
-    size_for_api_without_scale,
+    method_named,
 )
+from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.resize.case import ResizeCase
 
 _FILTER_DOCS = "https://pillow.readthedocs.io/en/stable/handbook/concepts.html#filters"
-_FILTERS = {"nearest": "NEAREST", "linear": "BILINEAR", "cubic": "BICUBIC", "area": "BOX"}
 
 
 class Pillow(PythonBackend):
-    title = "Pillow"
+    title = framework = "Pillow"
     modules = ("PIL",)
     distributions = ("pillow",)
     imports = "from PIL import Image, ImageOps"
@@ -39,22 +40,35 @@ class Pillow(PythonBackend):
     )
 
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
-        form = require_image(case)
-        require(coordinate_rule(case) == "half_pixel", "it has only half-pixel coordinates")
-        if case.method in ("linear", "cubic") and any(axis.scale < 1 for axis in case.axes):
-            require(case.antialias, "it always antialiases when shrinking")
-        size = tuple(form.spatial(size_for_api_without_scale(case), 1)[::-1])
-        call = arguments(size, f"Image.Resampling.{_FILTERS[case.method]}")
+        form, rule = require_image(case), coordinate_rule(case)
+        name = method_named(case, FILTERS | {"area": "BOX"})
+        require(rule.startswith("half_pixel"), f"resize has no {rule} coordinates")
+        if case.method not in ("nearest", "area") and any(axis.scale < 1 for axis in case.axes):
+            always = "it always antialiases when shrinking"
+            require(case.antialias, f"{always}; add antialias: true to compare it")
+        require_covered(
+            all(axis.is_exact for axis in case.axes),
+            "resize takes a size, and padcheck gives it no box for a scale that splits a cell",
+        )
+        size = tuple(form.spatial(case.y_shape[2:], 1)[::-1])
+        call = arguments(size, f"Image.Resampling.{name}")
         return on_each_image(f"Image.fromarray({{}}).resize({call})", case, data)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
-        if case.negative_pad:
-            require(case.only_crops, "ImageOps.crop only removes cells, and expand only adds them")
-            (top, bottom), (left, right) = require_image(case).spatial(case.layer().removed, (0, 0))
-            call = arguments("Image.fromarray({})", (left, top, right, bottom))
-            return on_each_image(f"ImageOps.crop({call})", case, data)
         (top, bottom), (left, right) = require_image(case).spatial(case.pad, (0, 0))
-        require(case.mode == "constant", "ImageOps.expand pads only with a constant")
+        if case.negative_pad and case.only_crops:
+            call = arguments("Image.fromarray({})", (-left, -top, -right, -bottom))
+            return on_each_image(f"ImageOps.crop({call})", case, data)
+        require(case.mode == "constant", "it pads only with a constant")
+        if case.negative_pad:
+            both = "padcheck crops and pads at once with Image.crop, which pads only with 0"
+            require_covered(case.value == 0, both)
+            height, width = require_image(case).spatial(case.x_shape[2:], 1)
+            box = -left, -top, width + right, height + bottom
+            return on_each_image(f"Image.fromarray({{}}).crop({box})", case, data)
         border = left, top, right, bottom
         call = arguments("Image.fromarray({})", border, fill=python_float(case.value))
         return on_each_image(f"ImageOps.expand({call})", case, data)
+
+    def avg_pool(self, case: Case, data: Tensors) -> Call:
+        raise only_as_pasted("reduce", case)

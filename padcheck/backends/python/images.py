@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from padcheck.backends.call import Call, Form, require
+from padcheck.backends.call import Call, Form, Unsupported, require
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 
@@ -11,6 +11,12 @@ def require_image(case: Case) -> Form:
     """A row becomes an image of height 1."""
     require(case.rank < 3, "it takes only 2-D images")
     return Form(lift=2 - case.rank)
+
+
+def only_as_pasted(function: str, case: Case) -> Unsupported:
+    """For an op of which the library has only some cases, under another name."""
+    require_image(case)
+    return Unsupported(f"padcheck runs {function} only as a pasted call", obstacle="unchecked")
 
 
 def on_each_image(expression: str, case: Case, data: Tensors, most_channels: int = 1) -> Call:

@@ -26,6 +26,7 @@ from padcheck.ops.resize.ports import resize_recipes
 from padcheck.ops.resize.reference import FILTER_METHODS, NearestRule, SweptMethod, SweptRule
 from padcheck.ops.resize.rule_causes import (
     antialias_differs,
+    channels_refused,
     coordinate_rule_differs,
     corners_shifted,
     cubic_kernel,
@@ -101,7 +102,8 @@ class ResizeOp(Op[ResizeCase]):
         return case.layer() if could_round_up else None
 
     def refusals(self, case: ResizeCase) -> Iterator[Refusal]:
-        return cubic_refused(case)
+        yield from cubic_refused(case)
+        yield from channels_refused(case)
 
     def measure(self, case: ResizeCase, prober: Prober) -> Iterator[Reading]:
         return measure_resize(case, prober)

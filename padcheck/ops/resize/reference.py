@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from math import ceil
+from math import ceil, prod
 from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
@@ -27,8 +27,6 @@ FILTER_METHODS: tuple[FilterMethod, ...] = get_args(FilterMethod)
 
 _WEIGHT_OPERATIONS = 16
 """Roundings allowed in evaluating a kernel, each as large as the kernel's peak makes it."""
-_LONGEST_STEADY_AXIS = 2**16
-"""Up to here float32 moves a sample by so little that a weight changes in one direction."""
 _LONGEST_SHORT_AXIS = 2**14
 """A case has room for only one axis that is longer, and its taps can take gigabytes."""
 
@@ -120,9 +118,11 @@ class ResizeAxis(NamedTuple):
         # A box's weights change only where a tie is tipped, which is reported and not excused.
         if self.method != "box":
             drift = COORDINATE_OPERATIONS * ROUNDOFF * (self.size + 1)
+            # The two moves are added, since a Gaussian's cut-off can jump against the slope, and
+            # can be passed at both ends at once.
             for part in (at.part - drift, at.part + drift):
                 moved = self.taps_at(at._replace(part=part), spare=1)
-                change = np.fmax(change, abs(moved.weights - taps.weights))
+                change += abs(moved.weights - taps.weights)
         evaluating = _WEIGHT_OPERATIONS * ROUNDOFF * self.squeeze
         return taps._replace(weights=abs(taps.weights) + change + evaluating)
 
@@ -154,10 +154,15 @@ class Resize(Resample):
     def size(self) -> tuple[int, ...]:
         return tuple([axis.outputs for axis in self.axes])
 
+    def widening(self) -> float:
+        if self.axes[0].method not in FILTER_METHODS:
+            return super().widening()
+        return prod(1 / axis.squeeze for axis in self.axes)
+
     def drift(self, data: Tensors, grad: Grad, magnitude: Array) -> Array:
         """Counting every cell of a long kernel in full would let another kernel pass for it."""
-        longest = max(axis.size for axis in self.axes)
-        if self.axes[0].method not in FILTER_METHODS or longest > _LONGEST_STEADY_AXIS:
+        # On a long axis a sample can move so far that a weight rises and falls again on the way.
+        if self.axes[0].method not in FILTER_METHODS or any(axis.is_long for axis in self.axes):
             return super().drift(data, grad, magnitude)
         largest = Resample(tuple(axis.largest_weights() for axis in self.axes))
         return np.nan_to_num(largest.compute(data.magnitudes(), grad) - magnitude, posinf=0)

@@ -7,11 +7,14 @@ from fractions import Fraction
 from typing import Any, get_args
 
 from padcheck.core.cause import Variant, cause
+from padcheck.core.layout import shape_in_layout
 from padcheck.core.refusal import Refusal
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.kernels import RADII
 from padcheck.ops.resize.reference import FILTER_METHODS, NearestRule, Resize, ResizeAxis, SweptRule
 from padcheck.ops.resize.size_causes import keeps_size
+
+_COLOUR_CHANNELS = 4
 
 
 def _with_rule(layer: Resize, sentence: str, detail: str = "", **rule: Any) -> Iterator[Variant]:
@@ -129,3 +132,17 @@ def cubic_refused(case: ResizeCase) -> Iterator[Refusal]:
         sentence = f"cubic is refused on {case.rank}-D data, and the same call works with linear"
         larger = {"size_in": [size + 4 for size in case.x_shape[2:]]}
         yield Refusal("cubic-refused", sentence, [{}, larger], [{"method": "linear"}])
+
+
+def channels_refused(case: ResizeCase) -> Iterator[Refusal]:
+    batch, channels, *size = case.x_shape
+    if case.method == "area" and channels > _COLOUR_CHANNELS:
+        own_data = dict.fromkeys(["input", "cotangent", "expect", "observed"])
+        colour, wider = (
+            case.changed(shape=shape_in_layout((batch, count, *size), case.layout), **own_data)
+            for count in (_COLOUR_CHANNELS, _COLOUR_CHANNELS + 1)
+        )
+        sentence = (
+            f"area is refused on {channels} channels, and the same call works on {_COLOUR_CHANNELS}"
+        )
+        yield Refusal("channels-refused", sentence, [wider], [colour])
