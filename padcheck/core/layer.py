@@ -17,7 +17,7 @@ ROUNDOFF = 2.0**-24
 FLOAT32_MAX = float(np.finfo(np.float32).max)
 FLOAT32_TINY = float(np.finfo(np.float32).tiny)
 SPARE_OPERATIONS = 16
-"""Roundings allowed beside one per term: scaling, bias, and transforms such as Winograd's."""
+"""Roundings allowed beside one per term: scaling, bias and the like."""
 
 
 class Tensors(NamedTuple):
@@ -96,6 +96,15 @@ class Layer(ABC):
         operations = self.terms(data, grad) + SPARE_OPERATIONS
         # Processors may flush subnormal numbers to zero.
         return operations * (ROUNDOFF * magnitude + FLOAT32_TINY)
+
+    @property
+    def may_be_transformed(self) -> bool:
+        """Whether libraries compute such a layer by Winograd's algorithm or the FFT."""
+        return False
+
+    def transform_rounding(self, data: Tensors, grad: Grad) -> Array | float:
+        """How much further those can be off than a direct sum. It broadcasts to the result."""
+        return 0.0
 
     def slack(self, data: Tensors, grad: Grad) -> tuple[Array, Array]:
         """For each cell: whether it is undefined, and how far float32 may be from it."""

@@ -109,7 +109,8 @@ def same_total(size: int, span: int, stride: int) -> int:
     return (ceil_div(size, stride) - 1) * stride + span - size
 
 
-def _same_ends(total: int, word: AxisPad) -> tuple[int, int]:
+def same_ends(total: int, word: AxisPad) -> tuple[int, int]:
+    """A total as [before, after]. One below 0 counts as 0."""
     total = max(total, 0)
     before = total // 2 if word == "same" else total - total // 2
     return before, total - before
@@ -122,7 +123,7 @@ def window_axis(
     """The geometry of one axis of a convolution or a pool."""
     span = (filter - 1) * dilation + 1
     if pad in SAME_WORDS:
-        before, after = _same_ends(same_total(size, span, stride), pad)
+        before, after = same_ends(same_total(size, span, stride), pad)
         return Axis(size, filter, stride, dilation, before, after, ceil_div(size, stride))
     before, after = (0, 0) if isinstance(pad, str) else pad
     room = size + before + after - span
@@ -145,7 +146,7 @@ def transposed_axis(
     full = (size - 1) * stride + (filter - 1) * dilation + 1
     if pad in SAME_WORDS:
         cells = output_size or size * stride
-        before, after = _same_ends(full + output_padding - cells, pad)
+        before, after = same_ends(full + output_padding - cells, pad)
     else:
         before, after = (0, 0) if isinstance(pad, str) else pad
         cells = output_size or full - before - after + output_padding

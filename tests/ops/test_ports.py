@@ -29,6 +29,9 @@ def result_of(program, data):
     [
         ("conv", WINDOW | {"dilation": [1, 2], "out_channels": 2, "bias": [1, 2]}),
         ("conv_transpose", {"filter": 3, "stride": 2, "pad": "same"}),
+        ("conv", WINDOW | {"pad_mode": "reflect", "out_channels": 2, "bias": [1, 2]}),
+        ("conv", {"filter": 4, "pad": "same", "pad_mode": "wrap"}),
+        ("conv_transpose", {"filter": 3, "stride": 2, "pad": "same", "size": [30, 4], "out_channels": 1, "bias": 5}),
         ("max_pool", WINDOW | {"ceil": True}),
         ("avg_pool", WINDOW | {"ceil": True}),
         ("avg_pool", WINDOW | {"ceil": True, "count_pad": True}),
@@ -42,7 +45,7 @@ def result_of(program, data):
         ("pad", {"pad": [[-1, 2], [3, -2]], "mode": "wrap"}),
         ("pad", {"pad": [[-1, 0], [0, -2]]}),
     ],
-)
+)  # fmt: skip
 def test_every_recipe_gives_the_cases_answer(op, keys, layout):
     made = case(op, [1, 4, 6, 5], layout=layout, **keys)
     data = made.tensors()

@@ -16,7 +16,7 @@ from padcheck.core.layout import channels_first_shape
 from padcheck.core.limits import MULTIPLICATIONS, TENSOR_CELLS, refuse_above
 from padcheck.core.text import counted
 from padcheck.core.windows import Axis, window_axis
-from padcheck.ops.conv.copying import CopyingConv
+from padcheck.ops.conv.copying import CopyingConv, copied_cells
 from padcheck.ops.conv.reference import Conv
 from padcheck.ops.pad.reference import PadMode
 from padcheck.ops.window.case import Windowed
@@ -129,6 +129,9 @@ class ConvCase(Convolution):
     def axis(self, index: int, size: int) -> Axis:
         window = self.filter[index], self.stride[index], self.dilation[index]
         return window_axis(size, *window, self.axis_pad(index))
+
+    def cells_at(self, positions: Array, size: int) -> Array:
+        return copied_cells(positions, size, self.pad_mode) if self.pads_by_copying else positions
 
     def layer(self) -> Conv:
         if self.pads_by_copying:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import get_args
 
 from padcheck.core.cause import Variant, cause, swapped
 from padcheck.core.refusal import Refusal
 from padcheck.core.windows import Axis, same_total
-from padcheck.ops.conv.case import Convolution
+from padcheck.ops.conv.case import ConvCase, Convolution
 from padcheck.ops.conv.copying import CopyingConv
+from padcheck.ops.pad.reference import PadMode
 from padcheck.ops.window.case import Windowed
 from padcheck.ops.window.reference import WindowLayer
 from padcheck.ops.window.refusals import plain_geometry
@@ -41,6 +43,16 @@ def filter_flipped(case: Convolution, layer: WindowLayer) -> Iterator[Variant]:
         return (new, sentence) if axis.filter > 1 else None
 
     return vary_axes(case, layer, vary)
+
+
+@cause("pad-mode")
+def other_pad_mode(case: ConvCase, layer: WindowLayer) -> Iterator[Variant]:
+    if isinstance(layer, CopyingConv) and layer.padding().size != layer.padding().input_size:
+        for mode in get_args(PadMode):
+            if mode != case.pad_mode:
+                theirs = "zeros" if mode == "constant" else mode
+                sentence = f"it pads with {theirs}, not {case.pad_mode}"
+                yield Variant(replace(layer, mode=mode), sentence, detail=theirs)
 
 
 def groups_refused(case: Convolution) -> Iterator[Refusal]:

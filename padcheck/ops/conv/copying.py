@@ -18,6 +18,12 @@ def _reach(axis: Axis) -> tuple[int, int]:
     return max(-min(first), 0), max(max(last) + 1 - axis.size, 0)
 
 
+def copied_cells(positions: Array, size: int, mode: PadMode) -> Array:
+    """The cell that each position on an axis holds, in the padding or not."""
+    before, after = max(-int(positions.min()), 0), max(int(positions.max()) + 1 - size, 0)
+    return np.asarray(Pad((size,), ((before, after),), mode).sources(0)[positions + before])
+
+
 @dataclass(frozen=True)
 class CopyingConv(Conv):
     """A pad and then a convolution. The pad follows the windows, wherever a cause moves them."""
@@ -50,12 +56,19 @@ class CopyingConv(Conv):
         return conv.weights_gradient(padded, dy)
 
     def _uses_padding(self) -> Array | bool:
-        # No weight meets a zero that a kernel could leave out.
-        return False
+        # Copies are no zeros that a kernel could leave out.
+        return self.mode == "constant" and super()._uses_padding()
+
+    def transform_rounding(self, data: Tensors, grad: Grad) -> Array | float:
+        conv, padded = self._on_padded(data)
+        bound = conv.transform_rounding(padded, grad)
+        if grad == "input":
+            return self.padding().input_gradient(data, np.broadcast_to(bound, padded.x.shape))
+        return bound
 
     def terms(self, data: Tensors, grad: Grad) -> int:
         terms = super().terms(data, grad)
-        if grad == "input":
+        if grad == "input" and self.mode != "constant":
             # A cell also collects the gradient of each of its copies.
             for axis in range(len(self.axes)):
                 terms *= int(np.bincount(self.padding().sources(axis)).max())

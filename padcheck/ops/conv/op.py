@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+import numpy as np
+
 from padcheck.core.case import Keys
 from padcheck.core.layer import Array
+from padcheck.core.op import Working
 from padcheck.core.probing import Prober
 from padcheck.core.program import Recipe
 from padcheck.core.reading import Reading
@@ -14,7 +17,12 @@ from padcheck.core.refusal import Refusal
 from padcheck.core.shrinking import Bulk, fewer, reshaped
 from padcheck.core.traits import holding, trait
 from padcheck.ops.conv.case import ConvCase, Convolution
-from padcheck.ops.conv.causes import filter_flipped, groups_refused, same_wraps_around
+from padcheck.ops.conv.causes import (
+    filter_flipped,
+    groups_refused,
+    other_pad_mode,
+    same_wraps_around,
+)
 from padcheck.ops.conv.ports import conv_recipes, weights_order
 from padcheck.ops.window.count_causes import size_at_least_one, size_from_first_axis, size_truncated
 from padcheck.ops.window.measure import centres, measure_windows
@@ -39,6 +47,8 @@ from padcheck.ops.window.traits import window_traits
 K = TypeVar("K", bound=Convolution)
 MOST_GROUPS = 4
 """In an audit, unless the convolution is depthwise."""
+LISTED_COPIES = 6
+"""On each side, in the arithmetic of padding that copies."""
 
 _GROUPS = trait(60, "groups > 1", "groups 1", decides_refusals=True)
 _DEPTHWISE = trait(61, "depthwise")
@@ -109,6 +119,8 @@ class ConvOp(ConvolutionOp[ConvCase]):
         *PLACEMENT_CAUSES,
         filter_flipped,
     )
+    value_causes = (other_pad_mode,)
+    options = (*ConvolutionOp.options, "pad_mode")
 
     def geometry_refusals(self, case: ConvCase) -> Iterator[Refusal]:
         yield from negative_same_padding(case)
@@ -116,6 +128,17 @@ class ConvOp(ConvolutionOp[ConvCase]):
         yield from short_input_refused(case)
         yield from padding_refused(case)
         yield from groups_refused(case)
+
+    def arithmetic(self, case: ConvCase, axis: int) -> Iterator[Working]:
+        yield from super().arithmetic(case, axis)
+        if case.pads_by_copying:
+            along = case.axes[axis]
+            before = np.arange(-min(along.before, LISTED_COPIES), 0)
+            after = along.size + np.arange(min(along.after, LISTED_COPIES))
+            for label, positions in (("before", before), ("after", after)):
+                if positions.size:
+                    copied = case.cells_at(positions, along.size).tolist()
+                    yield label, f"{case.pad_mode}: {positions.tolist()} copies cells {copied}"
 
     def ports(self, case: ConvCase) -> Iterator[Recipe]:
         return conv_recipes(case)

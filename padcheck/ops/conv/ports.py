@@ -7,21 +7,45 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from padcheck.core.layer import Array
-from padcheck.core.program import Recipe, Step
+from padcheck.core.program import Input, Recipe, Source, Step
 from padcheck.ops.basic.ports import sliced
 from padcheck.ops.conv.case import ConvCase, Convolution
-from padcheck.ops.window.ports import in_numbers, on_padded_input, padding_first, with_padding
+from padcheck.ops.pad.case import PadCase
+from padcheck.ops.pad.ports import PaddingStep, pad_recipes
+from padcheck.ops.window.ports import (
+    in_numbers,
+    needed_padding,
+    on_padded_input,
+    pads_any,
+    with_padding,
+)
 
 
 def conv_recipes(case: ConvCase) -> Iterator[Recipe]:
     yield from in_numbers(case)
-    yield from padding_first("pads with zeros, then convolves without padding", case, 0.0)
+    source = _padded_input(case)
+    if isinstance(source, Step) and (core := on_padded_input(case)):
+        pads = f"pads in {case.pad_mode} mode" if case.pads_by_copying else "pads with zeros"
+        yield Recipe.of(f"{pads}, then convolves without padding", source, Step(core, (source,)))
+        assert isinstance(source.case, PadCase)
+        for recipe in pad_recipes(source.case):
+            *earlier, last = recipe.program
+            copied = last.named("padded")
+            does = "copies cells by index to pad, then convolves without padding"
+            yield Recipe.of(does, *earlier, copied, Step(core, (copied,)))
     if case.is_strided and (core := on_padded_input(case, stride=1)):
-        source = with_padding(case, 0.0)
         dense = Step(core, (source,), "dense")
         kept = [slice(None, None, stride if stride > 1 else None) for stride in case.stride]
         does = "convolves with stride 1, then keeps the strided cells"
         yield Recipe.of(does, source, dense, sliced(dense, kept))
+
+
+def _padded_input(case: ConvCase) -> Source:
+    pairs = needed_padding(case)
+    if case.pads_by_copying and pads_any(pairs):
+        step = PaddingStep.on(Input.of(case), op="pad", pad=pairs, mode=case.pad_mode)
+        return step.named("padded")
+    return with_padding(case, 0.0)
 
 
 def weights_order(case: Convolution, place: Callable[[Array], Array], axes: int) -> str:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
+from typing import ClassVar
 
 import numpy as np
 
-from padcheck.core.layer import Array, Grad, Tensors, outer
+from padcheck.core.layer import ROUNDOFF, Array, Grad, Tensors, outer
 from padcheck.core.windows import Axis, reads
+from padcheck.ops.conv.transforms import fft_roundings, tile_peaks, winograd_roundings
 from padcheck.ops.window.reference import Sliding
 
 
@@ -63,8 +65,19 @@ def add_bias(y: Array, bias: Array | None) -> Array:
     return y if bias is None else y + bias.reshape(-1, *[1] * (y.ndim - 2))
 
 
+def _finite_magnitudes(values: Array) -> Array:
+    return np.where(np.isfinite(values), abs(values), 0).astype(float)
+
+
+def _plane_norms(planes: Array, order: float) -> Array:
+    norms = np.linalg.norm(planes.reshape(*planes.shape[:2], -1), order, axis=2)
+    return np.asarray(norms.reshape(*planes.shape[:2], *[1] * (planes.ndim - 2)))
+
+
 @dataclass(frozen=True)
 class Conv(Sliding[Axis]):
+    is_transposed: ClassVar[bool] = False
+
     groups: int = 1
 
     def forward(self, data: Tensors) -> Array:
@@ -89,6 +102,34 @@ class Conv(Sliding[Axis]):
         if grad == "weights":
             return len(data.x) * prod(axis.windows for axis in self.axes)
         return max(len(w) // self.groups, w.shape[1]) * prod(w.shape[2:])
+
+    @property
+    def may_be_transformed(self) -> bool:
+        return all(a.stride == 1 for a in self.axes) and any(a.filter > 1 for a in self.axes)
+
+    def transform_rounding(self, data: Tensors, grad: Grad) -> Array | float:
+        if not self.may_be_transformed:
+            return 0.0
+        x, w = _finite_magnitudes(data.x), _finite_magnitudes(weights_of(data))
+        dy = x if data.dy is None else _finite_magnitudes(data.dy)
+        if grad == "weights":
+            # Here both factors are whole planes, which suits the usual bound of ‖x‖₂ ‖dy‖₂.
+            one_cell = replace(self, axes=(Axis(1, 1, 1, 1, 0, 0, 1),) * len(self.axes))
+            pairs = one_cell.weights_gradient(Tensors(_plane_norms(x, 2)), _plane_norms(dy, 2))
+            return ROUNDOFF * fft_roundings(self.axes, len(x)) * pairs
+        signal, is_adjoint = (dy, not self.is_transposed) if grad else (x, self.is_transposed)
+        channels = signal.shape[1] // self.groups
+
+        def over_channels(peaks: Array, order: int) -> Array:
+            cells = tuple(Axis(size, 1, 1, 1, 0, 0, size) for size in peaks.shape[2:])
+            mix = spread if is_adjoint else correlate
+            return mix(peaks, _plane_norms(w, order), cells, self.groups)
+
+        bound = fft_roundings(self.axes, channels) * over_channels(_plane_norms(signal, np.inf), 1)
+        if roundings := winograd_roundings(self.axes, channels):
+            tiles = over_channels(tile_peaks(signal, self.axes, is_adjoint), 2)
+            bound = np.maximum(bound, roundings * tiles)
+        return ROUNDOFF * bound
 
     def carried(self, data: Tensors, error: Array) -> Array:
         """The most of three sums: in squares, with one sign, and with the input's signs.

@@ -135,6 +135,14 @@ class ConvTransposeCase(Convolution):
     def resized(self, axis: Axis) -> Axis:
         return axis._replace(size=axis.covered_size)
 
+    def total_for_same(self, axis: Axis, name: str) -> int:
+        added = self.output_padding[self.axis_names.index(name)]
+        return (axis.windows - 1) * axis.stride + axis.span + added - axis.size
+
+    def with_same_redone(self, axis: Axis, name: str) -> Axis:
+        new = super().with_same_redone(axis, name)
+        return new._replace(after=new.after - self.output_padding[self.axis_names.index(name)])
+
     def why_no_output(self) -> KeyProblem:
         return KeyProblem("filter", f"no cells are left on {self.axis_names[self.empty_axis]}")
 

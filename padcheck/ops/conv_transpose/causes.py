@@ -10,11 +10,11 @@ import numpy as np
 from padcheck.core.cause import Variant, cause, cells
 from padcheck.core.layer import Array, Tensors
 from padcheck.core.refusal import Refusal
-from padcheck.core.windows import Axis
+from padcheck.core.windows import Axis, transposed_axis
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.conv_transpose.reference import ConvTranspose
 from padcheck.ops.window.reference import WindowLayer
-from padcheck.ops.window.refusals import plain_geometry
+from padcheck.ops.window.refusals import longer, plain_geometry
 from padcheck.ops.window.variations import Change, vary_axes, with_size_redone
 
 
@@ -33,13 +33,17 @@ def bias_of_first_group(case: ConvTransposeCase, layer: WindowLayer) -> Iterator
         yield Variant(FirstGroupsBias(layer.axes, case.groups), sentence)
 
 
+def _right_size(case: ConvTransposeCase, axis: Axis) -> str:
+    return f"the size of {axis.size}" if case.explicit_size else f"size × stride = {axis.size}"
+
+
 @cause("transposed-same-short")
 def transposed_same_short(case: ConvTransposeCase, layer: WindowLayer) -> Iterator[Variant]:
     def vary(axis: Axis, name: str) -> Change:
         new = with_size_redone(case, axis)
         return new, (
             f"same ends {name} with the last window, at {cells(new.size)}, and doesn't fill it up "
-            f"to size × stride = {axis.size}"
+            f"to {_right_size(case, axis)}"
         )
 
     if case.is_same:
@@ -53,7 +57,7 @@ def transposed_same_trimmed(case: ConvTransposeCase, layer: WindowLayer) -> Iter
         before = (axis.filter - 1) // 2 if axis.stride <= axis.filter else 0
         return axis._replace(size=size, before=before, after=axis.span - 1 - before), (
             f"same gives {name} a length of ({axis.windows} - 1) × {axis.stride} + 1 = {size}, "
-            f"not size × stride = {axis.size}, and crops {before} from its start"
+            f"not {_right_size(case, axis)}, and crops {before} from its start"
         )
 
     if case.is_same and case.is_strided:
@@ -72,23 +76,47 @@ def transposed_valid_long(case: ConvTransposeCase, layer: WindowLayer) -> Iterat
             f"at {axis.size}"
         )
 
-    if not case.is_padded:
+    if not case.is_padded and not case.explicit_size:
         yield from vary_axes(case, layer, vary)
 
 
 @cause("output-padding-ignored")
 def output_padding_ignored(case: ConvTransposeCase, layer: WindowLayer) -> Iterator[Variant]:
     def vary(axis: Axis, name: str) -> Change:
-        size = axis.size - case.output_padding[case.axis_names.index(name)]
+        index = case.axis_names.index(name)
+        if case.explicit_size and case.output_padding[index]:
+            new = transposed_axis(axis.windows, *axis[1:4], case.axis_pad(index), 0, axis.size)
+            crops = f"{name} loses {cells(new.before)} at its start, not {axis.before}"
+            sentence = f"output_padding is left out of the total crop, so {crops}"
+            return (new, sentence) if new.before != axis.before else None
+        size = axis.size - case.output_padding[index]
         sentence = f"output_padding is left out, so {name} has {cells(size)}, not {axis.size}"
         return axis._replace(size=size), sentence
 
     return vary_axes(case, layer, vary)
 
 
+@cause("size-ignored")
+def size_ignored(case: ConvTransposeCase, layer: WindowLayer) -> Iterator[Variant]:
+    def vary(axis: Axis, name: str) -> Change:
+        pad = case.axis_pad(case.axis_names.index(name))
+        new = transposed_axis(axis.windows, *axis[1:4], pad, 0)
+        sentence = f"size is left out, so {name} has {cells(new.size)}, not {axis.size}"
+        return (new, sentence) if new.size != axis.size else None
+
+    if case.explicit_size and layer.axes == case.axes:
+        yield from vary_axes(case, layer, vary)
+
+
+def size_refused(case: ConvTransposeCase) -> Iterator[Refusal]:
+    if case.size and not any(case.output_padding):
+        sentence = f"a size of {list(case.size)} is refused, and the same call works without it"
+        yield Refusal("size-refused", sentence, [longer(case)], [{"size": None}])
+
+
 def output_padding_refused(case: ConvTransposeCase) -> Iterator[Refusal]:
     for name, extra, stride in zip(case.axis_names, case.output_padding, case.stride, strict=True):
-        if extra >= stride:
+        if extra >= stride and not case.explicit_size:
             sentence = (
                 f"output_padding of {extra} on {name} is refused: it is below the dilation, but "
                 f"not below the stride of {stride}"

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from padcheck.core.case import Keys
+from padcheck.core.cause import swapped
 from padcheck.core.op import PictureWords, Working
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.refusal import Refusal
-from padcheck.core.shrinking import Bulk
+from padcheck.core.shrinking import Bulk, reshaped
 from padcheck.core.traits import holding, trait
 from padcheck.core.windows import SAME_WORDS
 from padcheck.ops.conv.causes import filter_flipped, groups_refused
@@ -19,12 +21,14 @@ from padcheck.ops.conv_transpose.causes import (
     bias_of_first_group,
     output_padding_ignored,
     output_padding_refused,
+    size_ignored,
+    size_refused,
     transposed_same_short,
     transposed_same_trimmed,
     transposed_valid_long,
 )
 from padcheck.ops.conv_transpose.ports import transposed_recipes
-from padcheck.ops.window.arithmetic import same_padding_text, span_working
+from padcheck.ops.window.arithmetic import span_working, split_text
 from padcheck.ops.window.placement_causes import PLACEMENT_CAUSES
 from padcheck.ops.window.refusals import dilation_refused, padding_refused
 from padcheck.ops.window.same_causes import same_ignores_dilation, same_unclamped, same_wrong_side
@@ -48,12 +52,15 @@ class ConvTransposeOp(ConvolutionOp[ConvTransposeCase]):
         transposed_same_trimmed,
         transposed_valid_long,
         output_padding_ignored,
+        size_ignored,
     )
+    options = (*ConvolutionOp.options, "size")
 
     def geometry_refusals(self, case: ConvTransposeCase) -> Iterator[Refusal]:
         yield from dilation_refused(case)
         yield from padding_refused(case)
         yield from output_padding_refused(case)
+        yield from size_refused(case)
         yield from groups_refused(case)
 
     def swept_keys(self, ranges: Ranges) -> Choices:
@@ -75,19 +82,43 @@ class ConvTransposeOp(ConvolutionOp[ConvTransposeCase]):
         return super().traits(case) | holding({_OUTPUT_PADDING: any(case.output_padding)})
 
     def bulk(self, case: ConvTransposeCase) -> Bulk:
-        return super().bulk(case)._replace(output_padding=sum(case.output_padding))
+        return (
+            super()
+            .bulk(case)
+            ._replace(output_padding=sum(case.output_padding), size=sum(case.size or ()))
+        )
+
+    def smaller_settings(self, case: ConvTransposeCase) -> Iterator[Keys]:
+        if not case.explicit_size:
+            yield from super().smaller_settings(case)
+            return
+        # Few sizes suit an input and a window, so size has to shrink along with those.
+        batch, channels, *size = case.x_shape
+        shorter = [
+            reshaped(case, (batch, channels, *swapped(size, {axis: cells})))
+            for axis in range(case.rank)
+            for cells in self.shorter_lengths(case, axis)
+        ]
+        for changes in (*shorter, *super().smaller_settings(case)):
+            with suppress(ValueError):
+                yield changes | {"size": case.changed(**changes).size}
 
     def arithmetic(self, case: ConvTransposeCase, axis: int) -> Iterator[Working]:
         along = case.axes[axis]
         yield span_working(along)
+        whole = f"({along.windows} - 1) × {along.stride} + {along.span}"
+        added = case.added_cells[axis]
         if case.is_same:
-            yield "output", f"{along.windows} × {along.stride} = {along.size}"
-            yield "crop", same_padding_text(along)
+            given, usual = "as size says", f"{along.windows} × {along.stride}"
+            yield "output", f"{along.size}, {given}" if case.size else f"{usual} = {along.size}"
+            formula = f"{whole} + {added} - {along.size}" if added else f"{whole} - {along.size}"
+            total = case.total_for_same(along, case.axis_names[axis])
+            yield "crop", split_text(formula, total, along.before, along.after + added)
         else:
             before, after = case.pairs[axis]
-            whole = f"({along.windows} - 1) × {along.stride} + {along.span}"
-            extra = case.output_padding[axis]
-            yield "output", f"{whole} - {before} - {after} + {extra} = {along.size}"
+            if case.explicit_size:
+                yield "added", f"{along.size} - ({whole} - {before} - {after}) = {added}"
+            yield "output", f"{whole} - {before} - {after} + {added} = {along.size}"
 
     def ports(self, case: ConvTransposeCase) -> Iterator[Recipe]:
         return transposed_recipes(case)

@@ -17,17 +17,16 @@ def window_arithmetic(case: Windowed, axis: Axis) -> Iterator[Working]:
     yield span_working(axis)
     if case.is_same:
         yield "windows", f"ceil({axis.size} / {axis.stride}) = {axis.windows}"
-        yield "padding", same_padding_text(axis)
+        formula = f"({axis.windows} - 1) × {axis.stride} + {axis.span} - {axis.size}"
+        total = same_total(axis.size, axis.span, axis.stride)
+        yield "padding", split_text(formula, total, axis.before, axis.after)
     else:
         yield from _counted_windows(axis, case.rounds_up)
 
 
-def same_padding_text(axis: Axis) -> str:
-    total = same_total(axis.size, axis.span, axis.stride)
-    formula = f"({axis.windows} - 1) × {axis.stride} + {axis.span} - {axis.size} = {total}"
-    if total < 0:
-        formula += ", clamped to 0"
-    return f"{formula}: {axis.before} before, {axis.after} after"
+def split_text(formula: str, total: int, before: int, after: int) -> str:
+    clamped = ", clamped to 0" if total < 0 else ""
+    return f"{formula} = {total}{clamped}: {before} before, {after} after"
 
 
 def _counted_windows(axis: Axis, ceil: bool) -> Iterator[Working]:

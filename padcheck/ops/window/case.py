@@ -11,8 +11,17 @@ from pydantic import Field
 
 from padcheck.core.case import Case, Keys
 from padcheck.core.fields import Padding, PerAxis
+from padcheck.core.layer import Array
 from padcheck.core.limits import FILTER_CELLS, TENSOR_CELLS, KeyProblem, refuse_above
-from padcheck.core.windows import SAME_WORDS, Axis, AxisPad, Pairs, window_axis
+from padcheck.core.windows import (
+    SAME_WORDS,
+    Axis,
+    AxisPad,
+    Pairs,
+    same_ends,
+    same_total,
+    window_axis,
+)
 from padcheck.ops.window.reference import WindowLayer
 
 
@@ -61,6 +70,18 @@ class Windowed(Case):
     def resized(self, axis: Axis) -> Axis:
         """The axis with the output's size worked out again from its other numbers."""
         return window_axis(*axis[:4], (axis.before, axis.after), self.rounds_up)
+
+    def total_for_same(self, axis: Axis, name: str) -> int:
+        """The padding that `same` needs on an axis that a cause may have varied. It may be < 0."""
+        return same_total(axis.size, axis.span, axis.stride)
+
+    def with_same_redone(self, axis: Axis, name: str) -> Axis:
+        before, after = same_ends(self.total_for_same(axis, name), self.axis_pad(0))
+        return axis._replace(before=before, after=after)
+
+    def cells_at(self, positions: Array, size: int) -> Array:
+        """The cell that each position on an axis holds. One outside range(size) holds none."""
+        return positions
 
     def axis_pad(self, index: int) -> AxisPad:
         return self.pad if isinstance(self.pad, str) else self.pad[index]

@@ -85,7 +85,7 @@ def _fit_axis(case: Windowed, right: Axis, seen: Array) -> list[Axis]:
             cells, remainders = np.divmod(looked_at[:, None] - offsets, stride)
             real = (remainders == 0) & (cells >= 0) & (cells < sized.windows)
         else:
-            cells = looked_at[:, None] * stride + offsets
+            cells = case.cells_at(looked_at[:, None] * stride + offsets, sized.size)
             real = (cells >= 0) & (cells < sized.size)
         count = real.sum(-1)
         if len(seen) == 1:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from padcheck.core.cause import Causes, Variant, cause
-from padcheck.core.windows import Axis, window_axis
+from padcheck.core.windows import Axis
 from padcheck.ops.window.case import Windowed
 from padcheck.ops.window.reference import WindowLayer
 from padcheck.ops.window.variations import Change, vary_axes, with_size_redone
@@ -78,7 +78,7 @@ def dilation_ignored(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
             return None
         new = axis._replace(dilation=1)
         if resized and case.is_same:
-            new = window_axis(*new[:4], case.axis_pad(0))
+            new = case.with_same_redone(new, name)
         elif resized:
             new = with_size_redone(case, new)
         return new, f"a window on {name} reads neighbouring cells, not cells {axis.dilation} apart"

@@ -46,7 +46,8 @@ def padded_size(case: Windowed) -> tuple[int, ...]:
 
 def on_padded_input(case: Windowed, **keys: Any) -> Case | None:
     """The case on an input that has its padding already."""
-    return sibling(case, padded_size(case), pad="valid", ceil=None, count_pad=None, **keys)
+    about_padding = dict.fromkeys(["ceil", "count_pad", "pad_mode"])
+    return sibling(case, padded_size(case), pad="valid", **about_padding, **keys)
 
 
 def with_padding(case: Windowed, fill: float, source: Source | None = None) -> Source:

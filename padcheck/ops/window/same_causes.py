@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from padcheck.core.cause import Variant, cause, early_or_late
-from padcheck.core.windows import Axis, same_total, window_axis
+from padcheck.core.windows import Axis, same_total
 from padcheck.ops.window.case import Windowed
 from padcheck.ops.window.reference import WindowLayer
 from padcheck.ops.window.variations import Change, vary_axes, with_size_redone
@@ -27,7 +27,7 @@ def size_without_negative_padding(case: Windowed) -> tuple[int, ...]:
 @cause("same-unclamped")
 def same_unclamped(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
     def vary(halve: Callable[[int], int], axis: Axis, name: str) -> Change:
-        total = same_total(axis.size, axis.span, axis.stride)
+        total = case.total_for_same(axis, name)
         if total >= 0 or not (before := halve(total)):
             return None
         sentence = f"total padding on {name} is {total} and isn't clamped, so every window starts"
@@ -67,9 +67,9 @@ def same_ignores_dilation(case: Windowed, layer: WindowLayer) -> Iterator[Varian
     ) -> Change:
         if axis.span == axis.filter:
             return None
-        plain = window_axis(axis.size, axis.filter, axis.stride, 1, case.axis_pad(0))
+        plain = case.with_same_redone(axis._replace(dilation=1), name)
         before, after = plain.before, plain.after
-        if halve and (total := same_total(axis.size, axis.filter, axis.stride)) < 0:
+        if halve and (total := case.total_for_same(plain, name)) < 0:
             before, after = halve(total), total - halve(total)
         if (new := axis._replace(before=before, after=after)) == axis:
             return None
@@ -80,7 +80,8 @@ def same_ignores_dilation(case: Windowed, layer: WindowLayer) -> Iterator[Varian
         return recount(new), sentence
 
     if case.is_same and case.is_dilated:
-        negative = any(same_total(a.size, a.filter, a.stride) < 0 for a in case.axes)
+        named = zip(case.axes, case.axis_names, strict=True)
+        negative = any(case.total_for_same(a._replace(dilation=1), n) < 0 for a, n in named)
         for recount in (lambda axis: axis, partial(with_size_redone, case), recounted):
             for halve in (None, *_HALVINGS) if negative else (None,):
                 yield from vary_axes(case, layer, partial(vary, recount, halve))
