@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from padcheck.core.layer import Array, Tensors
 from padcheck.ops.conv.reference import Conv, add_bias, correlate, pair_up, spread, weights_of
@@ -14,6 +15,8 @@ class ConvTranspose(Conv):
 
     A window is then the output cells that one input cell reaches.
     """
+
+    is_transposed: ClassVar[bool] = True
 
     @property
     def size(self) -> tuple[int, ...]:
