@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import inspect
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,17 @@ from padcheck import api
 from padcheck.backends.registry import select_with_functions
 from padcheck.core.case import Case
 from padcheck.core.results import CaseResult
-from padcheck.core.run import NOTHING_COMPARED
+from padcheck.core.run import NOTHING_COMPARED, Run
 from padcheck.drivers.sweep.space import NO_CASE
+from padcheck.drivers.sweep.sweep import run_sweep
 from padcheck.engine.judge import live_result, reference_of
 from padcheck.engine.workers.session import DEFAULT_TIMEOUT, CannotStart, Session
 from padcheck.formats.cases.write import case_yaml
 from padcheck.formats.ranges import read_ranges
+from padcheck.present.headline import caveats, headline
+from padcheck.present.notes import VALUELESS, account_notes, indented, read_as
 from padcheck.present.summary import particulars
+from padcheck.present.text import cause_text, printable_lines
 
 __all__ = ["check_cases", "check_sweep"]
 
@@ -40,6 +45,8 @@ def check_cases(
         "case", api.load() if cases is None else list(cases), ids=lambda c: c.name
     )
     def test(case: Case) -> None:
+        for warning in case.warnings:
+            warnings.warn(f"{case.name}: {warning}", stacklevel=1)
         # Not before a test runs: the kernel may use what its module defines further down.
         if not sessions:
             adapter = select_with_functions([backend]).backends[0]
@@ -50,9 +57,14 @@ def check_cases(
         except CannotStart as failure:
             raise pytest.fail.Exception(f"can't start: {failure}", pytrace=False) from None
         if result.verdict == "unsupported":
-            pytest.skip(result.message)
+            pytest.skip(cause_text(result))
         if result.is_mismatch:
             pytest.fail(_message(CaseResult(case, reference_of(case), [result])), pytrace=False)
+        valueless = result.comparison.valueless
+        for line in filter(None, [read_as(case), valueless and VALUELESS[valueless]]):
+            print(line)
+        for remark in result.remarks:
+            print(remark)
 
     return test
 
@@ -68,21 +80,47 @@ def check_sweep(
     @pytest.mark.parametrize("op", chosen)
     def test(op: str) -> None:
         try:
-            found = api.sweep(backend, ops=op, **options).as_run().cases
+            run = _swept(backend, op, **options)
         except api.BadInput as error:
-            if str(error).startswith((NOTHING_COMPARED, NO_CASE)):
-                raise pytest.skip.Exception(f"no {op} case is supported") from None
+            if str(error).startswith(NO_CASE):
+                raise pytest.skip.Exception(f"the space has no {op} case") from None
             raise pytest.fail.Exception(str(error), pytrace=False) from None
-        if found:
-            messages = (f"{_message(each)}\n\n{case_yaml(each.case)}" for each in found)
-            pytest.fail("\n".join(messages), pytrace=False)
+        notes = indented(account_notes(run.accounts()))
+        if run.problems == [NOTHING_COMPARED]:
+            pytest.skip("\n".join([f"no {op} case is supported", *notes]))
+        summary = "\n".join([*notes, " ".join([headline(run), *caveats(run)])])
+        if run.problems or run.cases:
+            messages = (f"{_message(each)}\n\n{case_yaml(each.case)}" for each in run.cases)
+            pytest.fail("\n".join([*run.problems, *messages, summary]), pytrace=False)
+        print(summary)
 
     return test
 
 
+def _swept(
+    backend: api.BackendSpec,
+    op: str,
+    ranks: int | Sequence[int] = (),
+    space: api.PathLike | None = None,
+    opset: int | None = None,
+    **options: Any,
+) -> Run:
+    """Unlike api.sweep, this has a result where nothing was compared, and that says why."""
+    ranges = read_ranges(
+        None if space is None else Path(space), [op], [ranks] if isinstance(ranks, int) else ranks
+    )
+    sweep = run_sweep(ranges, select_with_functions([backend], opset), **options)
+    if sweep.interrupted:
+        raise KeyboardInterrupt
+    return sweep.as_run()
+
+
 def _message(each: CaseResult) -> str:
-    cause, *facts = particulars(each, each.results[0])
-    return "\n".join([cause[1], each.case.describe(), *[f"{a}: {b}" for a, b in facts]])
+    (result,) = each.results
+    (_, cause), *facts = particulars(each, result)
+    lines = [cause, each.case.describe(), read_as(each.case)]
+    lines += [f"{label}: {text}" for label, text in facts]
+    return "\n".join([*filter(None, lines), *result.remarks, *printable_lines(result.traceback)])
 
 
 def _send_test_module_along(backend: api.BackendSpec) -> None:

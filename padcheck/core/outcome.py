@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from padcheck.core.layer import Array
+
+if TYPE_CHECKING:
+    from padcheck.core.verdict import Obstacle
 
 
 class Outcome(NamedTuple):
@@ -16,6 +19,12 @@ class Outcome(NamedTuple):
     message: str = ""
     slack: Array | None = None
     """For output that a person wrote down: how far each cell may have been rounded."""
+    obstacle: Obstacle | None = None
+    """What stood in the way of an unsupported case."""
+    remarks: tuple[str, ...] = ()
+    """What the adapter has to say of the call that it made."""
+    traceback: str = ""
+    """Where a user's kernel raised."""
 
     @classmethod
     def of(cls, values: Array) -> Outcome:

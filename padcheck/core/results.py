@@ -15,7 +15,7 @@ from padcheck.core.fingerprint import Fingerprint
 from padcheck.core.layer import Answer, Array
 from padcheck.core.text import printable
 from padcheck.core.trial import Trial
-from padcheck.core.verdict import MISMATCHES, Kind, Verdict
+from padcheck.core.verdict import MISMATCHES, Kind, Obstacle, Valueless, Verdict
 
 KEPT_CELLS = 4096
 """Larger outputs are compared whole, but results keep only the cells near the first difference."""
@@ -115,6 +115,15 @@ class Comparison(NamedTuple):
     """Why there is no output, if there is none."""
     output: Output | None = None
     difference: Difference | None = None
+    obstacle: Obstacle | None = None
+    """What stood in the way of an unsupported case."""
+    valueless: Valueless | None = None
+    """Why a backend's ok compared no value, if it compared none."""
+    remarks: tuple[str, ...] = ()
+    traceback: str = ""
+    """Where a user's kernel raised, if that is a mismatch."""
+    only_alone: bool = False
+    """Whether this is the verdict on a chain's step, whose fault the chain's result can't show."""
 
 
 class Fault(NamedTuple):
@@ -156,6 +165,19 @@ class Result:
     @property
     def difference(self) -> Difference | None:
         return self.comparison.difference
+
+    @property
+    def obstacle(self) -> Obstacle | None:
+        return self.comparison.obstacle
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """Sentences about the call, where the case maps to a flag that people seldom mean."""
+        return self.comparison.remarks
+
+    @property
+    def traceback(self) -> str:
+        return self.comparison.traceback
 
     @property
     def message(self) -> str:
@@ -211,6 +233,11 @@ class Result:
     def fails(self) -> bool:
         """Whether this makes the job fail."""
         return self.is_mismatch and not self.recorded and not self.is_known
+
+    @property
+    def was_compared(self) -> bool:
+        """Whether a backend ran the case, and what it did was held against the reference."""
+        return self.is_live and self.verdict != "unsupported"
 
     @property
     def is_live(self) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from padcheck.core.account import Account, Reason
 from padcheck.core.case import Case
 from padcheck.core.results import CaseResult, Result
 from padcheck.core.verdict import Verdict
@@ -23,6 +24,11 @@ class Swept(NamedTuple):
     """A digest of the ranges, less the ops."""
     complete: bool
     interrupted: bool
+    accounts: Mapping[str, Account] = {}
+    failed: Mapping[str, int] = {}
+    """By backend: the cases that failed, whether or not they made a finding."""
+    unreached: int = 0
+    """The cases that a budget, an interrupt or a failed start left out."""
 
 
 NOTHING_COMPARED = "no live backend compared anything; padcheck backends lists the ones to try"
@@ -78,6 +84,22 @@ class Run:
                 counts.setdefault((result.backend, result.recorded), Counter())[result.verdict] += 1
         return counts
 
+    def accounts(self) -> Mapping[str, Account]:
+        """For each live backend, what it did and didn't compare."""
+        if self.swept:
+            return self.swept.accounts
+        accounts = {backend.name: Account() for backend in self.backends}
+        for result in (result for each in self.cases for result in each.results if result.is_live):
+            account = accounts[result.backend]
+            account.remarks.update(result.remarks)
+            if result.was_compared:
+                account.compared += 1
+            else:
+                account.reasons[Reason(result.obstacle, result.message)] += 1
+            if valueless := result.comparison.valueless:
+                account.valueless[valueless] += 1
+        return accounts
+
     @property
     def failed_starts(self) -> list[str]:
         """Of the backends that were asked for by name."""
@@ -88,8 +110,7 @@ class Run:
     @property
     def problems(self) -> list[str]:
         """Why the run can't be trusted, if it can't."""
-        live = (result for each in self.cases for result in each.results if result.is_live)
-        compared = any(result.verdict != "unsupported" for result in live)
+        compared = any(result.was_compared for each in self.cases for result in each.results)
         if self.swept:
             compared = any(self.swept.checked.values()) or self.swept.interrupted
         problems = self.failed_starts

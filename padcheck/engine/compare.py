@@ -5,20 +5,44 @@ from __future__ import annotations
 import numpy as np
 
 from padcheck.core.case import Case
-from padcheck.core.layer import Answer
+from padcheck.core.layer import Answer, Tensors
 from padcheck.core.outcome import Outcome
 from padcheck.core.results import KEPT_CELLS, Comparison, Difference, Output, flat_cells
 from padcheck.core.trial import Trial
-from padcheck.core.verdict import differing
+from padcheck.core.verdict import Valueless, differing, why_valueless
 
 NEARBY_CELLS = 8
+MODERATE = 2.0**48
+"""Even 2**31 products of two such numbers add up to less than the largest float32."""
 
 
 def compared(trial: Trial) -> Comparison:
     case, _, answer, outcome = trial
     verdict = trial.verdict
     difference = _difference(case, answer, outcome) if verdict == "value" and answer else None
-    return Comparison(verdict, outcome.message, _output(case, outcome), difference)
+    return Comparison(
+        verdict,
+        outcome.message,
+        _output(case, outcome),
+        difference,
+        obstacle=outcome.obstacle,
+        remarks=outcome.remarks,
+        traceback=outcome.traceback if verdict == "error" else "",
+    )
+
+
+def valueless_of(trial: Trial) -> Valueless | None:
+    """For a trial that is ok. A case's own data, unlike a sweep's, may overflow in every cell."""
+    _, data, answer, outcome = trial
+    why = why_valueless(answer, outcome)
+    if why is None and answer and not _is_moderate(data) and answer.undefined.all():
+        return "undefined"
+    return why
+
+
+def _is_moderate(data: Tensors) -> bool:
+    """Whether no sum can overflow, which spares working out each cell's tolerance."""
+    return all(part is None or abs(part).max(initial=0) < MODERATE for part in data)
 
 
 def _output(case: Case, outcome: Outcome) -> Output | None:

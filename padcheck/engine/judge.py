@@ -9,11 +9,11 @@ from padcheck.core.case import Case
 from padcheck.core.diagnosis import UNSETTLED
 from padcheck.core.fingerprint import fingerprint_of
 from padcheck.core.reading import Reading
-from padcheck.core.results import EXPECT, Fault, Output, Result
+from padcheck.core.results import EXPECT, Comparison, Fault, Output, Result
 from padcheck.core.trial import Prepared, Trial
 from padcheck.core.verdict import MISMATCHES
-from padcheck.engine.chain_doubts import doubt_about
-from padcheck.engine.compare import compared
+from padcheck.engine.chain_doubts import WrongStep, doubt_about
+from padcheck.engine.compare import compared, valueless_of
 from padcheck.engine.diagnosis.chains import diagnose_chain
 from padcheck.engine.diagnosis.inquiry import diagnose
 from padcheck.engine.diagnosis.kinds import claim_for
@@ -26,10 +26,35 @@ EVIDENCE_CELLS = 2**16
 def result_of(name: str, trial: Trial, session: Session | None) -> Result:
     """`session` is None for output that was written down."""
     comparison = compared(trial)
-    if session and comparison.verdict == "ok" and trial.case.is_chain:
-        comparison = doubt_about(trial, session.ask) or comparison
+    if session and comparison.verdict == "ok":
+        doubt = doubt_about(trial, session.ask) if trial.case.is_chain else None
+        if isinstance(doubt, WrongStep):
+            return _result_of_step(name, doubt, comparison.remarks, session)
+        comparison = doubt or comparison._replace(valueless=valueless_of(trial))
     fault = _fault(trial, session) if comparison.verdict in MISMATCHES else None
     return Result(name, comparison, fault)
+
+
+def _result_of_step(
+    name: str, wrong: WrongStep, remarks: tuple[str, ...], session: Session
+) -> Result:
+    """The chain takes its step's verdict and cause. Its own output would show nothing."""
+    number, alone, weakness = wrong
+    outcome, fault = alone.outcome, _fault(alone, session)
+    found = fault.diagnosis
+    sentence = (
+        f"step {number} ({alone.case.op}) is wrong alone: {found.sentence}; "
+        f"the chain's result {weakness} to show it"
+    )
+    diagnosis = found._replace(sentence=sentence, layer=None, step=number, step_layer=found.layer)
+    comparison = Comparison(
+        alone.verdict,
+        outcome.message,
+        remarks=remarks,
+        traceback=outcome.traceback,
+        only_alone=True,
+    )
+    return Result(name, comparison, fault._replace(diagnosis=diagnosis))
 
 
 def live_result(case: Case, session: Session, alone: bool = False) -> Result:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from math import isfinite
 from typing import Any
 
+from padcheck.core.account import Account
 from padcheck.core.case import Case
 from padcheck.core.results import CaseResult, Output, Result
 from padcheck.core.run import BackendInfo, Run
@@ -37,9 +38,29 @@ def run_document(run: Run) -> dict[str, Any]:
         "format": FORMAT,
         "backends": [backend_entry(backend) for backend in run.backends],
         "left_out": run.left_out,
+        **accounts_entry(run),
         "cases": [case_entry(each) for each in run.cases],
         **baseline_entry(run),
     } | ({"unread": [{"node": n, "reason": why} for n, why in run.unread]} if is_audit else {})
+
+
+def accounts_entry(run: Run) -> dict[str, Any]:
+    return {"summary": {name: _account(account) for name, account in run.accounts().items()}}
+
+
+def _account(account: Account) -> dict[str, Any]:
+    return {
+        "compared": account.compared,
+        "unsupported": account.unsupported,
+        "reasons": [
+            {"obstacle": obstacle, "reason": text, "count": count}
+            for (obstacle, text), count in account.ranked_reasons()
+        ],
+        "valueless": dict(sorted(account.valueless.items())),
+        "remarks": [
+            {"remark": remark, "count": count} for remark, count in sorted(account.remarks.items())
+        ],
+    }
 
 
 def baseline_entry(run: Run) -> dict[str, Any]:
@@ -56,7 +77,9 @@ def backend_entry(backend: BackendInfo) -> dict[str, Any]:
 def case_entry(each: CaseResult) -> dict[str, Any]:
     case = each.case
     about = {"description": case.description, "source": case.source, "tags": case.tags}
-    about["nodes"] = each.nodes
+    about |= {"nodes": each.nodes, "warnings": case.warnings}
+    if case.call:
+        about |= {"call": case.call.text, "read_as": case.call.framework}
     return {
         "name": case.name,
         "op": case.op,
@@ -93,5 +116,9 @@ def _result(case: Case, result: Result) -> dict[str, Any]:
         "doc": result.documented and result.documented.doc,
         "message": result.message,
         "said": result.said,
+        "obstacle": result.obstacle,
+        "valueless": result.comparison.valueless,
+        "remarks": result.remarks,
+        "traceback": result.traceback,
     }
     return entry | {key: value for key, value in optional.items() if value}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import platform
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from padcheck import __version__
 from padcheck.core.case import Case
@@ -14,7 +14,7 @@ from padcheck.drivers.repro.script import Script, ScriptRun
 from padcheck.formats.cases.write import case_yaml
 from padcheck.present.markdown_text import code_block, escaped
 from padcheck.present.summary import output_text, version_text
-from padcheck.present.text import cause_ids, cell_text, number
+from padcheck.present.text import cause_ids, cell_text, number, printable_lines
 
 LISTED_VALUES = 32
 _SYMPTOMS = {
@@ -51,6 +51,7 @@ def bug_report(
     parts = [
         f"# {escaped(result.backend)}: {escaped(op)} {symptom}",
         escaped(case.describe()),
+        *_about_the_call(case, result),
         f"- **Expected:** {output_text(each.reference, _NO_OUTPUT, _LISTING)}\n"
         f"- **Actual:** {_actual(each, result)}",
         "## Cause",
@@ -76,6 +77,14 @@ def bug_report(
     return "\n\n".join(parts) + "\n"
 
 
+def _about_the_call(case: Case, result: Result) -> Iterator[str]:
+    if call := case.call:
+        yield f"The case is this call, read as {escaped(call.framework)}'s:"
+        yield code_block("\n".join(printable_lines(call.text)), "text")
+    yield from (f"Warning: {escaped(warning)}" for warning in case.warnings)
+    yield from (f"Remark: {escaped(remark)}" for remark in result.remarks)
+
+
 def _actual(each: CaseResult, result: Result) -> str:
     text = output_text(result.output, escaped(result.said or result.message), _LISTING)
     if (difference := result.difference) and each.reference:
@@ -99,13 +108,15 @@ def _cause(case: Case, result: Result) -> str:
 def _others(each: CaseResult, ours: Result, versions: dict[str, str]) -> str:
     groups: dict[str, list[str]] = {}
     for result in each.results:
-        if result.is_live and result is not ours and result.verdict != "unsupported":
+        if result.was_compared and result is not ours:
             same = (result.verdict, result.cause) == (
                 ours.verdict,
                 ours.cause,
             ) and ours.cause != UNKNOWN
             heading = "Have the same fault" if same else "Differ in another way"
             heading = "Give the expected result" if result.verdict == "ok" else heading
+            if result.comparison.valueless == "shape-only":
+                heading = "Give the expected shape, and no values"
             groups.setdefault(heading, []).append(versions[result.backend])
     lines = [f"- {heading}: {'; '.join(names)}" for heading, names in groups.items()]
     return (

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from padcheck.core.results import EXPECT, CaseResult, Output, Result
 from padcheck.core.run import BackendInfo, Run
 from padcheck.core.text import counted, printable, shape_text
 from padcheck.core.verdict import MISMATCHES
+from padcheck.present.notes import VALUELESS
 from padcheck.present.text import cause_text, cell_text, number, numbers, sizes_text
 
 LISTED_VALUES = 16
@@ -34,13 +34,11 @@ def backend_table(run: Run) -> tuple[list[str], list[list[str]]]:
         wrong = sum(counts[verdict] for verdict in MISMATCHES)
         figures = [counts["ok"], wrong, counts["unsupported"]]
         if run.swept:
-            groups = (each.group for each in run.cases if each.results[0].backend == name)
-            figures = [run.swept.checked[name], sum(g.cases for g in groups if g), wrong]
+            account = run.swept.accounts[name]
+            figures = [account.compared, run.swept.failed[name], wrong, account.unsupported]
         rows.append([printable(name), version, *[f"{figure:,}" for figure in figures]])
-    counts_named = (
-        ["checked", "failed", "findings"] if run.swept else ["ok", "mismatch", "unsupported"]
-    )
-    return ["backend", "version", *counts_named], rows
+    counts_named = ["checked", "failed", "findings"] if run.swept else ["ok", "mismatch"]
+    return ["backend", "version", *counts_named, "unsupported"], rows
 
 
 def backend_notes(backends: Sequence[BackendInfo], left_out: Mapping[str, str]) -> Iterator[str]:
@@ -58,21 +56,6 @@ def baseline_notes(run: Run) -> Iterator[str]:
     if run.outdated:
         yield from (printable(f"Fixed: {title}.") for title in run.outdated.fixed)
         yield from (printable(f"Stale: {title}.") for title in run.outdated.stale)
-
-
-def headline(run: Run) -> str:
-    nouns = ("finding", "findings") if run.swept else ("mismatch", "mismatches")
-    nothing = "no findings" if run.swept else "no mismatch"
-    found = counted(len(run.mismatches), *nouns) if run.mismatches else nothing
-    if run.outdated and run.mismatches:
-        states = Counter[str](r.standing.state for _, r in run.mismatches if r.standing)
-        shown = [state for state in ("new", "changed", "known") if states[state] or state == "new"]
-        found += f" ({', '.join(f'{states[state]:,} {state}' for state in shown)})"
-    return (
-        f"{run.swept.coverage}: {found}."
-        if run.swept
-        else f"{counted(len(run.cases), 'case')}, {found}."
-    )
 
 
 def output_text(output: Output | None, otherwise: str, listing: str = " {}") -> str:
@@ -94,10 +77,12 @@ def difference_text(each: CaseResult, result: Result) -> str:
 
 def particulars(each: CaseResult, result: Result) -> list[tuple[str, str]]:
     """A result's labelled facts, as plain text."""
-    group, compared = each.group, result.is_mismatch and (each.reference or result.output)
-    claim = result.documented
+    group, claim, valueless = each.group, result.documented, result.comparison.valueless
+    shows_outputs = result.is_mismatch and not result.comparison.only_alone
+    compared = shows_outputs and (each.reference or result.output)
     facts = {
         "cause" if result.is_mismatch else "reason": cause_text(result),
+        "no value compared": VALUELESS[valueless] if valueless else "",
         "baseline": ": ".join(filter(None, result.standing or ())),
         "when": group.condition if group else "",
         "nodes": ", ".join(each.nodes),

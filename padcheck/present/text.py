@@ -6,9 +6,18 @@ from collections.abc import Sequence
 from itertools import groupby, pairwise
 from math import isfinite
 
+from padcheck.core.account import Reason
 from padcheck.core.case import Case
 from padcheck.core.results import Result, Sizes
 from padcheck.core.text import printable
+from padcheck.core.verdict import Obstacle
+
+OBSTACLES: dict[Obstacle, str] = {
+    "inexpressible": "its API has no way to say this",
+    "forbidden": "its docs forbid this",
+    "unchecked": "padcheck doesn't check this",
+    "declined": "it declined",
+}
 
 
 def number(value: float | None, digits: int = 5) -> str:
@@ -25,6 +34,18 @@ def digits_to_tell_apart(first: float | None, second: float | None) -> int:
 
 def numbers(values: Sequence[float | None], digits: int = 5) -> str:
     return f"[{', '.join(number(value, digits) for value in values)}]"
+
+
+def listed(names: Sequence[str], most: int | None = None) -> str:
+    """As in a sentence. Those after the first `most` are counted."""
+    if most is not None and len(names) > most:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    *others, last = names
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def printable_lines(text: str) -> list[str]:
+    return [printable(line) for line in text.splitlines()]
 
 
 def axis_letters(case: Case, shape: Sequence[int]) -> Sequence[str]:
@@ -62,8 +83,13 @@ def cause_ids(result: Result) -> str:
     return " or ".join([first, *result.other_causes])
 
 
+def reason_text(reason: Reason) -> str:
+    obstacle, text = reason
+    return printable(f"{text} ({OBSTACLES[obstacle]})" if obstacle else text)
+
+
 def cause_text(result: Result) -> str:
-    """A mismatch's causes, kind and sentence."""
+    """A mismatch's causes, kind and sentence, or why a case is unsupported."""
     if result.cause is None:
-        return printable(result.message)
+        return reason_text(Reason(result.obstacle, result.message))
     return f"{cause_ids(result)} ({result.kind}): {printable(result.message)}"

@@ -27,6 +27,7 @@ TIED = [
 CASES = {
     "long": {"shape": [6, 6, 6], "layout": "DHW", "steps": RESIZES},
     "tied": {"shape": [8], "input": "ones", "steps": TIED},
+    "tied-then-wrong": {"shape": [8], "input": "ones", "steps": [*TIED[1:], {"op": "pad", "pad": 1, "value": 0.001}]},
     "refused-early": {"shape": [4], "expect": "error", "steps": [{"op": "pad", "pad": 1, "mode": "edge"}, NO_OUTPUT]},
     "refused-last": {"shape": [4], "expect": "error", "steps": [{"op": "pad", "pad": 1}, NO_OUTPUT]},
     "cancels": {"shape": [4], "input": "ones", "steps": [{"op": "conv", "filter": 2, "weights": [1, -1]}, {"op": "pad", "pad": 1}]},
@@ -57,9 +58,19 @@ def right():
 
 
 def test_a_tolerance_that_outgrows_the_values_passes_nobody(faulty, right):
-    assert faulty["long"].verdict == right["long"].verdict == "unsupported"
-    assert faulty["long"].message.startswith("step 1 is wrong alone")
+    assert (right["long"].verdict, right["long"].obstacle) == ("unsupported", "unchecked")
     assert right["long"].message.startswith("each step is right alone, but the chain's tolerance")
+
+
+def test_a_step_that_is_wrong_alone_fails_a_chain_that_cant_show_it(faulty):
+    long = faulty["long"]
+    assert (long.verdict, long.step, long.fails) == ("value", 1, True)
+    assert long.message.startswith("step 1 (resize) is wrong alone")
+    assert long.message.endswith("the chain's result has too wide a tolerance to show it")
+
+
+def test_a_step_that_cant_be_judged_hides_no_later_one(faulty):
+    assert (faulty["tied-then-wrong"].verdict, faulty["tied-then-wrong"].step) == ("value", 3)
 
 
 def test_a_result_that_cancels_to_zero_is_still_compared(right):

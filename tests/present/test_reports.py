@@ -51,7 +51,8 @@ def test_junit_fails_the_new_mismatch_and_skips_the_known_one(reports):
         ("mine", "declined"): ["skipped"],
         ("old (recorded)", "fine"): ["skipped"],
     }
-    assert [root.get(count) for count in ("tests", "failures", "skipped")] == ["5", "1", "3"]
+    assert root.attrib == {"name": "padcheck", "tests": "5", "failures": "1", "errors": "0"}
+    assert [suite.get("skipped") for suite in root] == ["2", "1"]
     assert "got: shape 2 [2, 4]" in root.find(".//failure").text
 
 

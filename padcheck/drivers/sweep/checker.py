@@ -18,7 +18,7 @@ from padcheck.core.probing import Ask
 from padcheck.core.ranges import Ranges
 from padcheck.core.traits import refusal_mask
 from padcheck.core.trial import Trial
-from padcheck.core.verdict import Verdict, judge
+from padcheck.core.verdict import Verdict, judge, why_valueless
 from padcheck.drivers.sweep.batching import Batcher, CallKind
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.drivers.sweep.tally import Subject, Symptom, Tally, refusal_pattern
@@ -119,7 +119,7 @@ class Checker:
             if name in self.not_started:
                 continue
             try:
-                calls = batcher.session.spell(trials)[1]
+                unspelled, calls = batcher.session.spell(trials)
                 for index in calls.keys() - answers.keys():
                     case, data = trials[index]
                     answers[index], traits[index] = case.answer(data), traits_of(case)
@@ -127,18 +127,26 @@ class Checker:
                     index: CallKind(cases[index].op, traits[index], cases[index].has_output)
                     for index in calls
                 }
-                for index, outcome in sorted(batcher.run(calls, kinds).items()):
-                    case, data = trials[index]
-                    verdict = judge(answers[index], outcome)
-                    if verdict == "unsupported":
-                        continue
-                    subject = Subject(name, case.op, case.grad or "")
-                    tally.checked[subject][traits[index]] += 1
-                    if verdict != "ok":
-                        mismatch = Trial(case, data, answers[index], outcome)
-                        key = subject, seen.of(mismatch, verdict, traits[index])
-                        tally.failures[key].add(case, traits[index], outcome.shape)
+                for index, outcome in sorted((unspelled | batcher.run(calls, kinds)).items()):
+                    if outcome.status == "unsupported":
+                        tally.add_unsupported(name, outcome)
+                    else:
+                        trial = Trial(*trials[index], answers[index], outcome)
+                        _count(name, trial, traits[index], seen, tally)
                 tally.facts[name] = batcher.session.backend.facts
             except CannotStart as failure:
                 self.not_started[name] = str(failure)
         tally.cases += len(cases)
+
+
+def _count(backend: str, trial: Trial, traits: int, symptoms: Symptoms, tally: Tally) -> None:
+    case, _, answer, outcome = trial
+    subject, verdict = Subject(backend, case.op, case.grad or ""), judge(answer, outcome)
+    tally.checked[subject][traits] += 1
+    for remark in outcome.remarks:
+        tally.accounts[backend].remarks[remark] += 1
+    if verdict != "ok":
+        key = subject, symptoms.of(trial, verdict, traits)
+        tally.failures[key].add(case, traits, outcome.shape)
+    elif valueless := why_valueless(answer, outcome):
+        tally.accounts[backend].valueless[valueless] += 1

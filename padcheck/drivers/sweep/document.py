@@ -13,7 +13,7 @@ from padcheck.core.traits import trait_words
 from padcheck.drivers.sweep.findings import Finding
 from padcheck.drivers.sweep.result import Sweep
 from padcheck.formats.cases.write import case_keys
-from padcheck.formats.json_report import FORMAT, backend_entry, baseline_entry
+from padcheck.formats.json_report import FORMAT, accounts_entry, backend_entry, baseline_entry
 
 
 def sweep_document(sweep: Sweep, run: Run) -> dict[str, Any]:
@@ -28,6 +28,8 @@ def sweep_document(sweep: Sweep, run: Run) -> dict[str, Any]:
         "left_out": sweep.left_out,
         "checked": sweep.checked,
         "unconfirmed": sweep.reduction.unconfirmed,
+        "unexamined": sweep.unexamined,
+        **accounts_entry(run),
         "findings": list(map(_finding, sweep.findings, results)),
         **baseline_entry(run),
     } | ({"shard": _shard_state(sweep)} if sweep.shard else {})
@@ -40,6 +42,10 @@ def _finding(finding: Finding, result: Result) -> dict[str, Any]:
         entry["doc"] = result.documented.doc
     if result.standing:
         entry["baseline"] = result.standing.state
+    if result.remarks:
+        entry["remarks"] = result.remarks
+    if result.traceback:
+        entry["traceback"] = result.traceback
     return entry | {"case": case_keys(finding.case)}
 
 
@@ -73,6 +79,8 @@ def _proof_entry(result: Result) -> dict[str, Any]:
         "doc_says": result.fault.claim.says or None,
         "said": result.said,
         "fingerprint": result.fault.fingerprint,
+        "remarks": result.remarks,
+        "traceback": result.traceback,
     }
 
 
@@ -84,4 +92,10 @@ def proven_result(backend: str, entry: Mapping[str, Any]) -> Result:
         Claim(entry["cause"], entry["kind"], entry["doc_says"] or "", entry["doc"] or ""),
         Fingerprint(exact, tuple(sums), slack),
     )
-    return Result(backend, Comparison(entry["verdict"], entry["said"]), fault)
+    comparison = Comparison(
+        entry["verdict"],
+        entry["said"],
+        remarks=tuple(entry.get("remarks", ())),
+        traceback=entry.get("traceback", ""),
+    )
+    return Result(backend, comparison, fault)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from padcheck.core.account import UNRECORDED
 from padcheck.core.errors import BadInput
 from padcheck.core.run import BackendInfo
 from padcheck.drivers.sweep.document import proven_result
@@ -57,10 +58,20 @@ def _check_complete(paths: Sequence[Path], reports: list[Any]) -> None:
         raise BadInput(*problems)
 
 
+def _tally_of(report: Any) -> Tally:
+    """A shard without accounts still shows how many cases a working backend left unsupported."""
+    tally = Tally.from_json(report["covered"], report["shard"])
+    if "accounts" not in report["shard"]:
+        for name in (entry["name"] for entry in report["backends"] if "error" not in entry):
+            if unsupported := tally.cases - tally.checked_on(name):
+                tally.accounts[name].reasons[UNRECORDED] = unsupported
+    return tally
+
+
 def _merged(reports: list[Any]) -> Sweep:
     tally, proofs, backends = Tally(), dict[Suspicion, Proof](), dict[str, BackendInfo]()
     for report in reports:
-        tally.merge(Tally.from_json(report["covered"], report["shard"]))
+        tally.merge(_tally_of(report))
         for (subject, *rest), (size, keys), written in report["shard"]["proofs"]:
             proof = Proof(Example(tuple(size), keys), proven_result(subject[0], written))
             suspicion = Suspicion(Subject(*subject), *rest)
@@ -75,12 +86,16 @@ def _merged(reports: list[Any]) -> Sweep:
         reduce_subject(subject, tally, lambda suspicion, _: proofs.get(suspicion), first["traits"])
         for subject in sorted({subject for subject, _ in tally.failures})
     ]
+    reduction = gathered(reductions, list(backends))
+    # Where a shard stopped early, a failure without a proof may never have been run alone.
+    for backend in {name for report in reports for name in report.get("unexamined", ())}:
+        del reduction.unconfirmed[backend]
     return Sweep(
         space=reports[0]["space"],
         ops=tuple(first["ops"]),
         digest=first["ranges"],
         total=sum(report["total"] for report in reports),
         tally=tally,
-        reduction=gathered(reductions, list(backends)),
+        reduction=reduction,
         backends=list(backends.values()),
     )

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 
+from padcheck.core.account import Account
 from padcheck.core.results import CaseResult
 from padcheck.core.run import BackendInfo, Run, Swept
 from padcheck.core.text import counted
@@ -42,6 +44,23 @@ class Sweep:
         return {backend.name: self.tally.checked_on(backend.name) for backend in self.backends}
 
     @property
+    def accounts(self) -> dict[str, Account]:
+        return {backend.name: self.tally.account_of(backend.name) for backend in self.backends}
+
+    @property
+    def failed(self) -> dict[str, int]:
+        """For each backend, how many cases failed, whether or not they made a finding."""
+        return {backend.name: self.tally.failed_on(backend.name) for backend in self.backends}
+
+    @property
+    def unexamined(self) -> Counter[str]:
+        """By backend: failures never run alone, since the sweep or the backend stopped."""
+        left = Counter(self.failed) - self.reduction.unconfirmed
+        for finding in self.findings:
+            left[finding.backend] -= finding.count
+        return +left
+
+    @property
     def coverage(self) -> str:
         verb = "Interrupted after" if self.interrupted else "Covered"
         shard = f" in shard {self.shard[0]}/{self.shard[1]}" if self.shard else ""
@@ -65,9 +84,22 @@ class Sweep:
         ]
         complete = self.covered == self.total and not self.shard and not self.interrupted
         swept = Swept(
-            self.checked, self.coverage, notes, self.ops, self.digest, complete, self.interrupted
+            self.checked,
+            self.coverage,
+            notes,
+            self.ops,
+            self.digest,
+            complete,
+            self.interrupted,
+            self.accounts,
+            self.failed,
+            self.total - self.covered,
         )
-        return Run(cases, self.backends, self.left_out, swept=swept)
+        incomplete = None
+        if unexamined := self.unexamined:
+            failures = f"{counted(unexamined.total(), 'failure')} on {', '.join(unexamined)}"
+            incomplete = f"the sweep stopped before it had examined {failures}; run it again"
+        return Run(cases, self.backends, self.left_out, swept=swept, incomplete=incomplete)
 
     @property
     def problems(self) -> list[str]:

@@ -6,11 +6,13 @@ import json
 import re
 import zlib
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from padcheck.core.account import Account, Reason
 from padcheck.core.case import Case
+from padcheck.core.outcome import Outcome
 from padcheck.core.verdict import Verdict
 from padcheck.drivers.sweep.order import Size, size_of
 from padcheck.ops.registry import build_case
@@ -76,6 +78,10 @@ class Tally:
     failures: defaultdict[tuple[Subject, Symptom], Failures] = field(
         default_factory=lambda: defaultdict(Failures)
     )
+    accounts: defaultdict[str, Account] = field(default_factory=lambda: defaultdict(Account))
+    """By backend. A kernel may word each case's reason anew, so its reasons lose their numbers."""
+    wordings: dict[tuple[str, str], str] = field(default_factory=dict)
+    """By backend and reason without numbers: the reason itself, if it never had other numbers."""
     facts: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Of each backend that started."""
     not_started: dict[str, str] = field(default_factory=dict)
@@ -88,9 +94,35 @@ class Tally:
             self.checked[subject].update(counts)
         for key, failures in other.failures.items():
             self.failures[key].merge(failures)
+        for backend, account in other.accounts.items():
+            self.accounts[backend].merge(account)
+        for (backend, pattern), wording in other.wordings.items():
+            self._note_wording(backend, pattern, wording)
         self.facts |= other.facts
         self.overdue |= other.overdue
         self.not_started |= other.not_started
+
+    def add_unsupported(self, backend: str, outcome: Outcome) -> None:
+        text = outcome.message
+        if outcome.obstacle == "declined":
+            text = refusal_pattern(text)
+            self._note_wording(backend, text, outcome.message)
+        self.accounts[backend].reasons[Reason(outcome.obstacle, text)] += 1
+
+    def _note_wording(self, backend: str, pattern: str, wording: str) -> None:
+        if self.wordings.setdefault((backend, pattern), wording) != wording:
+            self.wordings[backend, pattern] = pattern
+
+    def account_of(self, backend: str) -> Account:
+        account = self.accounts.get(backend, Account())
+        reasons: Counter[Reason] = Counter()
+        for (obstacle, text), count in account.reasons.items():
+            reasons[Reason(obstacle, self.wordings.get((backend, text), text))] += count
+        return replace(account, compared=self.checked_on(backend), reasons=reasons)
+
+    def failed_on(self, backend: str) -> int:
+        own = (each for (subject, _), each in self.failures.items() if subject.backend == backend)
+        return sum(each.traits.total() for each in own)
 
     def checked_on(self, backend: str) -> int:
         return sum(n.total() for subject, n in self.checked.items() if subject.backend == backend)
@@ -109,6 +141,15 @@ class Tally:
                 [*key, counts(each.traits), each.smallest, each.checksum]
                 for key, each in sorted(self.failures.items())
             ],
+            "accounts": {
+                backend: {
+                    "reasons": each.ranked_reasons(),
+                    "valueless": sorted(each.valueless.items()),
+                    "remarks": sorted(each.remarks.items()),
+                }
+                for backend, each in sorted(self.accounts.items())
+            },
+            "wordings": sorted(self.wordings.items()),
         }
 
     @classmethod
@@ -125,6 +166,15 @@ class Tally:
             key = Subject(*subject), Symptom(verdict, refusal, tuple(causes), doubt)
             examples = [Example(tuple(size), keys) for size, keys in smallest]
             tally.failures[key] = Failures(counts(traits), examples, checksum)
+        # The first shards in this format had neither of these keys.
+        for backend, entry in written.get("accounts", {}).items():
+            tally.accounts[backend] = Account(
+                reasons=Counter({Reason(*reason): int(n) for reason, n in entry["reasons"]}),
+                valueless=Counter({why: int(n) for why, n in entry["valueless"]}),
+                remarks=Counter({remark: int(n) for remark, n in entry["remarks"]}),
+            )
+        for (backend, pattern), wording in written.get("wordings", []):
+            tally.wordings[backend, pattern] = wording
         return tally
 
 

@@ -16,7 +16,6 @@ from padcheck.core.case import Case
 from padcheck.core.chain import on_input
 from padcheck.core.layer import Tensors
 from padcheck.core.outcome import Outcome
-from padcheck.core.program import program_of
 from padcheck.core.text import one_line, shape_text
 from padcheck.engine.workers.memory import allowance
 from padcheck.engine.workers.process import Died, Hung, Process, how_it_ended
@@ -137,6 +136,7 @@ class Session:
             return unsupported[min(unsupported)]
         first, *later = case.chain
         outcome = self.ask(first, first.tensors_with(data.x))
+        remarks = list(outcome.remarks)
         for number, written in enumerate(later, 2):
             if outcome.shape is None:
                 break
@@ -146,7 +146,8 @@ class Session:
             x = np.zeros(step.x_shape) if outcome.values is None else outcome.values
             with np.errstate(over="ignore"):
                 outcome = self.ask(step, step.tensors_with(x.astype(np.float32)))
-        return outcome
+            remarks += outcome.remarks
+        return outcome._replace(remarks=tuple(dict.fromkeys(remarks)))
 
     def spell(self, trials: Sequence[Task]) -> tuple[dict[int, Outcome], dict[int, Call]]:
         """By index: the trials that are unsupported, and the others' calls."""
@@ -155,17 +156,22 @@ class Session:
         unsupported, calls = {}, {}
         for index, (case, data) in enumerate(trials):
             try:
-                call = self.backend.spell_program(program_of(case), data)
+                call = self.backend.spell_case(case, data)
                 calls[index] = replace(call, memory=allowance(case))
             except Unsupported as reason:
-                unsupported[index] = Outcome("unsupported", message=str(reason))
+                unsupported[index] = Outcome(
+                    "unsupported", message=str(reason), obstacle=reason.obstacle
+                )
         return unsupported, calls
 
     def call(self, calls: Sequence[Call]) -> Iterator[Outcome]:
         sent = [self.backend.fuse([call]) for call in calls]
         replies = self._replies(sent, False, [call.memory for call in calls])
         for call, reply in zip(calls, replies, strict=True):
-            yield reply if isinstance(reply, Outcome) else _outputs(reply, [call])[0]
+            if isinstance(reply, Outcome):
+                yield _remarked(reply, call)
+            else:
+                yield _outputs(reply, [call])[0]
 
     def call_fused(self, calls: Sequence[Call]) -> list[Outcome] | None:
         """Two or more calls as one. None if that fails."""
@@ -218,8 +224,13 @@ def _refusal(reply: dict[str, Any]) -> Outcome | None:
     if "died" in reply:
         return Outcome("crash", message=one_line(how_it_ended(reply["died"], reply["last_words"])))
     if "unsupported" in reply:
-        return Outcome("unsupported", message=one_line(reply["unsupported"]) or "it declines")
-    return Outcome("error", message=one_line(reply["error"]))
+        reason = one_line(reply["unsupported"]) or "it raises NotImplementedError"
+        return Outcome("unsupported", message=reason, obstacle="declined")
+    return Outcome("error", message=one_line(reply["error"]), traceback=reply.get("traceback", ""))
+
+
+def _remarked(outcome: Outcome, call: Call) -> Outcome:
+    return outcome._replace(remarks=(call.remark,)) if call.remark else outcome
 
 
 def _outputs(reply: Reply, calls: Sequence[Call]) -> list[Outcome]:
@@ -234,4 +245,4 @@ def _outputs(reply: Reply, calls: Sequence[Call]) -> list[Outcome]:
             # An array of no bytes, so that the shape is rearranged as values would be.
             hollow = np.empty([max(length or 0, 0) for length in shape], np.dtype([]))
             outcomes.append(Outcome("output", call.result(hollow).shape))
-    return outcomes
+    return list(map(_remarked, outcomes, calls))

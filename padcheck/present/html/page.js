@@ -82,6 +82,7 @@ function showDetails(row, backend, button) {
     el('dl', {}, facts),
     values || null,
     drawn || null,
+    code('Traceback', cell.traceback),
     code('Port', cell.port),
     code('Repro script', cell.script),
     tooLarge && el('p', { class: 'faint' }, 'padcheck repro writes a script for this case.'),
@@ -156,11 +157,15 @@ const summary = el(
   el('tr', {}, headings.map((name) => el('th', {}, name))),
   totals.map((row) => el('tr', {}, row.map((text) => el('td', {}, text)))),
 );
-const notes = data.notes.map((note) => el('p', {}, note));
+const paragraph = ([depth, text]) => el('p', { class: `depth-${depth}` }, text);
+const notes = data.notes.map(paragraph);
+const noteCount = data.notes.filter(([depth]) => depth === 0).length;
 const hasMismatch = allCells.some((cell) => cell.cause);
 filled(document.body, {}, [
   el('h1', {}, `padcheck: ${data.headline}`),
-  el('details', hasMismatch ? {} : { open: '' }, el('summary', {}, `Backends and notes (${notes.length})`), summary, notes),
+  data.caveats && el('p', { class: 'caveats' }, data.caveats),
+  data.notices.map(paragraph),
+  el('details', hasMismatch ? {} : { open: '' }, el('summary', {}, `Backends and notes (${noteCount})`), summary, notes),
   filters,
   el('main', {}, scroller, panel),
 ]);

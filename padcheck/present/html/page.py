@@ -17,17 +17,24 @@ from padcheck.core.text import printable
 from padcheck.drivers.details import Details
 from padcheck.drivers.pictures import Picture
 from padcheck.present.drawing import draw
-from padcheck.present.summary import (
-    backend_notes,
-    backend_table,
-    baseline_notes,
-    headline,
-    particulars,
+from padcheck.present.headline import caveats, headline
+from padcheck.present.notes import (
+    Note,
+    call_notes,
+    case_remarks,
+    outline,
+    remark_notes,
+    unsupported_notes,
+    valueless_notes,
+    warning_notes,
 )
-from padcheck.present.text import cause_ids, digits_to_tell_apart, number
+from padcheck.present.summary import backend_notes, backend_table, baseline_notes, particulars
+from padcheck.present.text import cause_ids, digits_to_tell_apart, number, printable_lines
 
 GRID_ROWS, GRID_COLUMNS = 8, 10
 DRAWN_WINDOWS, DRAWN_CELLS = 6, 24
+MOST_CALLS, MOST_NAMES = 8, 20
+"""At the top of the page. Each case's own panel has its call and its warnings."""
 _HERE = Path(__file__).parent
 
 
@@ -67,18 +74,34 @@ def _page_data(run: Run, details: Details) -> dict[str, Any]:
         {
             "name": each.case.name,
             "op": each.case.op,
-            "about": [each.case.describe(), each.case.description, each.case.source],
+            "about": [
+                each.case.describe(),
+                *case_remarks(each.case),
+                each.case.description,
+                each.case.source,
+            ],
             "words": " ".join([*each.case.tags, *each.nodes]),
             "cells": {r.label: _cell(each, r, details, texts) for r in each.results},
         }
         for each in run.cases
     ]
     live = [printable(backend.name) for backend in run.backends]
-    notes = [*run.problems, *baseline_notes(run), *backend_notes(run.backends, run.left_out)]
-    notes += [f"Not read: {node}: {reason}" for node, reason in run.unread]
+    cases, accounts = [each.case for each in run.cases], run.accounts()
+    sentences = [*baseline_notes(run), *backend_notes(run.backends, run.left_out)]
+    sentences += [f"Not read: {node}: {reason}" for node, reason in run.unread]
+    sentences += run.swept.notes if run.swept else []
+    notes = [*unsupported_notes(accounts), *valueless_notes(accounts), *map(Note, sentences)]
+    notices = [
+        *map(Note, run.problems),
+        *warning_notes(cases, MOST_NAMES),
+        *call_notes(cases, MOST_CALLS),
+        *remark_notes(accounts),
+    ]
     return {
         "headline": headline(run),
-        "notes": notes + (run.swept.notes if run.swept else []),
+        "caveats": " ".join(caveats(run)),
+        "notices": outline(notices),
+        "notes": outline(notes),
         "summary": backend_table(run),
         "backends": live,
         "rows": rows,
@@ -95,6 +118,8 @@ def _cell(each: CaseResult, result: Result, details: Details, texts: _Texts) -> 
     if not result.is_mismatch:
         return cell
     cell |= {"cause": cause_ids(result), "kind": result.kind, "fails": result.fails}
+    if result.traceback:
+        cell["traceback"] = [texts[line] for line in printable_lines(result.traceback)]
     pictures, script = details[each.case.name, result.label]
     cell |= {"grids": _grids(each, result), "drawings": list(map(_drawing, pictures))}
     if script:
@@ -104,6 +129,8 @@ def _cell(each: CaseResult, result: Result, details: Details, texts: _Texts) -> 
 
 def _grids(each: CaseResult, result: Result) -> list[Any]:
     """Expected and actual: the last two spatial axes, around the first difference."""
+    if result.comparison.only_alone:
+        return []
     case, difference = each.case, result.difference
     digits = digits_to_tell_apart(*difference.first) if difference else 5
     if difference and difference.wrong is None:  # A large output keeps only a stretch of cells.

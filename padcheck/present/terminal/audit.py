@@ -86,7 +86,8 @@ def _hazard(audit: Audit, each: CaseResult, result: Result, out: Writer) -> None
         if result.standing:
             out.paragraph(printable(result.standing.change), 4)
     else:
-        out.paragraph(f"{label}: can't spell it: {printable(result.message)}", 2, 2, "yellow")
+        state = "can't spell it" if _cannot_spell(result) else "not compared"
+        out.paragraph(f"{label}: {state}: {cause_text(result)}", 2, 2, "yellow")
     port, sizes = result.hazard
     if sizes and audit.sizes:
         unread = [size for size in audit.sizes if not any(size in part for part in sizes)]
@@ -97,6 +98,10 @@ def _hazard(audit: Audit, each: CaseResult, result: Result, out: Writer) -> None
         out.paragraph(f"{'Port' if code else 'No port'}: {printable(note)}", 4, 2)
         for line in (code or "").splitlines():
             out.line(f"      {line}", "green")
+
+
+def _cannot_spell(result: Result) -> bool:
+    return result.obstacle in ("inexpressible", "forbidden")
 
 
 def _comparison(each: CaseResult, result: Result) -> str:
@@ -126,10 +131,16 @@ def _coverage(run: Run) -> str:
     def layers(cases: Iterable[CaseResult]) -> int:
         return len({node for each in cases for node in each.nodes})
 
-    unspelled = (each for each in run.cases if "unsupported" in [r.verdict for r in each.results])
+    unspelled = (each for each in run.cases if any(map(_cannot_spell, each.results)))
+    passed_over = (
+        each
+        for each in run.cases
+        if any(r.verdict == "unsupported" and not _cannot_spell(r) for r in each.results)
+    )
     counts = {
         "with a mismatch": layers(each for each in run.cases if each.mismatches),
         "that a backend can't spell": layers(unspelled),
+        "not compared on a backend": layers(passed_over),
     }
     found = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     unread = f" {counted(len(run.unread), 'layer')} couldn't be read." if run.unread else ""

@@ -16,7 +16,8 @@ from rich.text import Text
 from padcheck.core.results import CaseResult, Output, Result
 from padcheck.core.run import Run
 from padcheck.core.text import printable, shape_text
-from padcheck.present.summary import backend_notes, backend_table, baseline_notes, headline
+from padcheck.present.summary import backend_table
+from padcheck.present.terminal.ending import print_ending, print_tracebacks
 from padcheck.present.terminal.writer import Writer
 from padcheck.present.text import axis_letters, cause_text, cell_text, digits_to_tell_apart, number
 
@@ -85,6 +86,8 @@ def _sentence(result: Result) -> str:
 
 def _comparison(each: CaseResult, result: Result, width: int) -> list[Text]:
     """Expected, got, and where they first differ."""
+    if result.comparison.only_alone:
+        return [Text(), Text(), Text(f"step {result.step} alone")]
     reference, output, difference = each.reference, result.output, result.difference
     if reference is not None and difference is not None:
         first, digits = difference.offset, digits_to_tell_apart(*difference.first)
@@ -147,12 +150,11 @@ def plain_table(*headings: str, numeric: Sequence[str] = ()) -> Table:
 
 
 def print_summary(run: Run, console: Console) -> None:
+    out = Writer(console)
+    print_tracebacks(run.cases, out)
     headings, rows = backend_table(run)
     table = plain_table(*headings[:2], numeric=headings[2:])
     for row in rows:
         table.add_row(*map(Text, row))
     console.print(table)
-    out = Writer(console)
-    for note in (*backend_notes(run.backends, run.left_out), *baseline_notes(run)):
-        out.paragraph(note)
-    out.paragraph(headline(run), style="bold red" if run.exit_status else "bold green")
+    print_ending(run, out)
