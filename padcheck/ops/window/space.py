@@ -71,7 +71,7 @@ def complete_parts(
         by_axis = {
             key: on_axis(rank, axis, window[key], neutral)
             for key, neutral in case.axis_keys.items()
-            if not isinstance(window[key], str)
+            if key in window and not isinstance(window[key], str)
         }
         shape = {"shape": on_axis(rank, axis, size), "layout": "DHW"[-rank:]}
         return {"op": op, **shape, **window, **by_axis}
