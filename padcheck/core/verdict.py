@@ -47,17 +47,27 @@ def why_valueless(answer: Answer | None, outcome: Outcome) -> Valueless | None:
         return "no-output"
     if outcome.status == "output" and outcome.values is None:
         return "shape-only"
-    return "undefined" if answer.defines_nothing() else None
+    return "undefined" if answer.undefined.all() else None
+
+
+def plainly_matches(answer: Answer | None, outcome: Outcome) -> bool:
+    """Whether every cell has the reference's value, so that no tolerance need be worked out."""
+    if answer is None or outcome.values is None or outcome.shape != answer.values.shape:
+        return False
+    got, expected = outcome.values, answer.values
+    if (got == expected).all():
+        return True
+    with np.errstate(all="ignore"):
+        is_close = (abs(got - expected) <= ROUNDOFF * abs(expected)).all()
+    return bool(is_close and np.isfinite(expected).all())
 
 
 def differing(answer: Answer, outcome: Outcome) -> Array | None:
     """The cells that are wrong in an outcome of the right shape, or None if none is."""
-    got, expected = outcome.values, answer.values
-    if got is None or (got == expected).all():
+    got = outcome.values
+    if got is None or plainly_matches(answer, outcome):
         return None
     with np.errstate(all="ignore"):
-        if (abs(got - expected) <= ROUNDOFF * abs(expected)).all() and np.isfinite(expected).all():
-            return None
         error = _error(answer, outcome)
         wrong = _beyond(answer.tolerance, answer, error)
         if wrong.any() and np.any(further := _transform_allowance(answer, error)):

@@ -32,16 +32,16 @@ def compared(trial: Trial) -> Comparison:
 
 
 def valueless_of(trial: Trial) -> Valueless | None:
-    """For a trial that is ok. A case's own data, unlike a sweep's, may overflow in every cell."""
+    """For a trial that is ok. Most are settled without working out each cell's tolerance."""
     _, data, answer, outcome = trial
-    why = why_valueless(answer, outcome)
-    if why is None and answer and not _is_moderate(data) and answer.undefined.all():
-        return "undefined"
-    return why
+    has_values = outcome.values is not None
+    if answer and has_values and _is_moderate(data) and not answer.defines_nothing():
+        return None
+    return why_valueless(answer, outcome)
 
 
 def _is_moderate(data: Tensors) -> bool:
-    """Whether no sum can overflow, which spares working out each cell's tolerance."""
+    """Whether no sum can overflow, which would leave its cell undefined."""
     return all(part is None or abs(part).max(initial=0) < MODERATE for part in data)
 
 

@@ -18,7 +18,7 @@ from padcheck.core.probing import Ask
 from padcheck.core.ranges import Ranges
 from padcheck.core.traits import refusal_mask
 from padcheck.core.trial import Trial
-from padcheck.core.verdict import Verdict, judge, why_valueless
+from padcheck.core.verdict import Verdict, judge, plainly_matches, why_valueless
 from padcheck.drivers.sweep.batching import Batcher, CallKind
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.drivers.sweep.tally import Subject, Symptom, Tally, refusal_pattern
@@ -141,11 +141,14 @@ class Checker:
 
 def _count(backend: str, trial: Trial, traits: int, symptoms: Symptoms, tally: Tally) -> None:
     case, _, answer, outcome = trial
-    subject, verdict = Subject(backend, case.op, case.grad or ""), judge(answer, outcome)
+    subject = Subject(backend, case.op, case.grad or "")
     tally.checked[subject][traits] += 1
     for remark in outcome.remarks:
         tally.accounts[backend].remarks[remark] += 1
-    if verdict != "ok":
+    # Asking whether these cells are defined too would cost a third as much as the reference.
+    if plainly_matches(answer, outcome):
+        return
+    if (verdict := judge(answer, outcome)) != "ok":
         key = subject, symptoms.of(trial, verdict, traits)
         tally.failures[key].add(case, traits, outcome.shape)
     elif valueless := why_valueless(answer, outcome):
