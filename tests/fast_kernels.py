@@ -44,7 +44,7 @@ def fft(x, w, pad):
 
 def _impulse(x):
     impulse = np.zeros_like(x)
-    impulse[0, 0, 1, 1] = 0.7
+    impulse[0, -1, 1, 1] = 0.7
     return impulse
 
 
@@ -68,10 +68,10 @@ def faults(kernel, data):
     """What a kernel with each fault gives."""
     x, w = data.x, data.w
     fewer_taps = w.copy()
-    fewer_taps[0, 0, 1, 1] = 0
+    fewer_taps[0, -1, 1, 1] = 0
     # One cell of the padding holds a cell of the input, as a wrong border would.
     leaking = padded(x, 1)
-    leaking[0, 0, 0, 2] = x[0, 0].max()
+    leaking[0, -1, 0, 2] = x[0, -1].max()
     return {
         "shift": kernel(np.roll(padded(x, 1), -1, axis=3), w, 0),
         "dropped tap": kernel(x, fewer_taps, 1),

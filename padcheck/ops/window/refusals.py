@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from padcheck.core.probing import Changes
+from padcheck.core.probing import Changes, sibling
 from padcheck.core.refusal import Refusal
 from padcheck.core.windows import same_total
 from padcheck.ops.window.case import Windowed
@@ -79,6 +79,19 @@ def padding_refused(case: Windowed) -> Iterator[Refusal]:
             ]
             yield Refusal("uneven-padding-refused", sentence, uneven, [plain_geometry(case, 1)])
             return
+
+
+def row_refused(case: Windowed) -> Iterator[Refusal]:
+    if case.rank > 1:
+        return
+    row = sibling(case, **plain_geometry(case) | ({"pad": case.pad} if case.is_same else {}))
+    if row is not None:
+        image = row.rearranged("NCHW")
+        keys = {"shape": image.shape, "layout": image.layout, **image.entries_by_axis()}
+        sentence = "a 1-D case is refused, and works as an image of height 1"
+        if case.is_same:
+            sentence = f"with {case.pad}, {sentence}"
+        yield Refusal("1d-refused", sentence, [row], [row.changed(**keys)])
 
 
 def batch_refused(case: Windowed) -> Iterator[Refusal]:

@@ -30,10 +30,8 @@ LOW = float(np.finfo(np.float32).min)
         ("openvino", "ceil-window-starts-in-padding", [1, 3, LOW], "ceil-keeps-outside-window", "bug"),
         ("openvino", "max-of-minus-infinity", [LOW], "max-starts-at-lowest", "unspecified"),
         ("opencv-dnn", "same-dilated-conv", [31, 42, 53, 4, 5], "same-ignores-dilation", "bug"),
-        ("opencv-dnn", "same-dilated-max-pool", [2, 3, 4, 5, 5], "dilation-ignored", "bug"),
         ("opencv-dnn", "ceil-avg-divisor", [1.5, 3, 4], "divisor-skips-padding", "bug"),
-        ("opencv-dnn", "max-of-minus-infinity", [LOW], "max-starts-at-lowest", "unspecified"),
-        ("opencv-dnn", "same-conv-transpose", [10, 102, 20], "transposed-same-trimmed", "bug"),
+        ("opencv-dnn", "same-conv-transpose", None, "1d-refused", "unspecified"),
     ],
 )  # fmt: skip
 def test_reported_faults_show_live(shipped, backend, name, seen, cause, kind):
@@ -93,7 +91,7 @@ FAULTS = {
         ("ceil-keeps-outside-window", ramp("max_pool", [1], filter=1, stride=2, pad=[[1, 0]], ceil=True), [LOW, LOW]),
     ],
     "opencv-dnn": [
-        ("same-skips-padding", ramp("max_pool", [5], filter=3, stride=4, pad="same"), [3, 5]),
+        ("same-skips-padding", ramp("max_pool", [1, 5], filter=[1, 3], stride=[1, 4], pad="same"), [3, 5]),
         ("pads-made-even", ramp("conv", [3], filter=2, weights="ones", pad=[[1, 0]]), [1, 3, 5, 3]),
         ("last-window-dropped", ramp("max_pool", [1, 2], filter=[1, 2], stride=1, pad=[[0, 0], [2, 1]]), [0, 1, 2]),
         ("padding-window-dropped", ramp("max_pool", [2], filter=1, stride=1, pad=1), [0, 1, 2]),
