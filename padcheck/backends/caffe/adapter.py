@@ -58,7 +58,7 @@ def _even_padding(case: Windowed, lessened: Sequence[int] | None = None) -> list
     require(not case.is_same, "it takes padding only as numbers")
     ends = zip(case.pairs, lessened or [0] * case.rank, strict=True)
     even = all(before == after - less for (before, after), less in ends)
-    require(even, "padding is the same at both ends of an axis")
+    require(even, "it takes one pad for both ends of an axis")
     return [before for before, _ in case.pairs]
 
 
@@ -110,7 +110,7 @@ def _pool(method: str, case: Pooling, data: Tensors) -> Call:
     form, padding = _image_form(case), _even_padding(case)
     require(not case.is_dilated, "its pooling has no dilation")
     exact = all((a.size + a.before + a.after - a.span) % a.stride == 0 for a in case.axes)
-    require(case.ceil or exact, "its pooling always rounds the size up, which is ceil: true")
+    require(case.ceil or exact, "in 1.0 its pooling always rounds the size up, as ceil: true does")
     pairs = {
         "kernel": form.spatial(case.filter, 1),
         "stride": form.spatial(case.stride, 1),
@@ -180,10 +180,12 @@ class Caffe(PythonBackend):
         return launch._replace(setup={**launch.setup, "forks": True})
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
+        require(not case.pads_by_copying, "its convolution pads only with zeros")
         return _convolution("Convolution", case, data, _even_padding(case))
 
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
-        return _convolution("Deconvolution", case, data, _even_padding(case, case.output_padding))
+        # It has no output padding or size, but either may only even out the crop.
+        return _convolution("Deconvolution", case, data, _even_padding(case, case.added_cells))
 
     def max_pool(self, case: Pooling, data: Tensors) -> Call:
         return _pool("MAX", case, data)

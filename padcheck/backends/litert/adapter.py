@@ -17,6 +17,7 @@ from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.resizing import (
     coordinate_rule,
     fixed_resize_rules,
+    method_named,
     size_for_api_without_scale,
 )
 from padcheck.backends.tensorflow.adapter import PADDING_CLAIMS
@@ -38,6 +39,7 @@ _RESIZES = {
     "nearest": ("RESIZE_NEAREST_NEIGHBOR", "ResizeNearestNeighbor"),
     "linear": ("RESIZE_BILINEAR", "ResizeBilinear"),
 }
+_COORDINATES = ("asymmetric", "align_corners", "half_pixel")
 
 
 def _form(case: Case) -> Form:
@@ -62,14 +64,20 @@ def _per_axis(field: str, values: Sequence[int], case: Case) -> dict[str, object
 
 def _window(case: Windowed) -> dict[str, object]:
     require(case.pad != "same_lower", "it has no same_lower padding")
-    require(case.is_same or not case.is_padded, "its ops take padding only as SAME or VALID")
+    require(
+        case.is_same or not case.is_padded, "its convolutions and pools pad only as SAME or VALID"
+    )
     window = {"padding": f"fb.Padding.{'SAME' if case.is_same else 'VALID'}"}
     dilations = _per_axis("dilation{}Factor", case.dilation, case) if case.is_dilated else {}
     return window | _per_axis("stride{}", case.stride, case) | dilations
 
 
-def _with_weights(code: str, case: Convolution, data: Tensors, place: Rearrange) -> Call:
-    """As in the converter's models, a layer without a bias has one of zeros."""
+def _optional_bias(case: Convolution) -> list[str]:
+    return [] if case.bias is None else ["b"]
+
+
+def _with_bias(code: str, case: Convolution, data: Tensors, place: Rearrange) -> Call:
+    """The converter gives the two forward 2-D ops a bias of zeros where a layer has none."""
     bias = np.zeros(case.out_channels, np.float32) if data.bias is None else data.bias
     return Call.of(code, data._replace(bias=bias), _form(case), place)
 
@@ -97,29 +105,33 @@ class LiteRt(LiteRtSteps, PythonBackend):
     )
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
+        require(not case.pads_by_copying, "its convolutions pad only with zeros")
         form, window, operands = _form(case), _window(case), ["x", "w", "b"]
         if case.rank == 3:
             require(case.groups == 1, "CONV_3D has no groups")
-            code = _run("CONV_3D", "Conv3D", operands, **window)
-            return _with_weights(code, case, data, form.filter_first)
+            code = _run("CONV_3D", "Conv3D", ["x", "w", *_optional_bias(case)], **window)
+            return Call.of(code, data, form, form.filter_first)
         if case.is_depthwise:
             window["depthMultiplier"] = case.out_channels // case.groups
             code = _run("DEPTHWISE_CONV_2D", "DepthwiseConv2D", operands, **window)
-            return _with_weights(code, case, data, lambda w: form.place(w.swapaxes(0, 1)))
-        return _with_weights(_run("CONV_2D", "Conv2D", operands, **window), case, data, form.place)
+            return _with_bias(code, case, data, lambda w: form.place(w.swapaxes(0, 1)))
+        return _with_bias(_run("CONV_2D", "Conv2D", operands, **window), case, data, form.place)
 
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
         require(case.groups == 1, "its transposed convolutions have no groups")
         require(case.rank == 3 or not case.is_dilated, "TRANSPOSE_CONV has no dilation")
-        fits = all(cells < s for cells, s in zip(case.output_padding, case.stride, strict=True))
-        require(fits, "the output shape can add only fewer cells than the stride")
         form, window = _form(case), _window(case)
-        operands = [_integers(form.shape(case.y_shape)), "w", "x", "b"]
+        require(not (case.is_same and any(case.output_padding)), "it has no output padding")
+        require(
+            case.is_adjoint_size,
+            "it pads as a forward convolution, and none maps this size to the input's",
+        )
+        operands = [_integers(form.shape(case.y_shape)), "w", "x", *_optional_bias(case)]
         if case.rank == 3:
             code = _run("CONV_3D_TRANSPOSE", "Conv3D", operands, **window)
-            return _with_weights(code, case, data, form.filter_first)
+            return Call.of(code, data, form, form.filter_first)
         code = _run("TRANSPOSE_CONV", "TransposeConv", operands, **window)
-        return _with_weights(code, case, data, lambda w: form.place(w.swapaxes(0, 1)))
+        return Call.of(code, data, form, lambda w: form.place(w.swapaxes(0, 1)))
 
     def _pool(self, op: str, case: Pooling, data: Tensors) -> Call:
         require(case.rank < 3, "its pools take only images")
@@ -155,17 +167,16 @@ class LiteRt(LiteRtSteps, PythonBackend):
 
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
         require(case.rank < 3, "it resizes only images")
-        require(case.method in ("nearest", "linear"), f"it has no {case.method} resize")
+        op, options = method_named(case, _RESIZES)
         require(not case.filters, "it doesn't antialias")
         form, rule = _form(case), coordinate_rule(case)
-        require(rule != "pytorch_half_pixel", "it has no pytorch_half_pixel coordinates")
-        op, options = _RESIZES[case.method]
+        require(rule in _COORDINATES, f"it has no {rule} coordinates")
         size = _integers(form.spatial(size_for_api_without_scale(case), 1))
         flags = {"alignCorners": rule == "align_corners", "halfPixelCenters": rule == "half_pixel"}
         return Call.of(_run(op, options, ["x", size], **flags), data, form)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
-        require(not case.negative_pad, "its padding only adds cells")
+        require(not case.negative_pad, "PAD, PADV2 and MIRROR_PAD only add cells")
         require(case.mode not in ("edge", "wrap"), f"its pads have no {case.mode} mode")
         require_mirror_fits(case)
         pairs = int32(listed_pairs(case))

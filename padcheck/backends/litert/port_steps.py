@@ -41,4 +41,4 @@ class LiteRtSteps(ExpressionSteps):
         return f"np.float32({numbers}).reshape({shape})"
 
     def unpool_by_indices(self, case: UnpoolByIndices, data: Tensors) -> Call:
-        raise Unsupported("padcheck knows no pool with indices in LiteRT")
+        raise Unsupported("padcheck knows no pool with indices in LiteRT", obstacle="unchecked")

@@ -8,6 +8,7 @@ from padcheck.backends.padding import require_mirror_fits
 from padcheck.core.layer import Tensors
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.pad.case import PadCase
+from padcheck.ops.resize.case import ResizeCase
 
 _PRELUDE = """\
 import sys
@@ -32,6 +33,10 @@ class OpenVino(OnnxBackend):
 
     def crop_and_resize(self, case: CropAndResizeCase, data: Tensors) -> Call:
         raise Unsupported("its Interpolate has no tf_crop_and_resize coordinates")
+
+    def resize(self, case: ResizeCase, data: Tensors) -> Call:
+        require(not case.half_pixel_symmetric, "its Interpolate has no half_pixel_symmetric")
+        return super().resize(case, data)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
         require(case.mode != "wrap", "its Pad has no wrap mode")

@@ -80,6 +80,8 @@ def test_each_layer_and_gradient_is_spelled_rightly():
         ("conv", {"pad": "same"}, "only as numbers"),
         ("conv", {"pad": [[0, 1]]}, "both ends"),
         ("conv_transpose", {"stride": 2, "output_padding": 1}, "both ends"),
+        ("conv_transpose", {"stride": 2, "size": 11}, "both ends"),
+        ("conv", {"pad": 1, "pad_mode": "edge"}, "only with zeros"),
     ],
 )
 def test_what_it_has_no_argument_for_is_unsupported(session, op, keys, reason):

@@ -22,6 +22,10 @@ SPELLINGS = [
     ("TRANSPOSE_CONV", case("conv_transpose", **IMAGE, **WINDOW, out_channels=2, bias=[1, 2])),
     ("TRANSPOSE_CONV", case("conv_transpose", [4], filter=3, stride=2, output_padding=1)),
     ("CONV_3D_TRANSPOSE", case("conv_transpose", **VOLUME, **WINDOW_3D, bias=[1, 2, 3])),
+    ("TRANSPOSE_CONV", case("conv_transpose", **IMAGE, **WINDOW, size=[19, 17])),
+    ("TRANSPOSE_CONV", case("conv_transpose", [4], filter=3, stride=2, size=10)),
+    ("CONV_3D", case("conv", **VOLUME, **WINDOW_3D)),
+    ("CONV_3D_TRANSPOSE", case("conv_transpose", **VOLUME, **WINDOW_3D)),
     ("MAX_POOL_2D", case("max_pool", **IMAGE, **WINDOW)),
     ("AVERAGE_POOL_2D", case("avg_pool", **IMAGE, **WINDOW)),
     ("L2_POOL_2D", case("lp_pool", **IMAGE, filter=1, stride=[3, 2])),
@@ -47,6 +51,20 @@ def test_each_builtin_op_is_reached_and_right():
     for op, made in SPELLINGS:
         assert f'run("{op}"' in backend.spell(made, made.tensors()).code
     assert [result.verdict for result in results_on("litert", cases)] == ["ok"] * len(cases)
+
+
+def test_what_its_ops_cannot_say_is_not_sent_as_something_else():
+    same = {"filter": 3, "stride": 2, "pad": "same"}
+    cases = [
+        case("conv", [5], pad_mode="reflect", **same),
+        case("conv_transpose", [3], size=9, **same),
+        case("conv_transpose", [3], size=6, output_padding=1, **same),
+        case("resize", [4], size=8, method="lanczos3"),
+        case("resize", [4], scale=1.6, method="linear", coordinates="half_pixel_symmetric"),
+        case("resize", [4], scale=1.7, method="linear", round_size=True),
+        case("resize", [4, 5], size=[3, 3], method="linear", keep_aspect="not_larger"),
+    ]
+    assert {result.verdict for result in results_on("litert", cases)} == {"unsupported"}
 
 
 def test_everyday_layers_raise_no_alarm(shipped):
