@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
-from padcheck.backends.call import Call, Unsupported, require
+from padcheck.backends.call import Call, Unsupported, require_covered
 from padcheck.backends.notation import Notation
 from padcheck.backends.programs import ROW, as_image, joined, spell_steps, with_own_weights
+from padcheck.backends.readers import speller_of
 from padcheck.backends.script_data import Check
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array, Tensors
-from padcheck.core.program import Program, Step, with_cases
+from padcheck.core.program import Program, Step, program_of, with_cases
 from padcheck.core.run import BackendInfo
 
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
@@ -76,6 +78,8 @@ class Backend(ABC):
 
     title: ClassVar[str]
     """The framework's name in prose."""
+    framework: ClassVar[str] = ""
+    """Whose pasted calls it makes as they stand."""
     language: ClassVar[Literal["python", "javascript"]] = "python"
     slow: ClassVar[bool] = False
     """Slow starters run only when named, or with -b all."""
@@ -140,7 +144,19 @@ class Backend(ABC):
     def require_asked_for(self, feature: str) -> None:
         """Code that was written before a key existed would ignore it, and be blamed for that."""
         asked = not self.is_plug_in or getattr(self, feature, False)
-        require(asked, f"{type(self).__name__}.{feature} isn't set")
+        require_covered(asked, f"{type(self).__name__}.{feature} isn't set")
+
+    def spell_case(self, case: Case, data: Tensors) -> Call:
+        """One pasted call can stand for several steps."""
+        if case.is_chain and (spell := self._as_pasted(case)):
+            return spell(case, data)
+        return self.spell_program(program_of(case), data)
+
+    def _as_pasted(self, case: Case) -> Callable[[Case, Tensors], Call] | None:
+        if case.call is None or case.call.framework != self.framework or self.is_plug_in:
+            return None
+        speller = speller_of(case)
+        return None if speller is None else partial(speller, self)
 
     def spell_program(self, program: Program, data: Tensors) -> Call:
         """One call for all of the steps, so that a framework that builds a graph gets one."""
@@ -169,10 +185,11 @@ class Backend(ABC):
         return joined(program, calls, self.notation.join(program, calls), data)
 
     def _single_calls_only(self) -> Unsupported:
-        return Unsupported(f"padcheck writes only single native calls for {self.title}")
+        reason = f"padcheck writes only single native calls for {self.title}"
+        return Unsupported(reason, obstacle="unchecked")
 
     def spell(self, case: Case, data: Tensors) -> Call:
-        spell_op = getattr(self, case.op, None)
+        spell_op = self._as_pasted(case) or getattr(self, case.op, None)
         if spell_op is None and case.is_port_step:
             raise self._single_calls_only()
         if spell_op is None:

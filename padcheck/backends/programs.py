@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from padcheck.backends.call import Call, Form, require
+from padcheck.backends.call import Call, Form, require_covered
 from padcheck.backends.notation import array_names
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
@@ -29,7 +29,9 @@ def spell_steps(spell: Spell, program: Program, data: Tensors) -> dict[Step, Cal
         return spell(case, _step_data(case, data))
 
     calls = {step: spelled(step.case) for step in steps if not step.case.is_port_step}
-    require(data.dy is None, "padcheck adds steps only to forward passes, and this is a gradient")
+    require_covered(
+        data.dy is None, "padcheck adds steps only to forward passes, and this is a gradient"
+    )
     fixed = [step for step in steps if not step.case.takes_any_layout]
     calls |= {step: spelled(step.case) for step in fixed if step not in calls}
     if leading := fixed or list(calls):
@@ -66,7 +68,8 @@ def joined(program: Program, calls: Mapping[Step, Call], code: str, data: Tensor
     for step, call in calls.items():
         arrays |= {new: call.arrays[old] for old, new in array_names(step, calls).items()}
     place = next(filter(None, (call.place_weights for call in calls.values())), None)
-    return replace(calls[program[-1]], code=code, arrays=arrays, place_weights=place)
+    remark = " ".join(dict.fromkeys(call.remark for call in calls.values() if call.remark))
+    return replace(calls[program[-1]], code=code, arrays=arrays, place_weights=place, remark=remark)
 
 
 def as_image(case: C) -> C:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from functools import cached_property
 from math import prod
 from typing import Annotated, Any, ClassVar, Literal, Self
@@ -17,12 +18,15 @@ from padcheck.core.fields import (
     OneOrMore,
     check_fit,
     one_of,
+    plain,
     values_for,
     word_reader,
 )
+from padcheck.core.file_values import file_value, shortest_form
 from padcheck.core.layer import Answer, Array, Layer, Tensors
 from padcheck.core.limits import TENSOR_CELLS, KeyProblem, refuse_above
-from padcheck.core.stated import Label, Stated, Statement
+from padcheck.core.pasted import Pasted
+from padcheck.core.stated import Label, Statement
 from padcheck.core.text import counted, shape_text
 
 _read_layout = word_reader(layouts.Layout, NCL="NCW", NLC="NWC")
@@ -98,7 +102,10 @@ class Case(BaseModel):
             if axes not in (1, 2):
                 raise ValueError(f"missing, and never guessed for {axes} axes; add {fitting}")
             return fitting
-        layout = _read_layout(value)
+        by_side = {"channelsfirst": "NC{}", "channelslast": "N{}C"}.get(plain(str(value)))
+        if by_side and axes < 3:
+            raise ValueError(f"{value} needs N and C axes; add them to shape, or use {fitting}")
+        layout = by_side.format("DHW"[2 - axes :]) if by_side else _read_layout(value)
         if axes and len(layout) != axes:
             names = f"{layout} names {counted(len(layout), 'axis', 'axes')}"
             raise ValueError(f"{names}, but shape has {axes}; use {fitting}, or change the shape")
@@ -220,10 +227,10 @@ class Case(BaseModel):
         """The case as a file would hold it, leaving out what the defaults say."""
         keys = {}
         for key, field in type(self).model_fields.items():
-            value = _file_value(getattr(self, key))
-            default = _file_value(field.get_default(call_default_factory=True))
+            value = file_value(getattr(self, key))
+            default = file_value(field.get_default(call_default_factory=True))
             if key in self.axis_keys and isinstance(value, list):
-                value = _shortest_form(value)
+                value = shortest_form(value)
             if key == "op" or (key in self.model_fields_set and value != default):
                 keys[key] = value
         data = {key: keys.pop(key) for key in _DATA_KEYS if key in keys}
@@ -245,7 +252,7 @@ class Case(BaseModel):
 
     def meaning(self) -> Keys:
         """Equal for cases that are the same, however each spells its defaults."""
-        return dict(self)
+        return {key: getattr(self, key) for key in type(self).model_fields}
 
     def data_shapes(self) -> list[tuple[int, ...]]:
         """The shapes in which the case's tensors count their cells."""
@@ -255,10 +262,28 @@ class Case(BaseModel):
         values = {key: getattr(self, key) for key in self.axis_keys}
         return {key: value for key, value in values.items() if isinstance(value, tuple)}
 
+    @property
+    def call(self) -> Pasted | None:
+        """The call that the case was written as, if it was."""
+        return self.__dict__.get("_call")
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Where the case's words may not mean what their author thinks."""
+        return tuple(self.__dict__.get("_warnings", ()))
+
+    def read_from(self, call: Pasted | None, warnings: Iterable[str] = ()) -> Self:
+        """Neither is a key: they say how the case was written, and not what it computes."""
+        copy = self.model_copy()
+        copy.__dict__.update(_call=call, _warnings=tuple(warnings))
+        return copy
+
     def changed(self, **keys: Any) -> Self:
         """The same case with some keys replaced. None removes a key."""
         merged = self.file_keys() | keys
-        return self.model_validate({k: value for k, value in merged.items() if value is not None})
+        case = self.model_validate({k: value for k, value in merged.items() if value is not None})
+        keeps_call = self.call and keys.keys() <= {*_NOT_SETTINGS, "grad"}
+        return case.read_from(self.call) if keeps_call else case
 
     def with_input(self, x: Array) -> Self:
         """`x` is channels-first."""
@@ -277,22 +302,3 @@ class Case(BaseModel):
             keys[key] = (self.axis_keys[key],) * added + entries
         keys.update(shape=shape, layout=layout)
         return self.model_construct(**keys)
-
-
-def _file_value(value: Any) -> Any:
-    if isinstance(value, Stated):
-        return _file_value(value.keys())
-    if isinstance(value, dict):
-        return {label: _file_value(entry) for label, entry in value.items()}
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**31:
-        return int(value)
-    return [_file_value(entry) for entry in value] if isinstance(value, tuple | list) else value
-
-
-def _shortest_form(by_axis: list[Any]) -> Any:
-    """One number for each pair where both ends agree, and one in all where the axes do."""
-    if isinstance(by_axis[0], list):
-        if any(before != after for before, after in by_axis):
-            return by_axis
-        by_axis = [before for before, _ in by_axis]
-    return by_axis[0] if len(set(by_axis)) == 1 else by_axis

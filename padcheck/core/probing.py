@@ -9,7 +9,7 @@ import numpy as np
 
 from padcheck.core.case import Case
 from padcheck.core.layer import Array, Layer, Tensors
-from padcheck.core.layout import shape_in_layout
+from padcheck.core.layout import batched, shape_in_layout
 from padcheck.core.outcome import Outcome
 from padcheck.core.reading import Reading
 
@@ -26,7 +26,7 @@ def sibling(
 ) -> Case | None:
     """The case on a ramp, with another spatial size, batch or keys. None if that is no case."""
     images, channels, *size = case.x_shape
-    layout = case.layout if case.layout[0] == "N" or not batch else f"NC{case.layout}"
+    layout = batched(case.layout) if batch else case.layout
     shape = shape_in_layout((batch or images, channels, *(size_in or size)), layout)
     own_data = dict.fromkeys(["cotangent", "expect", "observed"])
     try:

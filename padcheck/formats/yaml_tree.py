@@ -6,7 +6,8 @@ Used for every YAML file that padcheck takes. Scalars stay text, so that the key
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -52,10 +53,18 @@ class Problems:
     def __init__(self, path: Path | str) -> None:
         self.path = path
         self._found: dict[str, int] = {}
+        self._label: Callable[[str], str] = lambda key: key[:60]
+
+    def relabelled(self, label: Callable[[str], str]) -> Problems:
+        """Adds to the same problems, and names each key as `label` does."""
+        view = copy(self)
+        view._label = lambda key: self._label(label(key))
+        return view
 
     def add(self, line: int, key: str, message: str) -> None:
+        key = self._label(key)
         where = f"{self.path}:{line}: " if line else f"{self.path}: "
-        self._found[f"{where}{key[:60]}: {message}" if key else where + message] = line
+        self._found[f"{where}{key}: {message}" if key else where + message] = line
 
     def messages(self) -> list[str]:
         return sorted(self._found, key=self._found.__getitem__)

@@ -12,7 +12,8 @@ from padcheck.backends.keras.adapter import Keras
 from padcheck.backends.padding import require_mirror_fits
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.tensorflow.adapter import TensorFlow
-from padcheck.backends.torch.adapter import Torch, require_padding_fits
+from padcheck.backends.torch.adapter import Torch
+from padcheck.backends.torch.limits import require_padding_fits
 from padcheck.core.layer import Tensors
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.pad.case import PadCase

@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
-from padcheck.backends.call import Call, Form, arguments, require
+from dataclasses import replace
+
+from padcheck.backends.call import Call, Form, arguments, require, require_allowed
 from padcheck.backends.notation import Notation
 from padcheck.backends.padding import fill_value, quoted_mode
 from padcheck.backends.programs import spelled_as_image
 from padcheck.backends.python.backend import PythonBackend
-from padcheck.backends.resizing import coordinate_rule, fixed_resize_rules
+from padcheck.backends.resizing import (
+    coordinate_rule,
+    fixed_resize_rules,
+    method_named,
+    size_or_scale,
+)
+from padcheck.backends.torch.limits import (
+    require_conv_allowed,
+    require_padding_fits,
+    require_pool_padding_fits,
+)
 from padcheck.backends.torch.port_steps import TorchSteps
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
@@ -24,6 +36,18 @@ from padcheck.ops.window.case import Windowed
 _DOCS = "https://docs.pytorch.org/docs/stable/generated/torch.nn"
 _INTERPOLATE = f"{_DOCS}.functional.interpolate.html"
 _MEMORY_FORMATS = {2: "torch.channels_last", 3: "torch.channels_last_3d"}
+_PAD_MODES = {"constant": "constant", "reflect": "reflect", "edge": "replicate", "wrap": "circular"}
+_NEAREST_EXACT = (
+    'These settings are mode="nearest-exact". For the usual mode="nearest", add '
+    "coordinates: asymmetric and nearest: floor."
+)
+_METHODS = {
+    "nearest": "nearest",
+    "linear": "linear",
+    "cubic": "bicubic",
+    "area": "area",
+    "lanczos3": "lanczos",
+}
 
 
 def _x(case: Case) -> str:
@@ -51,10 +75,31 @@ def _conv(name: str, case: Convolution, data: Tensors, **padding: object) -> Cal
     return Call.of(f"y = F.{name}{case.rank}d({call})", data)
 
 
+def _conv_layer(name: str, case: Convolution, data: Tensors, *more: str, **padding: object) -> Call:
+    settings = arguments(
+        case.x_shape[1],
+        case.out_channels,
+        case.filter,
+        stride=case.stride,
+        **padding,
+        dilation=case.dilation if case.is_dilated else None,
+        groups=case.groups if case.groups > 1 else None,
+        bias=False if data.bias is None else None,
+    )
+    layer = f"torch.nn.{name}{case.rank}d({settings})"
+    return Call.of(with_weights(layer, _x(case), data.bias is not None, *more), data)
+
+
+def with_weights(layer: str, x: str, has_bias: bool, *more: str) -> str:
+    """Code that calls a layer on x with w and b. Copying them in would cut w's gradient off."""
+    weights = '{"weight": w, "bias": b}' if has_bias else '{"weight": w}'
+    call = arguments("conv", weights, x, *[f"dict({each})" for each in more])
+    return f"conv = {layer}\ny = torch.func.functional_call({call})"
+
+
 def _window(case: Pooling) -> str:
     padding = _even_padding(case)
-    fits = all(2 * cells <= filter for cells, filter in zip(padding, case.filter, strict=True))
-    require(fits, "its docs limit a pool's padding to half the kernel")
+    require_pool_padding_fits(case)
     padded = padding if any(padding) else None
     return arguments(kernel_size=case.filter, stride=case.stride, padding=padded)
 
@@ -65,7 +110,7 @@ def _pool(name: str, case: Pooling, **options: object) -> str:
 
 
 class Torch(TorchSteps, PythonBackend):
-    title = "PyTorch"
+    title = framework = "PyTorch"
     modules = distributions = ("torch",)
     imports = "import torch\nimport torch.nn.functional as F"
     version = "torch.__version__"
@@ -111,13 +156,20 @@ class Torch(TorchSteps, PythonBackend):
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         require(case.pad != "same_lower", "it has no same_lower padding")
-        if case.pad == "same":
-            require(not case.is_strided, 'its docs allow padding="same" only with stride 1')
+        require(case.pad_mode != "symmetric", "padding_mode has no symmetric")
         padding = f'"{case.pad}"' if isinstance(case.pad, str) else _even_padding(case)
-        return _conv("conv", case, data, padding=padding)
+        require_conv_allowed(case)
+        if not case.pads_by_copying:
+            return _conv("conv", case, data, padding=padding)
+        mode = f'"{_PAD_MODES[case.pad_mode]}"'
+        return _conv_layer("Conv", case, data, padding=padding, padding_mode=mode)
 
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
         require(not case.is_same, "conv_transpose takes padding only as numbers")
+        if case.size:
+            # Only the layer takes a size.
+            size = f"output_size={case.size}"
+            return _conv_layer("ConvTranspose", case, data, size, padding=_even_padding(case))
         # Its padding crops both ends alike, and its output_padding gives cells back at the end.
         crops = zip(case.pairs, case.output_padding, strict=True)
         back = tuple([before - after + extra for (before, after), extra in crops])
@@ -166,43 +218,46 @@ class Torch(TorchSteps, PythonBackend):
     adaptive_avg_pool = adaptive_max_pool
 
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
-        rule = coordinate_rule(case)
-        antialias = case.antialias and case.method in ("linear", "cubic")
-        images_only = antialias or case.method == "cubic"
-        require(case.rank < 3 or not images_only, "cubic and antialias are for images only")
+        mode, rule = method_named(case, _METHODS), coordinate_rule(case)
+        # A row is antialiased as an image, so that is asked for only where it does something.
+        antialias = case.filters or (case.antialias and case.rank == 2 and mode != "nearest")
+        antialias = (antialias and mode != "area") or mode == "lanczos"
+        images_only = antialias or mode == "bicubic"
+        require_allowed(
+            case.rank < 3 or not images_only, "bicubic, lanczos and antialias are only for images"
+        )
         form = Form(lift=int(images_only and case.rank == 1))
         options: dict[str, object] = {}
-        if case.method == "nearest":
+        if mode == "nearest":
             require(rule in ("asymmetric", "half_pixel"), f"nearest has no {rule} coordinates")
             mode = "nearest" if rule == "asymmetric" else "nearest-exact"
-        elif case.method == "area":
-            mode = "area"
-        else:
+        elif mode != "area":
             require(rule in ("align_corners", "half_pixel"), f"it has no {rule} coordinates")
-            mode = ["", "bi", "tri"][case.rank + form.lift - 1] + case.method
             options = {"align_corners": rule == "align_corners", "antialias": antialias or None}
+        if mode == "linear":
+            mode = ["linear", "bilinear", "trilinear"][case.rank + form.lift - 1]
+        if mode == "lanczos":
+            shrinks = any(axis.scale < 1 for axis in case.axes)
+            require_allowed(case.antialias or not shrinks, "lanczos must antialias")
+            require(rule == "half_pixel", "lanczos has no align_corners")
+        size, scale = size_or_scale(case)
         call = arguments(
             _x(case),
-            size=case.size and tuple(form.spatial(case.size, 1)),
-            scale_factor=case.scale and tuple(form.spatial(case.scale, 1.0)),
+            size=size and tuple(form.spatial(size, 1)),
+            scale_factor=scale and tuple(form.spatial(scale, 1.0)),
             mode=f'"{mode}"',
             **options,
         )
-        return Call.of(f"y = F.interpolate({call})", data, form)
+        remark = _NEAREST_EXACT if mode == "nearest-exact" else ""
+        return replace(Call.of(f"y = F.interpolate({call})", data, form), remark=remark)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
         require(case.mode != "symmetric", "pad has no symmetric mode")
         require_padding_fits(case)
-        mode = {"edge": "replicate", "wrap": "circular"}.get(case.mode, case.mode)
+        mode = _PAD_MODES[case.mode]
         cells = tuple(cells for pair in reversed(case.pad) for cells in pair)
         call = arguments(_x(case), cells, mode=quoted_mode(case, mode), value=fill_value(case))
         return Call.of(f"y = F.pad({call})", data)
 
     def differentiate(self, case: Case, code: str, variable: str) -> str:
         return f"{variable}.requires_grad_()\n{code}\n(y,) = torch.autograd.grad(y, {variable}, dy)"
-
-
-def require_padding_fits(case: PadCase) -> None:
-    spare = min(n - max(pair) for n, pair in zip(case.x_shape[2:], case.pad, strict=True))
-    require(case.mode != "reflect" or spare > 0, "its docs keep reflect below the axis's size")
-    require(case.mode != "wrap" or spare >= 0, "its docs let circular wrap only once")

@@ -16,7 +16,6 @@ from typing import IO, NamedTuple
 from padcheck.backends.backend import NO_TELEMETRY, Backend
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import UNKNOWN
-from padcheck.core.program import program_of
 from padcheck.core.results import Result
 from padcheck.core.text import printable
 from padcheck.core.trial import Trial
@@ -50,7 +49,7 @@ def can_script(backend: Backend, case: Case) -> bool:
 def script_for(backend: Backend, mismatch: Trial, result: Result) -> Script:
     """The backend must have been started, since its facts decide how it spells the case."""
     case = mismatch.case
-    call = backend.spell_program(program_of(case), mismatch.data)
+    call = backend.spell_case(case, mismatch.data)
     check = check_for(mismatch, call)
     cause = [] if result.cause == UNKNOWN and not case.is_chain else [f"Seen: {result.message}."]
     heading = [line for text in (case.describe(), *cause) for line in wrap(printable(text), 92)]

@@ -7,22 +7,29 @@ from collections.abc import Collection
 from padcheck.core.case import Case, Keys
 from padcheck.core.fields import plain
 from padcheck.core.layout import input_keys
+from padcheck.formats.cases.calls import CallEntry
 from padcheck.formats.cases.entries import Entry, unknown_key
 from padcheck.formats.cases.spellings import keys_of, ops_taking
+from padcheck.formats.cases.translated import TranslatedEntry
 from padcheck.formats.yaml_tree import Map, Problems
 from padcheck.ops.chain.case import MOST_STEPS, NO_GRADIENT, WHOLE_CASE_KEYS, ChainCase
 from padcheck.ops.registry import build_case
 
 _GRADIENT_KEYS = ("grad", "cotangent")
+_NOT_IN_A_STEP = {*WHOLE_CASE_KEYS, "steps"}
 
 
-def entry_for(written: Map, defaults: Map, problems: Problems) -> Entry:
-    """A case's own `op` or `steps` decides what it is, and only then the defaults'."""
+def entry_for(
+    written: Map, defaults: Map, problems: Problems, barred: Collection[str] = ()
+) -> Entry:
+    """A case's own `op`, `steps` or `call` decides what it is, and only then the defaults'."""
     own, inherited = ({plain(key) for key in each} for each in (written, defaults))
-    if "op" in own and _has_numbers_for_steps(written):
-        return Entry(written, defaults, problems)
-    is_chain = "steps" in own or ("steps" in inherited and "op" not in own)
-    return (ChainEntry if is_chain else Entry)(written, defaults, problems)
+    deciding = own & {"op", "steps", "call"} or inherited
+    if "call" in deciding:
+        return CallEntry(written, defaults, problems, barred, entry_for)
+    if "steps" in deciding and not ("op" in own and _has_numbers_for_steps(written)):
+        return ChainEntry(written, defaults, problems)
+    return Entry(written, defaults, problems, barred)
 
 
 def _has_numbers_for_steps(written: Map) -> bool:
@@ -44,12 +51,15 @@ class ChainEntry(Entry):
     def __init__(self, written: Map, defaults: Map, problems: Problems) -> None:
         super().__init__(written, _without(defaults, ("op", *_GRADIENT_KEYS)), problems)
         self.op = ChainCase
-        self._step_defaults = _without(defaults, {*WHOLE_CASE_KEYS, "steps"})
+        self._step_defaults = _without(defaults, _NOT_IN_A_STEP)
         self._steps: list[StepEntry] = []
 
     @property
     def classes(self) -> list[type[Case] | None]:
-        return [ChainCase, *[step.op for step in self._steps]]
+        return [ChainCase, *[op for step in self._steps for op in step.entry.classes]]
+
+    def takes_default(self, spelling: str) -> bool:
+        return any(step.entry.takes_default(spelling) for step in self._steps)
 
     def read(self, default_name: str) -> Case | None:
         self._gather("chain")
@@ -60,7 +70,18 @@ class ChainEntry(Entry):
             keys["steps"] = steps
         else:
             self.reported_elsewhere.add("steps")
-        return self._validate(ChainCase, keys)
+        if "layout" not in keys and self._first_is_translated:
+            if steps:
+                keys["layout"] = steps[0].layout
+            else:
+                self.reported_elsewhere.add("layout")
+        case = self._validate(ChainCase, keys)
+        warnings = [f"Step {n}: {w}" for n, step in enumerate(steps, 1) for w in step.warnings]
+        return case and case.read_from(None, warnings)
+
+    @property
+    def _first_is_translated(self) -> bool:
+        return bool(self._steps) and isinstance(self._steps[0].entry, TranslatedEntry)
 
     def _unknown_key(self, spelling: str, op: str) -> str | None:
         if ops_taking(spelling):
@@ -85,11 +106,10 @@ class ChainEntry(Entry):
             )
             return []
         steps: list[Case] = []
-        given = self._first_input()
         for number, written in enumerate(listed, 1):
-            self._steps.append(
-                entry := StepEntry(number, written, self._step_defaults, self.problems)
-            )
+            self._steps.append(StepEntry(number, written, self._step_defaults, self.problems))
+        given = self._first_input()
+        for number, entry in enumerate(self._steps, 1):
             step = entry.read_on(given, is_last=number == len(listed))
             if step:
                 steps.append(step)
@@ -99,6 +119,8 @@ class ChainEntry(Entry):
     def _first_input(self) -> Keys | None:
         """None if the shape or the layout has a problem, which the whole chain then reports."""
         head = {key: self.keys[key] for key in ("shape", "layout") if key in self.keys}
+        if self._first_is_translated and head.keys() == {"shape"}:
+            return head  # The framework's own words settle the layout.
         try:
             # Padding by nothing takes any input, so it fails only for the input's own sake.
             unchanged = build_case(head | {"op": "pad", "pad": 0})
@@ -107,32 +129,31 @@ class ChainEntry(Entry):
         return {"shape": unchanged.shape, "layout": unchanged.layout}
 
 
-class StepEntry(Entry):
+class StepEntry:
     def __init__(self, number: int, written: Map, defaults: Map, problems: Problems) -> None:
-        self.number = number
-        own = _without(written, {*WHOLE_CASE_KEYS, "steps"})
-        super().__init__(own, defaults, problems)
+        problems = problems.relabelled(lambda key: f"step {number}: {key}")
+        own = _without(written, _NOT_IN_A_STEP)
         for spelling in written.keys() - own.keys():
-            self.report(written.lines[spelling], spelling, _misplaced(spelling))
-
-    def report(self, line: int, key: str, message: str) -> None:
-        super().report(line, f"step {self.number}: {key}", message)
-
-    def _unknown_key(self, spelling: str, op: str) -> str | None:
-        return unknown_key(spelling, op, barred={*WHOLE_CASE_KEYS, "steps"})
+            problems.add(written.lines[spelling], spelling, _misplaced(spelling))
+        self.entry = entry_for(own, defaults, problems, _NOT_IN_A_STEP)
 
     def read_on(self, given: Keys | None, is_last: bool) -> Case | None:
         """`given` has the shape and layout of the step's input, if those are known."""
+        entry = self.entry
         if given is None:
-            self._gather(self._read_op()[0])
+            entry.check_names()
             return None
-        self.written.put("shape", list(given["shape"]), self.written.line)
-        self.written.put("layout", given["layout"], self.written.line)
-        step = self.read("step")
-        if step is not None and not step.has_output and not is_last:
+        for key, value in given.items():
+            entry.written.put(
+                key, list(value) if type(value) is tuple else value, entry.written.line
+            )
+        step = entry.read("step")
+        if step is not None and step.is_chain:
+            entry.complain("call", "is several steps itself; give it as a case of its own")
+        elif step is not None and not step.has_output and not is_last:
             why = step.why_no_output()
-            self.complain(why.key, f"no output: {why}; only the last step may have none")
-        return step if self.ok else None
+            entry.complain(why.key, f"no output: {why}; only the last step may have none")
+        return step if entry.ok else None
 
 
 def _misplaced(spelling: str) -> str:

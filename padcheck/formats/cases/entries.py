@@ -21,8 +21,12 @@ FILE_KEYS = ("format", "defaults", "cases")
 class Entry:
     """One case's keys under their own names, each with the line and spelling that the user gave."""
 
-    def __init__(self, written: Map, defaults: Map, problems: Problems) -> None:
+    def __init__(
+        self, written: Map, defaults: Map, problems: Problems, barred: Collection[str] = ()
+    ) -> None:
+        """`barred` are keys that a hint must not offer here."""
         self.written, self.defaults, self.problems = written, defaults, problems
+        self.barred = barred
         self.keys = Map(written.line)
         self.spelled: dict[str, str] = {}
         self.op: type[Case] | None = None
@@ -33,6 +37,10 @@ class Entry:
     def classes(self) -> list[type[Case] | None]:
         """What its keys, and the defaults, were read as. None where the op isn't known."""
         return [self.op]
+
+    def takes_default(self, spelling: str) -> bool:
+        """For a key that none of `classes` has."""
+        return False
 
     def report(self, line: int, key: str, message: str) -> None:
         self.problems.add(line, key, message)
@@ -60,11 +68,15 @@ class Entry:
             self.complain("op", f"is {rank}-D, but the input is {case.rank}-D; write op: {op}")
         return case
 
+    def check_names(self) -> None:
+        """All that can be checked without knowing the input."""
+        self._gather(self._read_op()[0])
+
     def _read_op(self) -> tuple[str, int | None]:
         sources = (self.written, self.defaults)
         found = [(source, key) for source in sources for key in source if plain(key) == "op"]
         if not found:
-            self.complain("op", f"missing; add one of: {', '.join(OPS)}")
+            self.complain("op", f"missing; add call, or one of: {', '.join(OPS)}")
             return "", None
         source, key = found[0]
         try:
@@ -75,11 +87,14 @@ class Entry:
         self.op = CASES[op]
         return op, rank
 
+    def known_keys(self) -> dict[str, str]:
+        return keys_of(self.op) if self.op else {}
+
     def _unknown_key(self, spelling: str, op: str) -> str | None:
-        return unknown_key(spelling, op)
+        return unknown_key(spelling, op, self.barred)
 
     def _gather(self, op: str) -> None:
-        known = keys_of(self.op) if self.op else {}
+        known = self.known_keys()
         for spelling, value in self.written.items():
             line, key = self.written.lines[spelling], known.get(plain(spelling))
             if key is None:
@@ -159,6 +174,8 @@ def unknown_key(spelling: str, op: str, barred: Collection[str] = ()) -> str | N
     """What is wrong with a key that `op` doesn't take. With no op, only what no op takes is."""
     if plain(spelling) in FILE_KEYS:
         return "belongs at the top of the file; move it there"
+    if plain(spelling) == "call":
+        return "op or steps is given too; keep one of them" if op else None
     if plain(spelling) == "values":
         return "belongs under expect or a label of observed; indent it there"
     if not op and ops_taking(spelling):

@@ -14,6 +14,7 @@ from padcheck.core.text import quoted
 from padcheck.formats.cases.chains import entry_for
 from padcheck.formats.cases.entries import FILE_KEYS, Entry, unknown_key
 from padcheck.formats.cases.spellings import keys_of, ops_taking
+from padcheck.formats.cases.translated import as_written
 from padcheck.formats.yaml_tree import Map, Problems, read_tree
 from padcheck.ops.chain.case import own_keys
 
@@ -52,13 +53,10 @@ def case_from_keys(keys: Mapping[str, Any]) -> Case:
 
 
 def _as_written(keys: Mapping[str, Any]) -> Map:
-    written = Map(0)
-    for key, value in keys.items():
-        if isinstance(value, tuple | list):
-            value = [own_keys(each) if isinstance(each, Case) else each for each in value]
-            value = [_as_written(each) if isinstance(each, Mapping) else each for each in value]
-        written.put(key, value, 0)
-    return written
+    steps = keys.get("steps")
+    if isinstance(steps, tuple | list):
+        keys = {**keys, "steps": [own_keys(s) if isinstance(s, Case) else s for s in steps]}
+    return as_written(keys, 0)
 
 
 def _case_files(paths: Iterable[str | os.PathLike[str]], messages: list[str]) -> list[Path]:
@@ -132,7 +130,7 @@ def _lists_cases(key: str, value: object) -> bool:
 
 def _listed_cases(top: Map, rest: Map, stem: str, problems: Problems) -> Iterator[tuple[str, Map]]:
     for key in rest:
-        if "cases" in top and ops_taking(key):
+        if "cases" in top and (ops_taking(key) or plain(key) == "call"):
             remedy = "can't stand beside cases; move it into a case, or under defaults:"
             problems.add(rest.lines[key], key, remedy)
         elif not ops_taking(key):
@@ -156,9 +154,11 @@ def _check_defaults(defaults: Map, entries: list[Entry], problems: Problems) -> 
     """A default reaches the cases whose op takes it, so it is a mistake only if it reaches none."""
     ops = {op for entry in entries for op in entry.classes}
     for key, line in defaults.lines.items():
+        if any(entry.takes_default(key) for entry in entries):
+            continue
         if problem := unknown_key(key, ""):
             problems.add(line, key, problem)
-        elif ops and all(op and plain(key) not in keys_of(op) for op in ops):
+        elif entries and all(op and plain(key) not in keys_of(op) for op in ops):
             problems.add(line, key, "no case in this file takes it; remove it")
     for op in filter(None, ops):
         meanings: dict[str, str] = {}

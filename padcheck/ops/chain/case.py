@@ -36,7 +36,8 @@ def _read_steps(value: Any, info: ValidationInfo) -> tuple[Case, ...]:
         if steps and not steps[-1].has_output:
             raise ValueError(f"step {len(steps)} has no output, so the next has no input")
         keys = own_keys(written) if isinstance(written, Case) else written
-        steps.append(build_case({**keys, **given, "name": head.get("name", "case")}))
+        step = build_case({**keys, **given, "name": head.get("name", "case")})
+        steps.append(step.read_from(written.call) if isinstance(written, Case) else step)
         given = input_keys(steps[-1].y_shape, steps[-1].layout)
     return tuple(steps)
 

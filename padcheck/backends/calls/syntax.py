@@ -1,0 +1,143 @@
+"""Parses one call, in Python or JavaScript, into plain values. Nothing is ever evaluated."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from padcheck.core.text import quoted
+
+LONGEST_CALL = 10_000
+_AS_PAGES_WRITE = str.maketrans(
+    {
+        "\N{LEFT SINGLE QUOTATION MARK}": "'",
+        "\N{RIGHT SINGLE QUOTATION MARK}": "'",
+        "\N{LEFT DOUBLE QUOTATION MARK}": '"',
+        "\N{RIGHT DOUBLE QUOTATION MARK}": '"',
+        "\N{MINUS SIGN}": "-",
+        "\N{NO-BREAK SPACE}": " ",
+    }
+)
+_LEAD_IN = re.compile(
+    r"""(>>>\s*)?
+    (\([\w.]+\):\s*                       # A module's name, as print(model) shows it.
+    |((const|let|var)\s+)?[\w.]+(\s*,\s*\w+)*\s*=\s*
+    |return\s+)?""",
+    re.VERBOSE,
+)
+_ENDING = re.compile(r"(?<=\))\s*[;,]?\s*((#|//).*)?$")
+
+
+class CallProblem(Exception):
+    """Why a call can't be read. `argument` names the one at fault, if one is."""
+
+    def __init__(self, message: str, argument: str = "") -> None:
+        super().__init__(f"{argument}: {message}" if argument else message)
+        self.message, self.argument = message, argument
+
+
+class Name:
+    """A plain or dotted name: a tensor, or one of the framework's constants."""
+
+    def __init__(self, text: str, negated: bool = False) -> None:
+        self.text, self.negated = text, negated
+
+    @property
+    def is_plain(self) -> bool:
+        return "." not in self.text and not self.negated
+
+    def __repr__(self) -> str:
+        return f"-{self.text}" if self.negated else self.text
+
+
+class Invocation(NamedTuple):
+    callee: str
+    positional: tuple[Any, ...]
+    keywords: Mapping[str, Any]
+    applied: Invocation | None = None
+    """What a layer is then called with, as in `Layer(...)(x)`."""
+
+
+def parse_call(text: str) -> Invocation:
+    if len(text) > LONGEST_CALL:
+        raise CallProblem(f"longer than the limit of {LONGEST_CALL:,} characters; give one call")
+    source = text.translate(_AS_PAGES_WRITE).strip().strip("`")
+    source = _ENDING.sub("", _LEAD_IN.sub("", source, count=1))
+    try:
+        node = ast.parse(source, mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        if source.count("(") > source.count(")"):
+            remedy = "close it, and inside YAML's { } put the whole call in quotes"
+            raise CallProblem(f"{quoted(source)} leaves a bracket open; {remedy}") from None
+        raise _not_a_call(source) from None
+    if not isinstance(node, ast.Call):
+        raise _not_a_call(source)
+    # TF.js writes layer.apply(x) for Python's layer(x).
+    is_apply = isinstance(node.func, ast.Attribute) and node.func.attr == "apply"
+    layer = node.func.value if isinstance(node.func, ast.Attribute) and is_apply else node.func
+    if isinstance(layer, ast.Call):
+        return _invocation(layer, source)._replace(applied=_arguments("", node, source))
+    return _invocation(node, source)
+
+
+def _not_a_call(source: str) -> CallProblem:
+    return CallProblem(f"{quoted(source)} isn't one call; write it as in nn.MaxPool2d(3, 2)")
+
+
+def _invocation(node: ast.Call, source: str) -> Invocation:
+    if (callee := _dotted(node.func)) is None:
+        raise _not_a_call(source)
+    return _arguments(callee, node, source)
+
+
+def _arguments(callee: str, node: ast.Call, source: str) -> Invocation:
+    positional = [_value(each, f"argument {n}", source) for n, each in enumerate(node.args, 1)]
+    keywords = {}
+    for keyword in node.keywords:
+        if keyword.arg is None:
+            raise CallProblem("** hides the arguments; write each one out")
+        if keyword.arg in keywords:
+            raise CallProblem("is given twice; keep one of them", keyword.arg)
+        keywords[keyword.arg] = _value(keyword.value, keyword.arg, source)
+    return Invocation(callee, tuple(positional), keywords)
+
+
+def _dotted(node: ast.expr | None) -> str | None:
+    parts: list[str] = []
+    while isinstance(node, ast.Attribute):
+        parts.insert(0, node.attr)
+        node = node.value
+    return ".".join([node.id, *parts]) if isinstance(node, ast.Name) else None
+
+
+def _value(node: ast.expr, argument: str, source: str) -> Any:
+    if isinstance(node, ast.Constant) and isinstance(node.value, int | float | str | None):
+        return node.value
+    if name := _dotted(node):
+        return Name(name)
+    if isinstance(node, ast.List | ast.Tuple):
+        entries = [_value(entry, argument, source) for entry in node.elts]
+        return entries if isinstance(node, ast.List) else tuple(entries)
+    if isinstance(node, ast.Dict) and all(keys := [_key(key) for key in node.keys]):
+        if len(set(keys)) < len(keys):
+            raise CallProblem("has one key twice; keep one of them", argument)
+        pairs = zip(keys, node.values, strict=True)
+        return {key: _value(entry, key, source) for key, entry in pairs}
+    if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
+        if isinstance(node.operand, ast.Constant) and isinstance(node.operand.value, int | float):
+            return -node.operand.value
+        if name := _dotted(node.operand):
+            return Name(name, negated=True)
+    written = ast.get_source_segment(source, node) or ""
+    remedy = "write math.inf or -math.inf" if "inf'" in written.replace('"', "'") else ""
+    reason = f"{quoted(written)} isn't a literal or a name, and padcheck evaluates nothing"
+    raise CallProblem(f"{reason}; {remedy or 'write its value, or a name for a tensor'}", argument)
+
+
+def _key(node: ast.expr | None) -> str:
+    """JavaScript leaves an object's keys unquoted. Empty for what is no key."""
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        return node.value
+    return node.id if isinstance(node, ast.Name) else ""

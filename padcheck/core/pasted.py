@@ -1,0 +1,14 @@
+"""A framework's own call, which a case may be written as."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+
+class Pasted(NamedTuple):
+    text: str
+    framework: str
+    """Whose call it was read as, by its name in prose."""
+    beside: Mapping[str, Any] = {}
+    """What the case's other keys say of the weights, which a function's text doesn't."""
