@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from padcheck.cli.options import collecting, unused
+from padcheck.cli.options import unused
 from padcheck.core.errors import BadInput
 from padcheck.core.text import quoted
 
@@ -21,6 +22,14 @@ Command = Callable[..., None]
 
 _EXAMPLE = "--call 'nn.MaxPool2d(3, 2)' --shape 1x1x8x8"
 _BETWEEN_LENGTHS = re.compile(r"\s*[x×*,]\s*|\s+", re.IGNORECASE)
+_REMEDIES = {
+    "give filter, which may be their whole shape, or weights as a nested list": (
+        "give their size or their whole shape, as in --filter 3x3"
+    ),
+    "add expect: error": "put the call in a case file, with expect: error",
+    "as keys of the case": "with --input, or in a case file",
+}
+"""What a case file's author is told to do, and what works on the command line."""
 
 
 @dataclass
@@ -41,13 +50,16 @@ class Calls:
         cases: list[Case] = []
         problems: list[str] = []
         for text in self.texts:
-            which = f"--call {quoted(text)}" if len(self.texts) > 1 else "--call"
-            with collecting(problems):
-                cases.append(
-                    _case({"name": unused(_name(text), names), "call": text, **keys}, which)
-                )
+            which = f"--call {quoted(text)}: " if len(self.texts) > 1 else ""
+            try:
+                cases.append(_case({"name": unused(_name(text), names), "call": text, **keys}))
+            except BadInput as error:
+                problems += [_in_flags(problem, which) for problem in error.problems]
         if problems:
-            raise BadInput(*dict.fromkeys(problems))
+            raise BadInput(*problems)
+        if "filter" in keys and not any(c.call and "filter" in c.call.beside for c in cases):
+            remedy = "remove it, since it only sizes weights that a call names, as w"
+            raise BadInput(f"--filter: no call here needs it; {remedy}")
         return cases
 
     def _check_company(self, paths: Sequence[str]) -> None:
@@ -103,19 +115,24 @@ def _name(text: str) -> str:
     return called[1] if called else "call"
 
 
-def _case(keys: dict[str, Any], which: str) -> Case:
+def _case(keys: dict[str, Any]) -> Case:
+    """--filter reaches only the calls that can't do without it."""
     from padcheck.formats.cases.load import case_from_keys
 
-    try:
-        return case_from_keys(keys)
-    except BadInput as error:
-        raise BadInput(*[_in_flags(problem, which) for problem in error.problems]) from None
+    with suppress(BadInput):
+        return case_from_keys({key: value for key, value in keys.items() if key != "filter"})
+    return case_from_keys(keys)
 
 
 def _in_flags(problem: str, which: str) -> str:
-    """A problem with a case's keys, worded for someone who typed flags."""
-    problem = problem.removeprefix("case: ").removeprefix("call: ")
-    return f"{which}: {problem}"
+    """A problem with a case's keys, for someone who typed flags. `which` picks out one call."""
+    # An empty output is the doing of the whole call, and not of the key that the problem names.
+    problem = re.sub(r"^case: (\w+: (?=no output))?", "", problem)
+    for in_a_file, here in _REMEDIES.items():
+        problem = problem.replace(in_a_file, here)
+    if problem.startswith(("shape: ", "input: ")):
+        return f"{which}--{problem}"
+    return (which or "--call: ") + problem.removeprefix("call: ")
 
 
 def options(several: bool = False) -> Callable[[Command], Command]:

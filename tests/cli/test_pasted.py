@@ -1,0 +1,84 @@
+import shlex
+
+import pytest
+from helpers import kernel, needs, padcheck, read_json, write
+
+pytestmark = pytest.mark.usefixtures("kept_workers")
+
+AVERAGE = "nn.AvgPool2d(3, 2, 1)"
+
+
+def cases_run(tmp_path, *flags):
+    done = padcheck("run", *flags, "-b", kernel("right"), "--json", tmp_path / "r.json")
+    assert done.returncode == 0, done.stdout + done.stderr
+    return read_json(tmp_path / "r.json")["cases"]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    ["1x1x4x4", "1,1,4,4", "[1, 1, 4, 4]", "(1,1,4,4)", "1×1×4×4", "1X1 X 4X4", "torch.Size([1, 1, 4, 4])"],
+)  # fmt: skip
+def test_a_call_needs_no_file(tmp_path, shape):
+    (ran,) = cases_run(tmp_path, "--call", AVERAGE, "--shape", shape, "--input", "ramp")
+    assert ran["name"] == "AvgPool2d"
+    assert ran["reference"]["values"] == pytest.approx([1.556, 3.333, 6.333, 11], abs=1e-3)
+
+
+def test_calls_stand_beside_files_and_get_free_names(tmp_path):
+    file = write(tmp_path / "c.yaml", "{name: AvgPool2d, op: max_pool, shape: [4], filter: 2, stride: 2}")  # fmt: skip
+    calls = ["--call", AVERAGE, "--call", f"(pool): {AVERAGE}", "--call", "y = F.max_pool2d(x, 2)"]
+    names = [each["name"] for each in cases_run(tmp_path, file, *calls, "--shape", "1x1x4x4")]
+    assert names == ["AvgPool2d", "AvgPool2d-2", "AvgPool2d-3", "max_pool2d"]
+
+
+@pytest.mark.parametrize(("size", "shape"), [("3", [1, 1, 2, 3]), ("3x2", [1, 1, 2, 4])])
+def test_filter_sizes_a_functions_weights(tmp_path, size, shape):
+    calls = ["--call", "F.conv2d(x, w)", "--call", AVERAGE]
+    ran, _ = cases_run(tmp_path, *calls, "--shape", "1x1x4x5", "--filter", size)
+    assert ran["reference"]["shape"] == shape
+
+
+@pytest.mark.parametrize("values", ["[1, -2, 3, 4.5]", "1,-2,3,4.5", "[[[1, -2, 3, 45e-1]]]"])
+def test_input_takes_numbers(tmp_path, values):
+    (ran,) = cases_run(tmp_path, "--call", "nn.MaxPool1d(2)", "--shape", "1x1x4", "--input", values)
+    assert ran["reference"]["values"] == [1, 4.5]
+
+
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("run", "no case is given; "),
+        ("port --to torch", "no case is given; "),
+        ("run --shape 4", "--shape: goes with --call; "),
+        ("explain --call nn.MaxPool1d(2)", "--call: needs the input's shape; "),
+        ("explain --call nn.MaxPool1d(2) --call nn.MaxPool1d(3) --shape 1x4", "this command takes one"),
+        ("run --call nn.MaxPool1d(2) --shape 1x0x4", "--shape: '1x0x4' isn't a shape; "),
+        ("run --call nn.MaxPool1d(2) --shape Nx1x4", "--shape: 'Nx1x4' isn't a shape; "),
+        ("run --call nn.MaxPool1d(2) --shape 1x4 --input [1,2", "--input: '[1,2' isn't a list; "),
+        ("run --call nn.MaxPool1d(2) --shape 1x4 --input [1,2]", "--input: "),
+        ("run --call nn.MaxPool1d(2) --shape 1x4 --filter 2", "--filter: "),
+        ("run --call F.conv1d(x,w) --shape 1x4", "--call: PyTorch's F.conv1d: the call doesn't say how large its weights are; give their size or their whole shape, as in --filter"),
+        ("run --call nn.MaxPool1d(5) --shape 1x4", "put the call in a case file, with expect: error"),
+        ("run --call F.pad(1,[1,1]) --shape 1x4", "with --input, or in a case file"),
+        ("run --call nn.MaxPool1d(2 --shape 1x4", "--call: 'nn.MaxPool1d(2' leaves a bracket open"),
+    ],
+)  # fmt: skip
+def test_mistakes_are_worded_in_flags(command, said):
+    done = padcheck(*shlex.split(command), *([] if "--to" in command else ["-b", kernel("right")]))
+    assert (done.returncode, done.stdout) == (2, "")
+    assert said in done.stderr
+
+
+def test_explain_and_repro_take_a_call(tmp_path):
+    call = ["--call", AVERAGE, "--shape", "1x1x4x4", "-b", kernel("divisor_skips_padding")]
+    assert "divisor-skips-padding" in padcheck("explain", *call).stdout
+    done = padcheck("repro", *call, "--against", kernel("right", "other"), "--out", tmp_path)
+    assert done.returncode == 0
+    assert "Give the expected result: other" in (tmp_path / "AvgPool2d-mine.md").read_text()
+
+
+@pytest.mark.heavy
+def test_port_takes_a_call():
+    needs("onnxruntime")
+    done = padcheck("port", "--call", AVERAGE, "--shape", "1x1x4x4", "--to", "onnxruntime")
+    assert (done.returncode, "count_include_pad=1" in done.stdout) == (0, True)
