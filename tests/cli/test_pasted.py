@@ -69,6 +69,7 @@ def test_mistakes_are_worded_in_flags(command, said):
     assert said in done.stderr
 
 
+@pytest.mark.heavy
 def test_explain_and_repro_take_a_call(tmp_path):
     call = ["--call", AVERAGE, "--shape", "1x1x4x4", "-b", kernel("divisor_skips_padding")]
     assert "divisor-skips-padding" in padcheck("explain", *call).stdout
