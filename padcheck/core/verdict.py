@@ -97,7 +97,8 @@ def _error(answer: Answer, outcome: Outcome) -> Array:
 
 
 def _beyond(tolerance: Array, answer: Answer, error: Array) -> Array:
-    return ~(error <= tolerance + ROUNDOFF * np.nan_to_num(abs(answer.values), posinf=0))
+    within: Array = error <= tolerance + ROUNDOFF * np.nan_to_num(abs(answer.values), posinf=0)
+    return ~within
 
 
 def _transform_allowance(answer: Answer, error: Array) -> Array | float:

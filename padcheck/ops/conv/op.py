@@ -57,7 +57,7 @@ _BIAS = trait(66, "bias", "no bias")
 
 class ConvolutionOp(WindowOp[K]):
     gradients = ("input", "weights")
-    options = ("bias", "input", "pad")
+    options: tuple[str, ...] = ("bias", "input", "pad")
 
     def measure(self, case: K, prober: Prober) -> Iterator[Reading]:
         return measure_windows(case, centres(prober, prober.run(1)[0]))

@@ -84,8 +84,8 @@ def padding_refused(case: Windowed) -> Iterator[Refusal]:
 def row_refused(case: Windowed) -> Iterator[Refusal]:
     if case.rank > 1:
         return
-    row = sibling(case, **plain_geometry(case) | ({"pad": case.pad} if case.is_same else {}))
-    if row is not None:
+    plain: Changes = plain_geometry(case) | {"pad": case.pad if case.is_same else 0}
+    if row := sibling(case, **plain):
         image = row.rearranged("NCHW")
         keys = {"shape": image.shape, "layout": image.layout, **image.entries_by_axis()}
         sentence = "a 1-D case is refused, and works as an image of height 1"
