@@ -61,4 +61,4 @@ def _mitchell(distance: Array) -> Array:
     """Mitchell and Netravali's cubic with B = C = 1/3."""
     near = ((21 * distance - 36) * distance**2 + 16) / 18
     far = (2 - distance) ** 2 * (8 - 7 * distance) / 18
-    return np.where(distance < 1, near, far)
+    return np.asarray(np.where(distance < 1, near, far))

@@ -165,7 +165,8 @@ class Resize(Resample):
         if self.axes[0].method not in FILTER_METHODS or any(axis.is_long for axis in self.axes):
             return super().drift(data, grad, magnitude)
         largest = Resample(tuple(axis.largest_weights() for axis in self.axes))
-        return np.nan_to_num(largest.compute(data.magnitudes(), grad) - magnitude, posinf=0)
+        growth = largest.compute(data.magnitudes(), grad) - magnitude
+        return np.asarray(np.nan_to_num(growth, posinf=0))
 
 
 def nearest_cells(at: Coordinates, rule: NearestRule) -> Array:
