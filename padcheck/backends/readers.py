@@ -115,8 +115,8 @@ def owners_of(name: str, exactly: bool = True) -> list[Owner]:
         Owner(reader, own)
         for reader in readers()
         if reader.owns_names
-        for own in reader.functions
-        if spelled(own.rpartition(".")[2]) == spelled(name)
+        for own, function in reader.functions.items()
+        if function.owns_name and spelled(own.rpartition(".")[2]) == spelled(name)
     ]
 
 

@@ -46,6 +46,8 @@ class Function(NamedTuple):
     is_layer: bool = False
     takes_more: bool = False
     """Whether the layer may be called with more than its input, which `read` then checks."""
+    owns_name: bool = True
+    """False where the bare name, as an `op`, is better known as another framework's."""
 
 
 def refused(reason: str) -> Function:
