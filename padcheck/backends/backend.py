@@ -137,6 +137,10 @@ class Backend(ABC):
         settings = self.settings() if self.facts else {}
         return BackendInfo(self.name, self.facts.get("version") or None, settings)
 
+    def for_cases(self, cases: Sequence[Case]) -> Backend:
+        """A copy with the settings that the cases' own calls name, if they all name some."""
+        return self
+
     def claims_in_force(self) -> Sequence[Claim]:
         """For a backend whose documentation depends on its settings. The first that fits holds."""
         return self.claims

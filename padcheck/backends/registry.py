@@ -13,6 +13,7 @@ from typing import NamedTuple
 from padcheck.backends.backend import DEFAULT_OPSET, Backend
 from padcheck.backends.kernel.adapter import FunctionKernel, Kernel
 from padcheck.backends.onnx.graph import check_opset
+from padcheck.core.case import Case
 from padcheck.core.errors import BadInput, suggest
 from padcheck.core.run import BackendInfo
 from padcheck.core.text import quoted
@@ -52,6 +53,9 @@ class Selection(NamedTuple):
     """The backends that were asked for by name: it is an error if one of these can't start."""
     left_out: dict[str, str]
     """Each backend that a default choice passed over, and why."""
+
+    def for_cases(self, cases: Sequence[Case]) -> Selection:
+        return self._replace(backends=[each.for_cases(cases) for each in self.backends])
 
     def infos(self, failures: Mapping[str, str]) -> list[BackendInfo]:
         """`failures` says, by name, why backends couldn't start."""

@@ -120,7 +120,7 @@ def repro(
         sys.exit(1)
     others.backends[:] = [other for other in others.backends if other.name != backend.name]
     run = run_cases([each.case for each in found], others, timeout=timeout)
-    infos = [backend.info(), *run.backends]
+    failures = {info.name: info.failure for info in run.backends if info.failure}
     taken: list[str] = []
     for (case, result, script, tried), elsewhere in zip(found, run.cases, strict=True):
         assert script is not None
@@ -133,6 +133,7 @@ def repro(
             click.echo(f"{script_file} doesn't fail on its own, so there is no report. It printed:")
             click.echo("\n".join(map(printable, tried.output.splitlines())))
             continue
+        infos = [backend.for_cases([case]).info(), *others.for_cases([case]).infos(failures)]
         reported = files.write(report_file, bug_report(elsewhere, result, infos, script, tried))
         command, env = backend.script_command(script_file)
         settings = [f"{name}={shlex.quote(value)}" for name, value in env.items()]

@@ -82,6 +82,8 @@ def try_release(
     case: Case, backend: Backend, version: str, timeout: float, exact_opset: bool
 ) -> Tried:
     reason = ""
+    if (own := backend.for_cases([case])) is not backend:
+        backend, exact_opset = own, True
     try:
         for installed in backend.installations(version):
             for candidate in [installed, *([] if exact_opset else installed.with_older_settings())]:

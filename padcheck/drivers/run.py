@@ -29,7 +29,7 @@ def run_cases(
     """`tick` is called once for each case on each backend."""
     with team_of(selection.backends, jobs, timeout) as team:
         results = run_on_team(cases, team, tick)
-    return Run(results, selection.infos(team.failures), selection.left_out)
+    return Run(results, selection.for_cases(cases).infos(team.failures), selection.left_out)
 
 
 def run_on_team(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 
 from padcheck.core.case import Case
@@ -25,6 +26,11 @@ EVIDENCE_CELLS = 2**16
 
 def result_of(name: str, trial: Trial, session: Session | None) -> Result:
     """`session` is None for output that was written down."""
+    with session.as_for(trial.case) if session else nullcontext():
+        return _result_of(name, trial, session)
+
+
+def _result_of(name: str, trial: Trial, session: Session | None) -> Result:
     comparison = compared(trial)
     if session and comparison.verdict == "ok":
         doubt = doubt_about(trial, session.ask) if trial.case.is_chain else None

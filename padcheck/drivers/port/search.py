@@ -53,7 +53,8 @@ def find_port(case: Case, session: Session, neighbours: int) -> Found | Missing:
     search = _Search(case, session)
     if search.own.undefined.all():
         return Missing("nothing defines any cell of the output, so no code could be checked")
-    return search.run(neighbours)
+    with session.as_for(case):
+        return search.run(neighbours)
 
 
 @dataclass

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from math import prod
 from typing import Any, Self
@@ -100,6 +101,16 @@ class Session:
             self._aborted = True
             if self._process is not None:
                 self._process.kill()
+
+    @contextmanager
+    def as_for(self, case: Case) -> Iterator[None]:
+        """A case's neighbours and ports have no call, and must keep the settings that it names."""
+        usual = self.backend
+        self.backend = usual.for_cases([case])
+        try:
+            yield
+        finally:
+            self.backend = usual
 
     def ask(self, case: Case, data: Tensors, alone: bool = False) -> Outcome:
         """With `alone`, in a worker that has run nothing else."""
