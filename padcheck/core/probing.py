@@ -35,6 +35,13 @@ def sibling(
         return None
 
 
+def with_channels_last(case: Case) -> Case | None:
+    """The case on a ramp, in the other layout. None unless its layout has the channels first."""
+    if "C" not in case.layout or case.channels_last:
+        return None
+    return sibling(case.rearranged(f"N{case.axis_names}C"))
+
+
 def other_inputs(data: Tensors) -> Iterator[Tensors]:
     """Rising and falling data show both ends of each window, and negative data shows padding."""
     generator = np.random.default_rng(0)

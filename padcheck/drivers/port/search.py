@@ -13,7 +13,7 @@ from padcheck.backends.backend import Backend, Snippet
 from padcheck.backends.call import Call, Unsupported
 from padcheck.core.case import Case
 from padcheck.core.layer import Answer, Tensors
-from padcheck.core.probing import other_inputs, sibling
+from padcheck.core.probing import other_inputs, sibling, with_channels_last
 from padcheck.core.program import Recipe, program_of
 from padcheck.core.results import Port
 from padcheck.core.verdict import judge
@@ -33,6 +33,11 @@ def candidates(case: Case) -> Iterator[Recipe]:
     """The ways to write a case, simplest first."""
     yield Recipe(AS_WRITTEN, program_of(case))
     yield from op_of(case).ports(case)
+    # Some kernels exist in only one layout.
+    if moved := with_channels_last(case):
+        yield Recipe(f"takes x and gives y as {moved.layout}", program_of(moved))
+        for does, program in op_of(moved).ports(moved):
+            yield Recipe(f"takes x and gives y as {moved.layout}, and {does}", program)
 
 
 def port_for(case: Case, session: Session, neighbours: int = 2) -> Port:

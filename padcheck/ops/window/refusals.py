@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from padcheck.core.probing import Changes, sibling
+from padcheck.core.probing import Changes, sibling, with_channels_last
 from padcheck.core.refusal import Refusal
 from padcheck.core.windows import same_total
 from padcheck.ops.window.case import Windowed
@@ -92,6 +92,20 @@ def row_refused(case: Windowed) -> Iterator[Refusal]:
         if case.is_same:
             sentence = f"with {case.pad}, {sentence}"
         yield Refusal("1d-refused", sentence, [row], [row.changed(**keys)])
+
+
+def layout_refused(case: Windowed) -> Iterator[Refusal]:
+    if (moved := with_channels_last(case)) is None:
+        return
+    # The case itself may be refused in both layouts, for a second reason.
+    plain = plain_geometry(case) | {"dilation": 1}
+    if "groups" in type(case).model_fields:
+        plain |= {"groups": None, "weights": None}
+    if plainest := sibling(moved, **plain):
+        sentence = f"{case.layout} is refused even in a plain case, which works as {moved.layout}"
+        yield Refusal("layout-refused", sentence, [plain], [plainest])
+    sentence = f"{case.layout} is refused, and the same call works as {moved.layout}"
+    yield Refusal("layout-refused", sentence, [{}, longer(case)], [moved])
 
 
 def batch_refused(case: Windowed) -> Iterator[Refusal]:
