@@ -6,14 +6,20 @@ import platform
 from textwrap import indent
 from typing import Any
 
-from padcheck.backends.call import Call, Form, arguments, python_float, require
+from padcheck.backends.call import Call, Form, arguments, python_float, require, require_covered
 from padcheck.backends.notation import Notation
 from padcheck.backends.padding import fill_value, listed_pairs, quoted_mode, require_mirror_fits
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.resizing import (
     coordinate_rule,
     fixed_resize_rules,
+    method_named,
     size_for_api_without_scale,
+)
+from padcheck.backends.tensorflow.limits import (
+    require_dilated_pool_allowed,
+    require_groups_allowed,
+    require_pool_padding_fits,
 )
 from padcheck.backends.tensorflow.port_steps import TensorFlowSteps
 from padcheck.core.case import Case
@@ -37,16 +43,23 @@ PADDING_CLAIMS = (
 )
 """They hold for every framework whose documentation defers to these notes."""
 IMAGE = Form(channels_last=True)
-_METHODS = {"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic", "area": "area"}
+LEGACY_METHODS = {"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic", "area": "area"}
+METHODS = LEGACY_METHODS | {
+    "lanczos3": "lanczos3",
+    "lanczos5": "lanczos5",
+    "gaussian": "gaussian",
+    "mitchell": "mitchellcubic",
+}
 
 
 def _has_numbers(case: Windowed) -> bool:
     return not case.is_same and case.is_padded
 
 
-def _is_onednn_conv(case: ConvCase) -> bool:
-    """oneDNN takes explicit padding only in a forward convolution."""
-    return not (_has_numbers(case) and case.grad)
+def _form(case: Case, as_image: bool = False) -> Form:
+    """The case's layout, or TensorFlow's default where that has no channels."""
+    channels_last = case.channels_last or "C" not in case.layout
+    return Form(channels_last, lift=int(as_image and case.rank == 1))
 
 
 def _padding(case: Windowed, form: Form) -> str:
@@ -70,7 +83,7 @@ def _with_bias(line: str, case: Case, data: Tensors, form: Form) -> str:
 
 
 class TensorFlow(TensorFlowSteps, PythonBackend):
-    title = "TensorFlow"
+    title = framework = "TensorFlow"
     modules = ("tensorflow",)
     # tensorflow-cpu has wheels for x86-64 only.
     distributions = (
@@ -107,10 +120,22 @@ class TensorFlow(TensorFlowSteps, PythonBackend):
             ("conv_transpose",),
         ),
         Claim(
+            "layout-refused",
+            "bug",
+            "data_format may put the channels first, and no limit is named for CPUs.",
+            f"{_DOCS}/nn",
+        ),
+        Claim(
             "wide-padding-refused",
             "bug",
             "Only padding greater than the window is ruled out.",
             f"{_DOCS}/nn/max_pool2d",
+        ),
+        Claim(
+            "scale-recomputed",
+            "convention",
+            "preserve_aspect_ratio chooses a size, and the image is resized to that.",
+            f"{_DOCS}/image/resize",
         ),
         *fixed_resize_rules(f"{_DOCS}/image/resize"),
     )
@@ -121,63 +146,57 @@ class TensorFlow(TensorFlowSteps, PythonBackend):
     def settings(self) -> dict[str, Any]:
         return {"onednn": self.facts.get("onednn")}
 
-    def has_channels_first_kernel(self, in_onednn: bool) -> bool:
-        """On a CPU only oneDNN brings them. It is on by default for some processors."""
-        return in_onednn and bool(self.facts.get("onednn"))
-
-    def _form(self, case: Case, in_onednn: bool, as_image: bool = False) -> Form:
-        first = case.layout.startswith("NC") and self.has_channels_first_kernel(in_onednn)
-        return Form(not first, lift=int(as_image and case.rank == 1))
+    def require_kernel(self, case: Case) -> None:
+        """Raises Unsupported for an op that exists, and can't run as this backend runs it."""
+        is_area = isinstance(case, ResizeCase) and case.method == "area"
+        require(not (is_area and case.grad), "ResizeArea has no gradient")
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
-        if case.is_depthwise and case.rank < 3:
+        if case.pads_by_copying and case.is_padded:
+            mirrors = case.pad_mode in ("reflect", "symmetric") and case.rank < 3
+            require(mirrors, f"no convolution of this rank pads in {case.pad_mode} mode")
+            require_covered(False, "only the raw op FusedPadConv2D mirrors a convolution's padding")
+        # depthwise_conv2d's docs forbid stride with dilation, and conv2d's don't.
+        if case.is_depthwise and case.rank == 2 and not (case.is_strided and case.is_dilated):
             return self._depthwise(case, data)
-        require(case.groups == 1 or case.rank < 3, "conv3d has no groups")
-        form = self._form(case, _is_onednn_conv(case), as_image=_has_numbers(case))
+        require_groups_allowed(case)
+        # conv1d takes padding only as a word.
+        form = _form(case, as_image=_has_numbers(case))
         rank = case.rank + form.lift
-        name = f"conv{rank}d"
-        strides, dilations = form.whole(case.stride, 1), form.whole(case.dilation, 1)
-        if (
-            rank == 3
-            and case.is_dilated
-            and not self.has_channels_first_kernel(_is_onednn_conv(case))
-        ):
-            # Without oneDNN, conv3d has no dilated kernel, and Keras goes through convolution.
-            require(not case.is_strided, "convolution's docs forbid stride with dilation")
-            name, strides, dilations = "convolution", list(case.stride), list(case.dilation)
         call = arguments(
             "x",
             "w",
-            **{"stride" if rank == 1 else "strides": strides},
+            **{"stride" if rank == 1 else "strides": form.whole(case.stride, 1)},
             padding=_padding(case, form),
             data_format=_data_format(case, form),
-            dilations=dilations if case.is_dilated else None,
+            dilations=form.whole(case.dilation, 1) if case.is_dilated else None,
         )
-        code = _with_bias(f"y = tf.nn.{name}({call})", case, data, form)
+        code = _with_bias(f"y = tf.nn.conv{rank}d({call})", case, data, form)
         return Call.of(code, data, form, form.filter_first)
 
     def _depthwise(self, case: ConvCase, data: Tensors) -> Call:
-        both = case.is_strided and case.is_dilated
-        require(not both, "depthwise_conv2d's docs forbid stride with dilation")
-        form = self._form(case, _is_onednn_conv(case), as_image=True)
-        # A row of height 1 takes its stride on both axes, as in Keras: the kernel wants them equal.
-        strides = case.stride * (1 + form.lift)
+        form = _form(case)
         call = arguments(
             "x",
             "w",
-            strides=Form(form.channels_last).whole(strides, 1),
+            strides=form.whole(case.stride, 1),
             padding=_padding(case, form),
             data_format=_data_format(case, form),
-            dilations=form.spatial(case.dilation, 1) if case.is_dilated else None,
+            dilations=list(case.dilation) if case.is_dilated else None,
         )
         code = _with_bias(f"y = tf.nn.depthwise_conv2d({call})", case, data, form)
         return Call.of(code, data, form, form.depthwise(case.groups))
 
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
-        require(case.groups == 1, "its transposed convolutions have no groups")
-        fits = all(cells < s for cells, s in zip(case.output_padding, case.stride, strict=True))
-        require(fits, "output_shape can add only fewer cells than the stride")
-        form = self._form(case, not _has_numbers(case), as_image=_has_numbers(case))
+        require_groups_allowed(case)
+        if case.is_same:
+            require(not any(case.output_padding), "SAME takes a size, and no output_padding")
+            fits = case.is_adjoint_size
+            require(fits, "with SAME, output_shape / stride must round up to the input's size")
+        else:
+            fits = all(cells < s for cells, s in zip(case.added_cells, case.stride, strict=True))
+            require(fits, "output_shape can add only fewer cells than the stride")
+        form = _form(case, as_image=_has_numbers(case))
         call = arguments(
             "x",
             "w",
@@ -190,9 +209,9 @@ class TensorFlow(TensorFlowSteps, PythonBackend):
         line = f"y = tf.nn.conv{case.rank + form.lift}d_transpose({call})"
         return Call.of(_with_bias(line, case, data, form), data, form, form.filter_first)
 
-    def _pool(self, kind: str, case: Pooling, data: Tensors, in_onednn: bool) -> Call:
+    def _pool(self, kind: str, case: Pooling, data: Tensors) -> Call:
         require(not case.rounds_up, "its pools have no ceil mode")
-        form = self._form(case, in_onednn)
+        form = _form(case)
         padding, data_format = _padding(case, form), _data_format(case, form)
         filter, stride = list(case.filter), list(case.stride)
         if not case.is_dilated:
@@ -200,8 +219,8 @@ class TensorFlow(TensorFlowSteps, PythonBackend):
                 "x", ksize=filter, strides=stride, padding=padding, data_format=data_format
             )
             return Call.of(f"y = tf.nn.{kind}_pool{case.rank}d({call})", data, form)
-        allowed = not case.is_strided and not case.is_padded
-        require(allowed, "tf.nn.pool's docs allow dilation only with stride 1 and VALID")
+        require(not _has_numbers(case), "only tf.nn.pool dilates, and it takes no padding numbers")
+        require_dilated_pool_allowed(case)
         call = arguments(
             "x",
             window_shape=filter,
@@ -213,41 +232,56 @@ class TensorFlow(TensorFlowSteps, PythonBackend):
         return Call.of(f"y = tf.nn.pool({call})", data, form)
 
     def max_pool(self, case: Pooling, data: Tensors) -> Call:
-        if not case.is_same:
-            fits = all(max(pair) <= k for pair, k in zip(case.pairs, case.filter, strict=True))
-            require(fits, "its docs forbid padding greater than the window")
-        return self._pool("max", case, data, in_onednn=not (case.grad or _has_numbers(case)))
+        call = self._pool("max", case, data)
+        require_pool_padding_fits(case)
+        return call
 
     def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
         require(not case.divisor, "avg_pool takes no divisor")
         require(not _has_numbers(case), "avg_pool takes padding only as SAME or VALID")
         require(not (case.count_pad and case.is_padded), "avg_pool never counts padding")
-        return self._pool("avg", case, data, in_onednn=True)
+        return self._pool("avg", case, data)
 
     def crop_and_resize(self, case: CropAndResizeCase, data: Tensors) -> Call:
+        self.require_kernel(case)
         call = arguments(
             "x",
             boxes=[list(box) for box in case.boxes],
             box_indices=list(case.box_indices),
             crop_size=list(case.size),
-            method=f'"{_METHODS[case.method]}"',
+            method=f'"{METHODS[case.method]}"',
             extrapolation_value=python_float(case.extrapolation),
         )
         return Call.of(f"y = tf.image.crop_and_resize({call})", data, IMAGE)
 
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
         require(case.rank < 3, "it resizes only images")
-        require(not (case.grad and case.method == "area"), "ResizeArea has no gradient")
-        form, rule = Form(True, 2 - case.rank), coordinate_rule(case)
-        size, method = form.spatial(size_for_api_without_scale(case), 1), _METHODS[case.method]
+        require_covered(case.method != "box", "only the raw op ScaleAndTranslate has a box filter")
+        method, rule = method_named(case, METHODS), coordinate_rule(case)
+        self.require_kernel(case)
+        form = Form(True, 2 - case.rank)
+        preserves = case.keep_aspect == "not_larger" and case.rank == 2
+        size = case.size if preserves else size_for_api_without_scale(case)
+        resized = arguments("x", form.spatial(size or (), 1))
         if rule == "half_pixel":
-            antialias = case.antialias and case.method in ("linear", "cubic")
-            call = arguments("x", size, method=f'"{method}"', antialias=antialias or None)
+            call = arguments(
+                resized,
+                method=f'"{method}"',
+                preserve_aspect_ratio=preserves or None,
+                antialias=(case.antialias and method not in ("nearest", "area")) or None,
+            )
             return Call.of(f"y = tf.image.resize({call})", data, form)
-        require(rule != "pytorch_half_pixel", "it has no pytorch_half_pixel coordinates")
+        require(rule in ("asymmetric", "align_corners"), f"it has no {rule} coordinates")
+        require(case.method in LEGACY_METHODS, f"{method} has only half-pixel coordinates")
         require(not case.filters, "it antialiases only with half-pixel coordinates")
+        corners = rule == "align_corners"
+        if preserves:
+            call = arguments(
+                resized, method=f'"{method}"', align_corners=corners, preserve_aspect_ratio=True
+            )
+            return Call.of(f"y = tf.compat.v1.image.resize({call})", data, form)
         name = "nearest_neighbor" if method == "nearest" else method
-        call = arguments("x", size, align_corners=rule == "align_corners")
+        call = arguments(resized, align_corners=corners)
         return Call.of(f"y = tf.compat.v1.image.resize_{name}({call})", data, form)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:

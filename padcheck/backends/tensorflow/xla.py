@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from padcheck.backends.backend import Listing
-from padcheck.backends.call import Call, Unsupported, require
+from padcheck.backends.call import Call, require
 from padcheck.backends.python.functions import compiled_alone, compiled_together
 from padcheck.backends.resizing import coordinate_rule
 from padcheck.backends.tensorflow.adapter import TensorFlow
-from padcheck.core.layer import Tensors
+from padcheck.core.case import Case
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.resize.case import ResizeCase
 
@@ -21,19 +21,15 @@ class TensorFlowXla(TensorFlow):
     slow = True
     fuses = 50
 
-    def has_channels_first_kernel(self, in_onednn: bool) -> bool:
-        return True
-
-    def crop_and_resize(self, case: CropAndResizeCase, data: Tensors) -> Call:
-        raise Unsupported("XLA has no kernel for CropAndResize")
-
-    def resize(self, case: ResizeCase, data: Tensors) -> Call:
+    def require_kernel(self, case: Case) -> None:
+        require(not isinstance(case, CropAndResizeCase), "XLA has no kernel for CropAndResize")
+        if not isinstance(case, ResizeCase):
+            return
         require(case.method in ("nearest", "linear"), f"XLA has no {case.method} resize kernel")
         if case.method == "nearest":
             require(not case.grad, "XLA has no kernel for ResizeNearestNeighborGrad")
         if case.method == "linear" and coordinate_rule(case) == "half_pixel":
             require(not case.antialias, "XLA has no antialiasing resize kernel")
-        return super().resize(case, data)
 
     def listing(self, call: Call) -> Listing:
         return Listing(self.prelude(), call.arrays, compiled_alone(call, _COMPILE))
