@@ -9,7 +9,7 @@ from typing import Any, ClassVar, cast
 import numpy as np
 
 from padcheck.backends.backend import Backend, Listing, Snippet
-from padcheck.backends.call import Call, require
+from padcheck.backends.call import Call, Form, require, require_covered
 from padcheck.backends.onnx.claims import onnx_claims
 from padcheck.backends.onnx.graph import (
     FIRST_OPSET,
@@ -20,17 +20,23 @@ from padcheck.backends.onnx.graph import (
     integers,
     model_bytes,
     model_text,
+    newest_opset,
     node,
+    require_finite,
     starts_then_ends,
     suffixes_for,
 )
 from padcheck.backends.onnx.joining import join_graphs
+from padcheck.backends.onnx.opsets import FRAMEWORK, opsets_of
 from padcheck.backends.onnx.port_steps import OnnxSteps
 from padcheck.backends.padding import fill_value, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
+from padcheck.backends.resizing import method_named, size_or_scale
+from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Array, Tensors
-from padcheck.core.program import Program, Step
+from padcheck.core.program import Program, Step, every_step, with_cases
+from padcheck.core.windows import same_ends
 from padcheck.ops.adaptive.case import AdaptivePooling
 from padcheck.ops.conv.case import ConvCase, Convolution
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
@@ -42,6 +48,9 @@ from padcheck.ops.unpool.case import PoolUnpoolCase
 from padcheck.ops.window.case import Windowed
 
 _AUTO_PAD = {"valid": '"VALID"', "same": '"SAME_UPPER"', "same_lower": '"SAME_LOWER"'}
+_MODES = {method: f'"{method}"' for method in ("nearest", "linear", "cubic")}
+_ANY_AXES = ("pad", "resize", "crop_and_resize")
+"""ONNX's other ops are channels-first."""
 _NEAREST = {"round_up": "round_prefer_ceil", "round_down": "round_prefer_floor"}
 
 
@@ -54,14 +63,25 @@ def _window(case: Windowed, spell_valid: bool = True) -> dict[str, Any]:
     return window | {"pads": starts_then_ends(case.pairs)}
 
 
-def _pool_window(case: Pooling) -> dict[str, Any]:
-    # auto_pad=VALID with ceil_mode is defined otherwise than zero pads with ceil_mode.
-    return _window(case, spell_valid=not case.ceil) | {"ceil_mode": 1 if case.ceil else None}
+def _channels_first(case: Case) -> Case:
+    return case.rearranged(Form().layout(case.rank)) if case.channels_last else case
+
+
+def _output_shape_crops_alike(case: ConvTransposeCase) -> bool:
+    """Whether the crop that ONNX works out from output_shape starts where the case's does."""
+    return all(a.before == same_ends(a.before + a.after, "same_lower")[0] for a in case.axes)
 
 
 class OnnxBackend(OnnxSteps, PythonBackend):
     runner: ClassVar[str]
     """Source that runs the bytes `model` on the dict `inputs`, and leaves a list in `outputs`."""
+    framework = FRAMEWORK
+    takes_channels_last: ClassVar[bool] = True
+    """Whether its Pad and Resize work on any axes, as ONNX's do."""
+
+    def for_cases(self, cases: Sequence[Case]) -> OnnxBackend:
+        named = [opsets_of(case) for case in cases]
+        return replace(self, opset=named[0][0]) if named and all(named) else self
 
     def claims_in_force(self) -> Sequence[Claim]:
         return [*self.claims, *onnx_claims(self.opset)]
@@ -90,6 +110,36 @@ class OnnxBackend(OnnxSteps, PythonBackend):
             what = "initializers" if "b" in call.constants else "an initializer"
             note = f"Add the weights as {what}."
         return Snippet("", call.arrays | call.constants, graph_text(call, self.opset), note)
+
+    def spell_case(self, case: Case, data: Tensors) -> Call:
+        if not (named := opsets_of(case)):
+            return super().spell_case(case, data)
+        listed = " and ".join(map(str, named))
+        require(len(named) == 1, f"a model has one opset, and the steps name {listed}")
+        newest = newest_opset()
+        require_covered(named[0] <= newest, f"the installed onnx package ends at opset {newest}")
+        call = super(OnnxBackend, self.for_cases([case])).spell_case(case, data)
+        remark = f"{call.remark} It ran at opset {listed}, which is its call's.".lstrip()
+        return replace(call, opset=named[0], remark=remark) if isinstance(call, Graph) else call
+
+    def spell_program(self, program: Program, data: Tensors) -> Call:
+        cases = [step.case for step in every_step(program)]
+        is_port = any(case.is_port_step for case in cases)
+        require_covered(
+            not is_port or self.opset >= FIRST_OPSET,
+            f"padcheck writes ports from opset {FIRST_OPSET} on",
+        )
+        takes_layout = self.takes_channels_last or all(map(self._as_pasted, cases))
+        if not (takes_layout and all(case.op in _ANY_AXES for case in cases)):
+            program = with_cases(program, _channels_first)
+        return super().spell_program(program, data)
+
+    def spell(self, case: Case, data: Tensors) -> Call:
+        self.require_implemented(case)
+        return super().spell(case, data)
+
+    def require_implemented(self, case: Case) -> None:
+        """Raises Unsupported for what ONNX has and the runtime lacks, pasted or not."""
 
     def join(self, program: Program, calls: Mapping[Step, Call], data: Tensors) -> Call:
         return join_graphs(program, cast(Mapping[Step, Graph], calls), data)
@@ -122,34 +172,53 @@ class OnnxBackend(OnnxSteps, PythonBackend):
     def _conv(self, op: str, case: Convolution, data: Tensors, **more: object) -> Call:
         groups = case.groups if case.groups > 1 else None
         inputs = "x,w" if data.bias is None else "x,w,b"
-        conv = node(op, inputs, **_window(case), group=groups, **more)
+        conv = node(op, inputs, **_window(case) | {"group": groups} | more)
         return graph(conv, data, w=data.w, b=data.bias)
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
+        require(not (case.pads_by_copying and case.is_padded), "Conv pads only with zeros")
         return self._conv("Conv", case, data)
 
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
         extra = list(case.output_padding) if any(case.output_padding) else None
-        return self._conv("ConvTranspose", case, data, output_padding=extra)
+        more: dict[str, object] = {"output_padding": extra}
+        if case.size:
+            self.since(11, "ConvTranspose's present rule for output_shape", True)
+            more["output_shape"] = list(case.size)
+        if case.size and not case.is_same:
+            require(
+                _output_shape_crops_alike(case),
+                "ConvTranspose ignores pads beside output_shape, and works out another crop",
+            )
+            more |= {"pads": None, "auto_pad": None}
+        return self._conv("ConvTranspose", case, data, **more)
+
+    def _pool_window(self, case: Pooling) -> dict[str, Any]:
+        self.since(10, "a pool's dilations or ceil_mode", case.is_dilated or case.ceil)
+        # auto_pad=VALID with ceil_mode is defined otherwise than zero pads with ceil_mode.
+        return _window(case, spell_valid=not case.ceil) | {"ceil_mode": 1 if case.ceil else None}
 
     def max_pool(self, case: Pooling, data: Tensors) -> Call:
-        return graph(node("MaxPool", "x", **_pool_window(case)), data)
+        return graph(node("MaxPool", "x", **self._pool_window(case)), data)
 
     def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
         require(not case.divisor, "AveragePool takes no divisor")
         self.since(19, "AveragePool's dilations", case.is_dilated)
         counts = 1 if case.count_pad else None
-        return graph(node("AveragePool", "x", **_pool_window(case), count_include_pad=counts), data)
+        return graph(
+            node("AveragePool", "x", **self._pool_window(case), count_include_pad=counts), data
+        )
 
     def lp_pool(self, case: LpPoolCase, data: Tensors) -> Call:
         require(case.p.is_integer(), "LpPool's p is a whole number")
         self.since(18, "LpPool's dilations or ceil_mode", case.is_dilated or case.ceil)
-        return graph(node("LpPool", "x", **_pool_window(case), p=int(case.p)), data)
+        return graph(node("LpPool", "x", **self._pool_window(case), p=int(case.p)), data)
 
     def pool_unpool(self, case: PoolUnpoolCase, data: Tensors) -> Call:
         require(not case.is_dilated, "MaxUnpool has no dilations")
         require(not case.is_same, "MaxUnpool has no auto_pad")
-        pool = node("MaxPool", "x", "pooled,indices", **_pool_window(case))
+        self.since(9, "MaxUnpool", True)
+        pool = node("MaxPool", "x", "pooled,indices", **self._pool_window(case))
         inputs = "pooled,indices,size" if case.pass_size else "pooled,indices"
         window = _window(case, spell_valid=False) | ({} if case.is_padded else {"pads": None})
         unpool = node("MaxUnpool", inputs, **window)
@@ -166,53 +235,86 @@ class OnnxBackend(OnnxSteps, PythonBackend):
     def adaptive_avg_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
         return self._global_pool("GlobalAveragePool", case, data)
 
-    def _resize(self, data: Tensors, given: dict[str, Array], **attributes: object) -> Call:
+    def _resize(
+        self, case: Case, data: Tensors, given: dict[str, Array], **attributes: object
+    ) -> Call:
         if self.opset < 13:  # Until then roi and scales had to be there, even if empty.
             given = {"roi": floats([]), "scales": floats([])} | given
         inputs = ",".join(name if name in given else "" for name in ("roi", "scales", "sizes"))
-        return graph(node("Resize", f"x,{inputs.rstrip(',')}", **attributes), data, **given)
+        resize = node("Resize", f"x,{inputs.rstrip(',')}", **attributes)
+        return graph(resize, data, Form(case.channels_last), **given)
 
     def crop_and_resize(self, case: CropAndResizeCase, data: Tensors) -> Call:
-        require(len(case.boxes) == case.x_shape[0] == 1, "Resize crops one box from one image")
-        require(np.isfinite(case.extrapolation), "padcheck writes only finite ONNX attributes")
-        top, left, bottom, right = case.boxes[0]
-        roi = floats([0, 0, top, left, 1, 1, bottom, right])
+        each_once = case.box_indices == tuple(range(case.x_shape[0]))
+        require(each_once and len(set(case.boxes)) == 1, "Resize crops every image by one box")
+        self.since(11, "Resize's roi", True)
+        require_finite(case.extrapolation)
+        form, box = Form(case.channels_last), case.boxes[0]
+        roi = floats(form.whole(box[:2], 0) + form.whole(box[2:], 1))
         return self._resize(
+            case,
             data,
-            {"roi": roi, "sizes": integers(case.y_shape)},
-            mode=f'"{case.method}"',
+            {"roi": roi, "sizes": integers(form.shape(case.y_shape))},
+            mode=_MODES[case.method],
             coordinate_transformation_mode='"tf_crop_and_resize"',
             nearest_mode='"round_prefer_ceil"' if case.method == "nearest" else None,
             extrapolation_value=repr(case.extrapolation),
         )
 
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
-        require(case.method != "area", "Resize has no area mode")
-        antialias = case.antialias and case.method != "nearest"
-        self.since(18, "Resize's antialias", antialias)
-        if case.scale is None:
-            target = {"sizes": integers(case.y_shape)}
-        else:
-            target = {"scales": floats([1, 1, *case.scale])}
+        mode, form = method_named(case, _MODES), Form(case.channels_last)
         nearest, cubic = case.method == "nearest", case.method == "cubic"
+        antialias = case.antialias and not nearest
+        self.since(18, "Resize's antialias", antialias)
+        self.since(18, "Resize's keep_aspect_ratio_policy", case.keeps_aspect)
+        self.since(19, "Resize's half_pixel_symmetric", case.half_pixel_symmetric)
+        if self.opset < 11:
+            return self._early_resize(case, data)
+        policy: dict[str, object] = {}
+        if case.keeps_aspect and case.size:
+            # Without axes, N and C would count in the aspect ratio too.
+            axes = [form.layout(case.rank).index(name) for name in case.axis_names]
+            policy = {"axes": axes, "keep_aspect_ratio_policy": f'"{case.keep_aspect}"'}
+            target = {"sizes": integers(case.size)}
+        elif scale := size_or_scale(case)[1]:
+            target = {"scales": floats(form.whole(scale, 1))}
+        else:
+            target = {"sizes": integers(form.shape(case.y_shape))}
         return self._resize(
+            case,
             data,
             target,
-            mode=f'"{case.method}"',
+            mode=mode,
             coordinate_transformation_mode=f'"{case.coordinates}"',
             nearest_mode=f'"{_NEAREST.get(case.nearest, case.nearest)}"' if nearest else None,
             cubic_coeff_a=repr(case.cubic_a) if cubic else None,
             # Without antialias, leaving out the cell past a linear edge changes nothing.
             exclude_outside=1 if case.exclude_outside and (cubic or antialias) else None,
             antialias=1 if antialias else None,
+            **policy,
         )
+
+    def _early_resize(self, case: ResizeCase, data: Tensors) -> Call:
+        self.since(11, "Resize's sizes", case.size is not None)
+        self.since(11, "Resize's cubic mode", case.method == "cubic")
+        floors = case.method != "nearest" or case.nearest == "floor"
+        self.since(11, "a choice of coordinates", case.coordinates != "asymmetric" or not floors)
+        form, mode = Form(case.channels_last), _MODES[case.method]
+        scales = form.whole(size_or_scale(case)[1] or (), 1.0)
+        self.since(10, "a scale below 1", min(scales) < 1)
+        if self.opset < 9:
+            return graph(node("Upsample", "x", mode=mode, scales=scales), data, form)
+        resize = node("Upsample" if self.opset == 9 else "Resize", "x,scales", mode=mode)
+        return graph(resize, data, form, scales=floats(scales))
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
         require(case.mode != "symmetric", "Pad has no symmetric mode")
         self.since(19, "Pad's wrap mode", case.mode == "wrap")
-        pads = integers(starts_then_ends([(0, 0), (0, 0), *case.pad]))
+        form, mode = Form(case.channels_last), quoted_mode(case, case.mode)
+        pads = starts_then_ends(form.whole(case.pad, (0, 0)))
+        if self.opset < 11:
+            require_finite(case.value)
+            return graph(node("Pad", "x", mode=mode, pads=pads, value=fill_value(case)), data, form)
         fill = floats(case.value) if fill_value(case) else None
         inputs = "x,pads" if fill is None else "x,pads,fill"
-        return graph(
-            node("Pad", inputs, mode=quoted_mode(case, case.mode)), data, fill=fill, pads=pads
-        )
+        return graph(node("Pad", inputs, mode=mode), data, form, fill=fill, pads=integers(pads))

@@ -33,6 +33,23 @@ def _claims(
     ]
 
 
+_BEFORE_11 = [
+    *_claims(
+        "coordinate-rule nearest-rule edge-weights",
+        "unspecified",
+        "Before opset 11, nothing says where a resize samples.",
+        "resize",
+    ),
+    *_claims(
+        "same-wrong-side",
+        "unspecified",
+        "Before opset 11, the equations for output_shape and the text of auto_pad put the odd "
+        "cell at opposite ends.",
+        "conv_transpose",
+    ),
+]
+
+
 def onnx_claims(opset: int) -> list[Claim]:
     outside = "ceil-keeps-outside-window"
     if opset >= 22:
@@ -49,6 +66,7 @@ def onnx_claims(opset: int) -> list[Claim]:
         )
     return [
         *last_window,
+        *(_BEFORE_11 if opset < 11 else []),
         *_claims(
             "same-unclamped",
             "unspecified",
@@ -99,6 +117,18 @@ def onnx_claims(opset: int) -> list[Claim]:
             "bug",
             "SAME gives input size × stride cells.",
             "conv_transpose",
+        ),
+        *_claims(
+            "size-ignored size-refused",
+            "bug",
+            "output_shape sets the output's size, and the pads follow from it.",
+            "conv_transpose",
+        ),
+        *_claims(
+            "aspect-ignored size-rounding-rule",
+            "bug",
+            "keep_aspect_ratio_policy scales all of its axes alike, and rounds halves up.",
+            "resize",
         ),
         *_claims(
             "size-truncated size-at-least-one ceil-ignored ceil-forced last-window-dropped",

@@ -9,13 +9,15 @@ from functools import cache
 
 import numpy as np
 
-from padcheck.backends.call import Call
+from padcheck.backends.call import CHANNELS_FIRST, Call, Form, require_covered
 from padcheck.backends.notation import float32_list, wrapped
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array, Tensors
 
 FIRST_OPSET = 11
 """Resize and Pad took their present form here."""
+OLDEST_OPSET = 7
+"""A pasted call may name an older one than --opset can. ONNX Runtime reads none before this."""
 _SUFFIX = "$"
 
 _NAME = re.compile(r"(\w+)\$")
@@ -30,6 +32,8 @@ class Graph(Call):
 
     constants: dict[str, Array] = field(default_factory=dict)
     """Initializers, as in a real model: runtimes choose other kernels for weights that vary."""
+    opset: int | None = None
+    """Where the case has its own, which holds in place of the backend's."""
 
     @property
     def identity(self) -> tuple[str, ...]:
@@ -46,9 +50,15 @@ def node(op: str, inputs: str, outputs: str = "y", /, **attributes: object) -> s
     return f"{marked(outputs)} = {op} {f'<{given}> ' if given else ''}({marked(inputs)})"
 
 
-def graph(nodes: str, data: Tensors, /, **constants: Array | None) -> Graph:
+def require_finite(attribute: float) -> None:
+    require_covered(np.isfinite(attribute), "padcheck writes only finite ONNX attributes")
+
+
+def graph(
+    nodes: str, data: Tensors, form: Form = CHANNELS_FIRST, /, **constants: Array | None
+) -> Graph:
     given = {name: array for name, array in constants.items() if array is not None}
-    return Graph(nodes, {"x": data.x}, constants=given)
+    return Graph(nodes, {"x": form.place(data.x)}, form, constants=given)
 
 
 def model_text(graphs: Sequence[Graph], opset: int) -> str:
@@ -58,6 +68,7 @@ def model_text(graphs: Sequence[Graph], opset: int) -> str:
         inputs.append(f"float{list(shape)} x{suffix}")
         outputs.append(f"float[{', '.join('?' * len(shape))}] y{suffix}")
         nodes += each.code.replace(_SUFFIX, suffix).splitlines()
+    opset = graphs[0].opset or opset
     header = f'<ir_version: {_oldest_ir_version(opset)}, opset_import: ["" : {opset}]>'
     signature = f"main ({', '.join(inputs)}) => ({', '.join(outputs)})"
     return "\n".join([header, signature + " {", *[f"  {line}" for line in nodes], "}"])
@@ -65,10 +76,10 @@ def model_text(graphs: Sequence[Graph], opset: int) -> str:
 
 @cache
 def _oldest_ir_version(opset: int) -> int:
-    """So that old runtimes read the model."""
+    """So that old runtimes read the model. Before version 4, an initializer had to be an input."""
     from onnx import helper
 
-    return helper.find_min_ir_version_for([helper.make_opsetid("", opset)])
+    return max(helper.find_min_ir_version_for([helper.make_opsetid("", opset)]), 4)
 
 
 def model_bytes(graphs: Sequence[Graph], opset: int) -> bytes:
@@ -89,10 +100,14 @@ def suffixes_for(graphs: Sequence[Graph]) -> list[str]:
     return [""] if len(graphs) == 1 else [f"_{number}" for number in range(len(graphs))]
 
 
-def check_opset(opset: int) -> int:
+def newest_opset() -> int:
     from onnx.defs import onnx_opset_version
 
-    if not FIRST_OPSET <= opset <= (last := onnx_opset_version()):
+    return int(onnx_opset_version())
+
+
+def check_opset(opset: int) -> int:
+    if not FIRST_OPSET <= opset <= (last := newest_opset()):
         raise BadInput(f"--opset: {opset} is out of range; use {FIRST_OPSET} to {last}")
     return opset
 

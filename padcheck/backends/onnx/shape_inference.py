@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from padcheck.backends.call import Call, require
+from padcheck.backends.call import require_covered
 from padcheck.backends.onnx.adapter import OnnxBackend
-from padcheck.core.layer import Tensors
+from padcheck.core.case import Case
 from padcheck.ops.unpool.case import PoolUnpoolCase
 
 
@@ -22,6 +22,6 @@ class OnnxShape(OnnxBackend):
     shapes_only = True
     fuses = 64
 
-    def pool_unpool(self, case: PoolUnpoolCase, data: Tensors) -> Call:
-        require(not case.pass_size, "it leaves MaxUnpool's shape open when output_shape is given")
-        return super().pool_unpool(case, data)
+    def require_implemented(self, case: Case) -> None:
+        is_told = isinstance(case, PoolUnpoolCase) and case.pass_size
+        require_covered(not is_told, "it leaves MaxUnpool's shape open when output_shape is given")

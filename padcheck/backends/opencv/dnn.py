@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from padcheck.backends.call import Call, Unsupported, require
+from padcheck.backends.call import Call, require
 from padcheck.backends.onnx.adapter import OnnxBackend
 from padcheck.backends.programs import ROW, as_image
+from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 from padcheck.core.program import Program, every_step, with_cases
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
@@ -24,6 +25,7 @@ class OpenCvDnn(OnnxBackend):
     distributions = ("opencv-python-headless", "opencv-python", "opencv-contrib-python")
     imports = "import cv2"
     aborts_often = True
+    takes_channels_last = False
     version = "cv2.__version__"
     runner = (
         "net = cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))\n"
@@ -41,25 +43,18 @@ class OpenCvDnn(OnnxBackend):
             return replace(call, form=ROW)
         return super().spell_program(program, data)
 
-    def lp_pool(self, case: LpPoolCase, data: Tensors) -> Call:
-        raise Unsupported("it has no LpPool layer")
-
-    def pool_unpool(self, case: PoolUnpoolCase, data: Tensors) -> Call:
-        require(case.rank == 2, "its MaxUnpool layer takes only images")
-        return super().pool_unpool(case, data)
-
-    def unpool_by_indices(self, case: UnpoolByIndices, data: Tensors) -> Call:
-        require(case.rank > 1, "its pools with indices take only images")
-        return super().unpool_by_indices(case, data)
-
-    def crop_and_resize(self, case: CropAndResizeCase, data: Tensors) -> Call:
-        raise Unsupported("its Resize layer takes no box")
-
-    def resize(self, case: ResizeCase, data: Tensors) -> Call:
-        require(case.rank == 2, "its Resize layer takes only images")
-        require(case.method in ("nearest", "linear"), "its Resize layer is nearest or bilinear")
-        return super().resize(case, data)
-
-    def pad(self, case: PadCase, data: Tensors) -> Call:
-        require(case.mode != "wrap", "its Padding layer has no wrap mode")
-        return super().pad(case, data)
+    def require_implemented(self, case: Case) -> None:
+        require(not isinstance(case, LpPoolCase), "it has no LpPool layer")
+        require(not isinstance(case, CropAndResizeCase), "its Resize layer takes no box")
+        if isinstance(case, PoolUnpoolCase):
+            require(case.rank == 2, "its MaxUnpool layer takes only images")
+        if isinstance(case, UnpoolByIndices):
+            require(case.rank > 1, "its pools with indices take only images")
+        if isinstance(case, ResizeCase):
+            require(case.rank == 2, "its Resize layer takes only images")
+            require(case.method in ("nearest", "linear"), "its Resize layer is nearest or bilinear")
+            require(not case.keeps_aspect, "its Resize layer has no keep_aspect_ratio_policy")
+        if isinstance(case, PadCase):
+            require(case.mode != "wrap", "its Padding layer has no wrap mode")
+            copies = case.mode != "constant" and case.channels_last
+            require(not copies, "its Padding layer copies cells only on channels-first data")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from padcheck.backends.call import Call, Unsupported, require
+from padcheck.backends.call import require
 from padcheck.backends.onnx.adapter import OnnxBackend
 from padcheck.backends.padding import require_mirror_fits
-from padcheck.core.layer import Tensors
+from padcheck.core.case import Case
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.resize.case import ResizeCase
@@ -31,15 +31,11 @@ class OpenVino(OnnxBackend):
     forks_safely = True
     fuses = 512  # Compiling a model takes about as long for one node as for twenty.
 
-    def crop_and_resize(self, case: CropAndResizeCase, data: Tensors) -> Call:
-        raise Unsupported("its Interpolate has no tf_crop_and_resize coordinates")
-
-    def resize(self, case: ResizeCase, data: Tensors) -> Call:
-        require(not case.half_pixel_symmetric, "its Interpolate has no half_pixel_symmetric")
-        return super().resize(case, data)
-
-    def pad(self, case: PadCase, data: Tensors) -> Call:
-        require(case.mode != "wrap", "its Pad has no wrap mode")
-        call = super().pad(case, data)
-        require_mirror_fits(case)
-        return call
+    def require_implemented(self, case: Case) -> None:
+        is_crop = isinstance(case, CropAndResizeCase)
+        require(not is_crop, "its Interpolate has no tf_crop_and_resize coordinates")
+        if isinstance(case, ResizeCase):
+            require(not case.half_pixel_symmetric, "its Interpolate has no half_pixel_symmetric")
+        if isinstance(case, PadCase) and case.mode != "symmetric":
+            require(case.mode != "wrap", "its Pad has no wrap mode")
+            require_mirror_fits(case)
