@@ -34,6 +34,21 @@ def same_wraps_around(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
         )
 
 
+@cause("size-from-first-axis")
+def size_from_added_axis(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
+    """For a row that runs as an image. Any more padding would show on the added axis too."""
+
+    def vary(axis: Axis, name: str) -> Change:
+        sentence = (
+            f"{name} is sized with a span and stride of 1, as an added first axis is, so it has "
+            f"{axis.size} windows, not {max(axis.windows, 0)}"
+        )
+        return axis._replace(windows=axis.size), sentence
+
+    if case.pad == ((0, 0),):
+        yield from vary_axes(case, layer, vary)
+
+
 @cause("filter-flipped")
 def filter_flipped(case: Convolution, layer: WindowLayer) -> Iterator[Variant]:
     def vary(axis: Axis, name: str) -> Change:

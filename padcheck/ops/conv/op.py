@@ -22,6 +22,7 @@ from padcheck.ops.conv.causes import (
     groups_refused,
     other_pad_mode,
     same_wraps_around,
+    size_from_added_axis,
 )
 from padcheck.ops.conv.ports import conv_recipes, weights_order
 from padcheck.ops.window.count_causes import size_at_least_one, size_from_first_axis, size_truncated
@@ -116,6 +117,7 @@ class ConvOp(ConvolutionOp[ConvCase]):
         size_truncated,
         size_at_least_one,
         size_from_first_axis,
+        size_from_added_axis,
         *PLACEMENT_CAUSES,
         filter_flipped,
     )

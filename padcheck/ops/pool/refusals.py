@@ -27,3 +27,7 @@ def same_with_ceil_refused(case: Pooling) -> Iterator[Refusal]:
         both = plain_geometry(case) | {"pad": case.pad, "ceil": True}
         alone = [both | {"ceil": None}, both | {"pad": 0}]
         yield Refusal("same-with-ceil-refused", sentence, [both], alone)
+        if case.grad or case.is_dilated:
+            # With either of those, ceil alone may fail for a second reason.
+            plain, *apart = (each | {"grad": None, "dilation": 1} for each in (both, *alone))
+            yield Refusal("same-with-ceil-refused", sentence, [plain], apart)

@@ -69,6 +69,12 @@ def padding_refused(case: Windowed) -> Iterator[Refusal]:
         return
     sentence = "padding is refused, and the same call works without it"
     yield Refusal("padding-refused", sentence, [plain_geometry(case, 1)], [plain_geometry(case)])
+    if case.grad:
+        # Without padding, the gradient may fail for a second reason.
+        forward: Changes = {"grad": None}
+        refused = [forward, plain_geometry(case, 1) | forward]
+        sentence = "padding is refused, and the forward call runs without it"
+        yield Refusal("padding-refused", sentence, refused, [plain_geometry(case) | forward])
     for name, (before, after) in zip(
         case.axis_names, () if case.is_same else case.pairs, strict=False
     ):
