@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from typing import ClassVar
+from dataclasses import replace
 
 from padcheck.backends.call import Call, Form, javascript_float, require
 from padcheck.backends.notation import Notation
@@ -11,15 +11,23 @@ from padcheck.backends.padding import fill_value, listed_pairs, require_mirror_f
 from padcheck.backends.resizing import (
     coordinate_rule,
     fixed_resize_rules,
+    method_named,
     size_for_api_without_scale,
 )
-from padcheck.backends.tensorflow.adapter import IMAGE, PADDING_CLAIMS
+from padcheck.backends.tensorflow.adapter import PADDING_CLAIMS
+from padcheck.backends.tfjs.limits import (
+    require_adjoint_size,
+    require_conv_gradient,
+    require_gradient,
+    require_one_step,
+    require_word_padding,
+)
 from padcheck.backends.tfjs.port_steps import TfjsSteps
 from padcheck.backends.tfjs.runtime import TfjsRuntime
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
-from padcheck.ops.conv.case import ConvCase, Convolution
+from padcheck.ops.conv.case import ConvCase
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.pad.case import PadCase
@@ -28,6 +36,16 @@ from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.window.case import Windowed
 
 _DOCS = "https://js.tensorflow.org/api/latest/#"
+_IMAGE = Form(channels_last=True)
+_METHODS = {"nearest": "resizeNearestNeighbor", "linear": "resizeBilinear"}
+_RULES = ("asymmetric", "align_corners", "half_pixel")
+_HALF_PIXEL = {
+    method: f"These settings set halfPixelCenters. For {_METHODS[method]}'s default, add {keys}."
+    for method, keys in (
+        ("nearest", "coordinates: asymmetric and nearest: floor"),
+        ("linear", "coordinates: asymmetric"),
+    )
+}
 
 
 def _form(case: Case) -> Form:
@@ -38,29 +56,29 @@ def _padding(case: Windowed, form: Form, as_numbers: bool = False) -> str:
     require(case.pad != "same_lower", "it has no same_lower padding")
     if case.is_same or (case.pad == "valid" and not as_numbers):
         return f"'{case.pad}'"
-    amounts = {cells for pair in form.spatial(case.pairs, (0, 0)) for cells in pair}
-    # With one number, TF.js sizes W by H's filter and stride, which an added H must not decide.
+    amounts = {cells for pair in case.pairs for cells in pair}
+    # One number would apply to an added H too, which is padcheck's and not the case's.
     if len(amounts) == 1 and not form.lift:
         return str(amounts.pop())
-    require(case.rank < 3, "its 3-D ops take one number for all padding")
-    return str(form.whole([list(pair) for pair in case.pairs], [0, 0]))
+    require(case.rank < 3, "its 3-D ops have no padding that differs by axis or end")
+    # conv1d takes the list of the image that it makes of its input.
+    image = form._replace(lift=2 - case.rank)
+    return str(image.whole([list(pair) for pair in case.pairs], [0, 0]))
 
 
-def _word_padding(case: Windowed) -> str:
-    require(case.pad != "same_lower", "it has no same_lower padding")
-    require(case.is_same or not case.is_padded, "its 3-D convolutions take only same or valid")
-    return "'same'" if case.is_same else "'valid'"
-
-
-def _require_one_step(case: Windowed) -> None:
-    require(not (case.is_strided and case.is_dilated), "its docs forbid stride with dilation")
+def _conv_padding(case: Windowed, form: Form, name: str) -> str:
+    padding = _padding(case, form)
+    if case.rank < 3:
+        return padding
+    require_word_padding(case.is_same or not case.is_padded, name)
+    return padding if case.is_same else "'valid'"
 
 
 def _call(name: str, *given: object) -> str:
     return f"tf.{name}({', '.join(str(piece) for piece in given if piece is not None)})"
 
 
-def _statement(call: str, data: Tensors, form: Form = IMAGE) -> str:
+def _statement(call: str, data: Tensors, form: Form = _IMAGE) -> str:
     if data.bias is None:
         return f"const y = {call};"
     return f"const y = tf.add({call}, {'b' if form.channels_last else 'b.reshape([-1, 1, 1])'});"
@@ -73,7 +91,6 @@ class Tfjs(TfjsSteps, TfjsRuntime):
         expanded="tf.expandDims({}, {})",
         squeezed="tf.squeeze({}, [{}])",
     )
-    channels_first_conv: ClassVar[bool] = True
     claims = (
         *[
             claim._replace(says=f"{claim.says} TF.js's docs defer to TensorFlow's on padding.")
@@ -101,6 +118,10 @@ class Tfjs(TfjsSteps, TfjsRuntime):
             )
             for cause in ("box-index-ignored", "box-index-limited")
         ],
+        Claim("layout-refused", "bug", "conv2d's dataFormat may be NCHW.", f"{_DOCS}conv2d"),
+        Claim(
+            "padding-refused", "bug", "conv1d's pad may be a number.", f"{_DOCS}conv1d", ("conv",)
+        ),
         Claim("gradient-ignores-ceil", "bug", "It gives the function's gradient.", f"{_DOCS}grad"),
         Claim(
             "pad-mode",
@@ -112,46 +133,48 @@ class Tfjs(TfjsSteps, TfjsRuntime):
     )
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
-        _require_one_step(case)
         require(case.groups == 1 or (case.is_depthwise and case.rank < 3), "it has no groups")
-        first = case.layout == "NCHW" and case.groups == 1 and self.channels_first_conv
-        form = Form(not first, lift=int(case.rank == 1))
-        strides, dilations = form.spatial(case.stride, 1), form.spatial(case.dilation, 1)
-        if case.rank == 1 and case.groups == 1 and isinstance(case.pad, str):
-            form, name = IMAGE, "conv1d"
-            steps: tuple[object, object] = case.stride[0], case.dilation[0]
+        require(not (case.pads_by_copying and case.is_padded), "its convolutions pad with zeros")
+        if case.is_depthwise:
+            name, form = "depthwiseConv2d", _form(case)
         else:
-            name = "depthwiseConv2d" if case.groups > 1 else f"conv{case.rank + form.lift}d"
-            steps = strides, dilations
-        padding = _word_padding(case) if case.rank == 3 else _padding(case, form)
-        layout = f"'{form.layout(case.rank)}'" if first or case.is_dilated else None
-        call = _call(
-            name, "x", "w", steps[0], padding, layout, steps[1] if case.is_dilated else None
+            # Only conv2d is documented to take channels first.
+            name, form = f"conv{case.rank}d", Form(case.layout not in ("NCHW", "CHW"))
+        padding = _conv_padding(case, form, name)
+        require_one_step(case)
+        strides, dilations = (
+            steps[0] if name == "conv1d" else form.spatial(steps, 1)
+            for steps in (case.stride, case.dilation)
         )
-        self._require_gradient_kernel(case)
-        weights = form.depthwise(case.groups) if case.groups > 1 else form.filter_first
+        names_layout = case.is_dilated or not form.channels_last
+        layout = f"'{form.layout(case.rank)}'" if names_layout else None
+        call = _call(
+            name, "x", "w", strides, padding, layout, dilations if case.is_dilated else None
+        )
+        require_conv_gradient(self.facts, self.engine, case, case.is_depthwise)
+        weights = form.depthwise(case.groups) if case.is_depthwise else form.filter_first
         return Call.of(_statement(call, data, form), data, form, weights)
 
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
         require(case.groups == 1, "its transposed convolutions have no groups")
         require(not case.is_dilated, "its transposed convolutions have no dilation")
+        require(not (case.is_same and any(case.output_padding)), "same takes no output_padding")
         form = _form(case)
-        padding = _word_padding(case) if case.rank == 3 else _padding(case, form)
         name, strides = f"conv{case.rank + form.lift}dTranspose", form.spatial(case.stride, 1)
+        padding = _conv_padding(case, form, name)
+        require_adjoint_size(case)
         call = _call(name, "x", "w", form.shape(case.y_shape), strides, padding)
-        if case.rank == 3:
-            self._require_gradient(case, "Conv3DBackpropInputV2")
-        self._require_gradient_kernel(case)
+        require_conv_gradient(self.facts, self.engine, case, depthwise=False)
         return Call.of(_statement(call, data), data, form, form.filter_first)
 
     def _pool(self, kind: str, case: Pooling, data: Tensors) -> Call:
         form = _form(case)
         filter, strides = form.spatial(case.filter, 1), form.spatial(case.stride, 1)
         padding = _padding(case, form, as_numbers=case.ceil)
-        rounding = "'ceil'" if case.rounds_up else None
+        rounding = "'ceil'" if case.ceil else None
         if case.is_dilated:
             require(case.rank < 3, "its 3-D pools have no dilation")
-            _require_one_step(case)
+            require_one_step(case)
             dilations = form.spatial(case.dilation, 1)
             call = _call("pool", "x", filter, f"'{kind}'", padding, dilations, strides, rounding)
         else:
@@ -168,25 +191,25 @@ class Tfjs(TfjsSteps, TfjsRuntime):
         return self._pool("avg", case, data)
 
     def crop_and_resize(self, case: CropAndResizeCase, data: Tensors) -> Call:
-        self._require_gradient(case, "CropAndResize")
+        require_gradient(self.facts, case, "CropAndResize")
         boxes = ", ".join(f"[{', '.join(map(javascript_float, box))}]" for box in case.boxes)
         method = "'bilinear'" if case.method == "linear" else "'nearest'"
         given = f"[{boxes}]", list(case.box_indices), list(case.size), method
         call = _call("image.cropAndResize", "x", *given, javascript_float(case.extrapolation))
-        return Call.of(_statement(call, data), data, IMAGE)
+        return Call.of(_statement(call, data), data, _IMAGE)
 
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
         rule, form = coordinate_rule(case), _form(case)
         require(case.rank < 3, "it resizes only images")
-        require(case.method in ("nearest", "linear"), f"it has no {case.method} resize")
+        name = method_named(case, _METHODS)
         require(not case.filters, "it has no antialiasing")
-        require(rule != "pytorch_half_pixel", "it has no pytorch_half_pixel coordinates")
-        name = "resizeBilinear" if case.method == "linear" else "resizeNearestNeighbor"
+        require(rule in _RULES, f"it has no {rule} coordinates")
         flags = [json.dumps(rule == wanted) for wanted in ("align_corners", "half_pixel")]
         call = _call(
             f"image.{name}", "x", form.spatial(size_for_api_without_scale(case), 1), *flags
         )
-        return Call.of(_statement(call, data), data, form)
+        remark = _HALF_PIXEL[case.method] if rule == "half_pixel" else ""
+        return replace(Call.of(_statement(call, data), data, form), remark=remark)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
         require(not case.negative_pad, "its padding only adds cells")
@@ -197,19 +220,6 @@ class Tfjs(TfjsSteps, TfjsRuntime):
         else:
             call = _call("mirrorPad", "x", listed_pairs(case), f"'{case.mode}'")
         return Call.of(_statement(call, data), data, Form(case.channels_last))
-
-    def _require_gradient(self, case: Case, kernel: str) -> None:
-        """For the kernels that have no gradient in 4.22. The worker says which ones do."""
-        require(
-            not case.grad or kernel in self.facts["gradients"], f"it has no gradient for {kernel}"
-        )
-
-    def _require_gradient_kernel(self, case: Convolution) -> None:
-        """Not every backend has the kernels that a 1-D or 2-D convolution's gradient runs on."""
-        if case.grad and case.rank < 3:
-            family = "DepthwiseConv2dNative" if case.groups > 1 else "Conv2D"
-            kernel = f"{family}Backprop{'Input' if case.grad == 'input' else 'Filter'}"
-            require(kernel in self.facts["kernels"], f"{self.engine} has no {kernel} kernel")
 
     def differentiate(self, case: Case, code: str, variable: str) -> str:
         forward = code.removeprefix("const y = ").removesuffix(";")

@@ -14,7 +14,6 @@ class TfjsCpu(Tfjs):
 
 class TfjsWasm(Tfjs):
     engine = "wasm"
-    channels_first_conv = False  # Its Conv2D kernel is channels-last only.
 
     def launch(self, quick: bool) -> Launch:
         # Some pools with no output fill 2.7 GB of heap before they trap, and a sweep has thousands.

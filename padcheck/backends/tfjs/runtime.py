@@ -21,7 +21,7 @@ from padcheck.core.layer import Tensors
 
 
 class TfjsRuntime(Backend):
-    title = "TF.js"
+    title = framework = "TF.js"
     language = "javascript"
     setup_name = "tfjs"
     engine: ClassVar[str]
