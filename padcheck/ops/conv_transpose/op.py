@@ -58,9 +58,9 @@ class ConvTransposeOp(ConvolutionOp[ConvTransposeCase]):
 
     def geometry_refusals(self, case: ConvTransposeCase) -> Iterator[Refusal]:
         yield from dilation_refused(case)
+        yield from size_refused(case)
         yield from padding_refused(case)
         yield from output_padding_refused(case)
-        yield from size_refused(case)
         yield from groups_refused(case)
 
     def swept_keys(self, ranges: Ranges) -> Choices:
