@@ -78,6 +78,8 @@ class OnnxBackend(OnnxSteps, PythonBackend):
     framework = FRAMEWORK
     takes_channels_last: ClassVar[bool] = True
     """Whether its Pad and Resize work on any axes, as ONNX's do."""
+    lacks: ClassVar[tuple[str, ...]] = ()
+    """Operators that only pasted calls use, and that it can't read."""
 
     def for_cases(self, cases: Sequence[Case]) -> OnnxBackend:
         named = [opsets_of(case) for case in cases]
@@ -140,6 +142,9 @@ class OnnxBackend(OnnxSteps, PythonBackend):
 
     def require_implemented(self, case: Case) -> None:
         """Raises Unsupported for what ONNX has and the runtime lacks, pasted or not."""
+
+    def require_operator(self, op_type: str) -> None:
+        require(op_type not in self.lacks, f"it has no {op_type}")
 
     def join(self, program: Program, calls: Mapping[Step, Call], data: Tensors) -> Call:
         return join_graphs(program, cast(Mapping[Step, Graph], calls), data)

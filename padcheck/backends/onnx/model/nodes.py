@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +11,8 @@ import numpy as np
 from padcheck.backends.model import Shape, Unreadable, as_decimal, layout_touching
 from padcheck.core.case import Keys
 from padcheck.core.layer import Array
+from padcheck.core.limits import BOXES
+from padcheck.core.windows import same_ends
 
 
 class Node(NamedTuple):
@@ -21,6 +24,8 @@ class Node(NamedTuple):
     constants: Mapping[int, Array | None]
     """By position, each input that the node is given: its value, or None if that isn't fixed."""
     opset: int
+    layout_for: Callable[[Shape, set[int]], tuple[str, list[int]]] = layout_touching
+    """For an op that takes any axes: from those that it acts on, a layout and its spatial axes."""
 
     def constant(self, position: int, what: str) -> Array | None:
         """The value of an optional input. An empty one counts as left out."""
@@ -73,20 +78,28 @@ def _conv(node: Node) -> Keys:
         return {"op": "conv", **keys, "out_channels": weights[0]}
     keys["output_padding"] = node.attributes.get("output_padding", 0)
     if "output_shape" in node.attributes:
-        keys |= _crop_to_output_shape(node, keys)
+        keys |= _with_output_shape(node, keys)
+    elif keys["pad"] in ("SAME_UPPER", "SAME_LOWER") and np.any(keys["output_padding"]):
+        # It then counts only in the crop, which a case says by giving the size too.
+        keys["size"] = (np.array(node.shape[2:]) * keys["stride"]).tolist()
     return {"op": "conv_transpose", **keys, "out_channels": weights[1] * groups}
 
 
-def _crop_to_output_shape(node: Node, keys: Keys) -> Keys:
-    """ConvTranspose's own equations for the pads that an output_shape implies."""
+def _with_output_shape(node: Node, keys: Keys) -> Keys:
+    """pads is then ignored, and the crop is split as SAME_LOWER's is, unless it is SAME_UPPER."""
     sizes = np.array(node.shape[2:])
-    stride, dilation, extra = (np.array(keys[k]) for k in ("stride", "dilation", "output_padding"))
-    full = stride * (sizes - 1) + (np.array(keys["filter"]) - 1) * dilation + 1 + extra
-    total = full - np.array(node.attributes["output_shape"][-len(sizes) :])
-    cropped = np.maximum(total, 0)
-    before = cropped // 2 if keys["pad"] == "SAME_UPPER" else cropped - cropped // 2
-    pairs = np.stack([before, cropped - before], axis=1)
-    return {"pad": pairs.tolist(), "output_padding": (extra + cropped - total).tolist()}
+    size = list(node.attributes["output_shape"][-len(sizes) :])
+    if keys["pad"] in ("SAME_UPPER", "SAME_LOWER"):
+        return {"size": size}
+    stride, dilation = np.array(keys["stride"]), np.array(keys["dilation"])
+    totals = stride * (sizes - 1) + (np.array(keys["filter"]) - 1) * dilation + 1 - size
+    steps = np.maximum(stride, dilation) * np.ones_like(sizes)
+    if np.any(keys["output_padding"]) or np.any(-totals >= steps):
+        return {"size": size, "pad": "SAME_LOWER"}
+    # In numbers the case goes back to ONNX without auto_pad, as it came. Even ones suit more APIs.
+    ends = [same_ends(total, "same_lower") for total in totals.tolist()]
+    pairs = [[a, a if step > 1 else b] for (a, b), step in zip(ends, steps, strict=True)]
+    return {"size": size, "pad": pairs}
 
 
 def _pool(node: Node) -> Keys:
@@ -113,7 +126,7 @@ def _global_pool(node: Node) -> Keys:
     return {"op": op, **keys, "size": 1}
 
 
-def _by_axis(node: Node, axes: Sequence[int] | None, values: Sequence[Any]) -> dict[int, Any]:
+def by_axis(node: Node, axes: Sequence[int] | None, values: Sequence[Any]) -> dict[int, Any]:
     rank = len(node.shape)
     named = range(rank) if axes is None else [int(axis) % rank for axis in axes]
     if len(named) != len(values):
@@ -128,40 +141,105 @@ def _resize(node: Node) -> Keys:
         given = {**given, "coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
     scales = given["scales"] if "scales" in given else node.constant(1 if early else 2, "scales")
     sizes = None if early else node.constant(3, "sizes")
-    if given.get("keep_aspect_ratio_policy", "stretch") != "stretch":
-        raise Unreadable("a case has no keep_aspect_ratio_policy")
     if sizes is not None:
         key, target, unchanged = "size", sizes.tolist(), list(shape)
     elif scales is not None:
         key, target, unchanged = "scale", [as_decimal(s) for s in scales], [1] * len(shape)
     else:
         raise Unreadable("it has neither scales nor sizes")
-    wanted = dict(enumerate(unchanged)) | _by_axis(node, given.get("axes"), target)
-    layout, axes = layout_touching(shape, {a for a in wanted if wanted[a] != unchanged[a]})
-    keys: Keys = {"shape": list(shape), "layout": layout, key: [wanted[axis] for axis in axes]}
-    keys["method"] = given.get("mode", "nearest")
+    named = by_axis(node, given.get("axes"), target)
+    policy = given.get("keep_aspect_ratio_policy", "stretch") if key == "size" else "stretch"
+    if policy != "stretch" and (whole := _whole_sizes_keeping_aspect(shape, named, policy)):
+        named, policy = whole, "stretch"
+    rules = _sampling(given)
+    boxed = _box_ends(node) if rules["coordinates"] == "tf_crop_and_resize" else {}
+    changed = {axis for axis in named if policy != "stretch" or named[axis] != unchanged[axis]}
+    layout, axes = node.layout_for(shape, changed | boxed.keys())
+    keys = {"shape": list(shape), "layout": layout, **rules}
+    keys[key] = [named.get(axis, unchanged[axis]) for axis in axes]
+    if policy != "stretch":
+        if changed != set(axes):
+            raise Unreadable("a case keeps the aspect of all of its spatial axes, or of none")
+        keys["keep_aspect"] = policy
+    if rules["coordinates"] == "tf_crop_and_resize":
+        return _crop(node, keys, [boxed.get(axis, [0, 1]) for axis in axes])
+    return {"op": "resize", **keys}
+
+
+def _whole_sizes_keeping_aspect(
+    shape: Shape, sizes: Mapping[int, int], policy: str
+) -> dict[int, int] | None:
+    """Where N, C or only some spatial axes count in the ratio, a case can give only its result."""
+    if set(sizes) in (set(range(2, len(shape))), set(range(1, len(shape) - 1))):
+        return None
+    ratios = [Fraction(size, shape[axis]) for axis, size in sizes.items()]
+    scale = {"not_larger": min, "not_smaller": max}[policy](ratios)
+    lengths = {axis: shape[axis] * scale for axis in sizes}
+    is_whole = all(length.denominator == 1 for length in lengths.values())
+    return {axis: int(length) for axis, length in lengths.items()} if is_whole else None
+
+
+def _sampling(given: Mapping[str, Any]) -> Keys:
+    method = given.get("mode", "nearest")
     coordinates = given.get("coordinate_transformation_mode", "half_pixel")
-    if coordinates == "tf_crop_and_resize":
-        return {"op": "crop_and_resize", **keys, **_crop(node, keys, axes)}
-    if coordinates in ("half_pixel_symmetric", "tf_half_pixel_for_nn"):
-        raise Unreadable(f"a case has no {coordinates} coordinates")
-    keys["coordinates"] = coordinates
-    if keys["method"] == "nearest":
-        return {"op": "resize", **keys, "nearest": given.get("nearest_mode", "round_prefer_floor")}
+    nearest = given.get("nearest_mode", "round_prefer_floor")
+    if coordinates == "tf_half_pixel_for_nn":
+        if (method, nearest) != ("nearest", "floor"):
+            raise Unreadable("a case has tf_half_pixel_for_nn only with nearest and floor")
+        # Its samples are half a cell later than half_pixel's.
+        coordinates, nearest = "half_pixel", "round_prefer_ceil"
+    keys = {"method": method, "coordinates": coordinates}
+    if method == "nearest":
+        return keys | {"nearest": nearest}
     keys |= {name: bool(given.get(name)) for name in ("antialias", "exclude_outside")}
-    return {"op": "resize", **keys, "cubic_a": as_decimal(given.get("cubic_coeff_a", -0.75))}
+    cubic_a = as_decimal(given.get("cubic_coeff_a", -0.75))
+    return keys | ({"cubic_a": cubic_a} if method == "cubic" else {})
 
 
-def _crop(node: Node, keys: Keys, axes: list[int]) -> Keys:
-    roi = node.constant(1, "roi")
-    if roi is None or "size" not in keys or keys["method"] != "linear" or len(axes) != 2:
-        raise Unreadable("a case crops only images, linearly, to a given size")
-    ends = _by_axis(node, node.attributes.get("axes"), roi.reshape(2, -1).T.tolist())
-    if node.shape[0] > 1 or any(end != [0, 1] for axis, end in ends.items() if axis not in axes):
-        raise Unreadable("a case crops one image's spatial axes only")
-    box = [as_decimal(ends.get(axis, [0, 1])[side]) for side in (0, 1) for axis in axes]
-    outside = as_decimal(node.attributes.get("extrapolation_value", 0))
-    return {"boxes": [box], "extrapolation": outside}
+def _box_ends(node: Node) -> dict[int, list[float]]:
+    """Of each axis that isn't taken whole."""
+    if (roi := node.constant(1, "roi")) is None:
+        raise Unreadable("it has tf_crop_and_resize and no roi")
+    ends = by_axis(node, node.attributes.get("axes"), roi.reshape(2, -1).T.tolist())
+    return {axis: list(map(as_decimal, pair)) for axis, pair in ends.items() if pair != [0, 1]}
+
+
+def _crop(node: Node, keys: Keys, ends: list[list[float]]) -> Keys:
+    if len(ends) != 2 or "size" not in keys or "keep_aspect" in keys:
+        raise Unreadable("a case crops only images, to a given size")
+    is_plain = keys["method"] == "linear" and not keys["antialias"]
+    if not is_plain and keys.get("nearest") != "round_prefer_ceil":
+        raise Unreadable(
+            "a case crops only with linear and no antialias, or nearest and round_prefer_ceil"
+        )
+    images = node.shape[0] if "N" in keys["layout"] else 1
+    if images > BOXES:
+        raise Unreadable(f"a case crops at most {BOXES:,} images")
+    return {
+        "op": "crop_and_resize",
+        **{key: keys[key] for key in ("shape", "layout", "size", "method")},
+        "boxes": [[pair[side] for side in (0, 1) for pair in ends]] * images,
+        **({"box_indices": list(range(images))} if images > 1 else {}),
+        "extrapolation": as_decimal(node.attributes.get("extrapolation_value", 0)),
+    }
+
+
+def padding(node: Node, pairs: Mapping[int, list[int]]) -> Keys:
+    """A pad by these cells before and after each axis. Negative numbers crop."""
+    layout, axes = node.layout_for(node.shape, {axis for axis, pair in pairs.items() if any(pair)})
+    pad = [pairs.get(axis, [0, 0]) for axis in axes]
+    return {"op": "pad", "shape": list(node.shape), "layout": layout, "pad": pad}
+
+
+def _center_crop_pad(node: Node) -> Keys:
+    if (sizes := node.constant(1, "shape")) is None:
+        raise Unreadable("it has no shape")
+    pairs = {}
+    for axis, size in by_axis(node, node.attributes.get("axes"), sizes.tolist()).items():
+        # The odd cell is the end's, whether it is added or removed.
+        sign = 1 if size > node.shape[axis] else -1
+        pairs[axis] = [sign * cells for cells in same_ends(abs(size - node.shape[axis]), "same")]
+    return padding(node, pairs)
 
 
 def _pad(node: Node) -> Keys:
@@ -170,14 +248,9 @@ def _pad(node: Node) -> Keys:
     if pads is None:
         raise Unreadable("it has no pads")
     named = node.constant(3, "axes")
-    pairs = _by_axis(node, None if named is None else named.tolist(), _pairs(list(pads)))
-    layout, axes = layout_touching(node.shape, {axis for axis, pair in pairs.items() if any(pair)})
+    pairs = by_axis(node, None if named is None else named.tolist(), _pairs(list(pads)))
     value = node.constant(2, "constant_value")
-    return {
-        "op": "pad",
-        "shape": list(node.shape),
-        "layout": layout,
-        "pad": [pairs.get(axis, [0, 0]) for axis in axes],
+    return padding(node, pairs) | {
         "mode": given.get("mode", "constant"),
         "value": as_decimal(given.get("value", 0) if value is None else value.flat[0]),
     }
@@ -189,4 +262,5 @@ READERS: dict[str, Callable[[Node], Keys]] = {
     **dict.fromkeys(["GlobalMaxPool", "GlobalAveragePool", "GlobalLpPool"], _global_pool),
     **dict.fromkeys(["Resize", "Upsample"], _resize),
     "Pad": _pad,
+    "CenterCropPad": _center_crop_pad,
 }

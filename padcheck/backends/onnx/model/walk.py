@@ -158,7 +158,7 @@ class Walk:
         except Unreadable as reason:
             self.layers.pass_over(name, reason)
             # ONNX's rules for windows are among the things that padcheck doubts.
-            sure = node.op_type in ("Pad", "Resize")
+            sure = node.op_type in ("Pad", "Resize", "CenterCropPad")
             return inferred(node, attributes, inputs, opset) if sure else []
 
     def layer(
