@@ -70,6 +70,20 @@ def test_it_gets_a_newer_key_once_it_asks(plug_in):
     assert results(plug_in.Asking, CROP)[0].verdict == "error"
 
 
+def test_a_layout_without_n_reaches_it_as_a_batch_of_one(plug_in):
+    seen = []
+
+    class Watching(plug_in.Swapping):
+        def pad(self, case, data):
+            seen.append((case.layout, case.shape))
+            return super().pad(case, data)
+
+    pasted = api.case(call="nn.ZeroPad1d(1)", shape=[2, 3], layout="CW")
+    steps = api.case(shape=[2, 3], layout="WC", steps=[EVEN, EVEN])
+    assert [each.verdict for each in results(Watching, pasted, steps)] == ["ok", "ok"]
+    assert set(seen) == {("NCW", (1, 2, 3)), ("NWC", (1, 2, 3)), ("NWC", (1, 4, 3))}
+
+
 @pytest.mark.heavy
 def test_it_doesnt_inherit_a_newer_key_from_padchecks_own_adapter(plug_in):
     conv = {"op": "conv", "filter": 2}

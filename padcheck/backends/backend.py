@@ -12,7 +12,14 @@ from typing import Any, ClassVar, Literal, NamedTuple
 
 from padcheck.backends.call import Call, Unsupported, require_covered
 from padcheck.backends.notation import Notation
-from padcheck.backends.programs import ROW, as_image, joined, spell_steps, with_own_weights
+from padcheck.backends.programs import (
+    ROW,
+    as_image,
+    in_an_old_layout,
+    joined,
+    spell_steps,
+    with_own_weights,
+)
 from padcheck.backends.readers import speller_of
 from padcheck.backends.script_data import Check
 from padcheck.core.case import Case
@@ -168,6 +175,8 @@ class Backend(ABC):
             for feature in step.case.opt_ins:
                 if getattr(step.case, feature):
                     self.require_asked_for(feature)
+        if self.is_plug_in:
+            program = with_cases(program, in_an_old_layout)
         if len(program) == 1 and not program[0].case.is_port_step:
             (only,) = program
             return self.spell(only.case, with_own_weights(only.case, data))

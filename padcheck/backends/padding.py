@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from padcheck.backends.call import Form, python_float, require
+from padcheck.backends.call import Form, python_float, require_allowed
 from padcheck.ops.pad.case import PadCase
 
 
@@ -25,4 +25,5 @@ def require_mirror_fits(case: PadCase) -> None:
     """TensorFlow's MirrorPad, which TF.js and LiteRT copy, is documented to mirror only once."""
     spare = min(n - max(pair) for n, pair in zip(case.x_shape[2:], case.pad, strict=True))
     needed = {"reflect": 1, "symmetric": 0}.get(case.mode)
-    require(needed is None or spare >= needed, f"its docs let {case.mode} mirror only once")
+    fits = needed is None or spare >= needed
+    require_allowed(fits, f"its docs let {case.mode} mirror only once")

@@ -12,6 +12,7 @@ from padcheck.backends.call import Call, Form, require_covered
 from padcheck.backends.notation import array_names
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
+from padcheck.core.layout import batched
 from padcheck.core.program import Input, Program, Step, every_step
 from padcheck.ops.pad.ports import padded
 
@@ -70,6 +71,12 @@ def joined(program: Program, calls: Mapping[Step, Call], code: str, data: Tensor
     place = next(filter(None, (call.place_weights for call in calls.values())), None)
     remark = " ".join(dict.fromkeys(call.remark for call in calls.values() if call.remark))
     return replace(calls[program[-1]], code=code, arrays=arrays, place_weights=place, remark=remark)
+
+
+def in_an_old_layout(case: C) -> C:
+    """The first release had no layout with C and without N. One image is a batch of one."""
+    lacks_only_n = "C" in case.layout and "N" not in case.layout
+    return case.rearranged(batched(case.layout)) if lacks_only_n else case
 
 
 def as_image(case: C) -> C:

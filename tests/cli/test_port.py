@@ -34,7 +34,7 @@ def test_the_printed_code_runs_when_pasted_and_names_stay_comments(tmp_path):
     [
         pytest.param(["-k", "ceil-three-readings", "--to", "onnxruntime"], 0, "The native call is already right.", marks=pytest.mark.heavy),
         (["-k", "tf-2016-conv-3x3", "--to", kernel("right")], 1, "no code for a kernel"),
-        pytest.param(["-k", "tf-2016-conv-3x3", "--to", "pillow"], 1, "Pillow has no conv", marks=pytest.mark.heavy),
+        pytest.param(["-k", "tf-2016-conv-3x3", "--to", "pillow"], 1, "ImageFilter.Kernel", marks=pytest.mark.heavy),
         (["--to", "torhc"], 2, "did you mean torch?"),
         (["--to", "all"], 2, "takes one backend"),
         (["-k", "nothing", "--to", "onnxruntime"], 2, "no case's name"),

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import cast
 
 from padcheck.backends.backend import Launch, cache_folder
-from padcheck.backends.call import Call, Form, require
+from padcheck.backends.call import Call, Form, Unsupported, require
 from padcheck.backends.notation import array_names
 from padcheck.backends.programs import joined
 from padcheck.backends.python import conda
@@ -22,6 +22,7 @@ from padcheck.core.program import Program, Step
 from padcheck.ops.adaptive.case import AdaptivePooling
 from padcheck.ops.conv.case import ConvCase, Convolution
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
+from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pool.case import AvgPoolCase, Pooling
 from padcheck.ops.window.case import Windowed
 
@@ -201,6 +202,11 @@ class Caffe(PythonBackend):
 
     def adaptive_avg_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
         return _global_pool("AVE", case, data)
+
+    def pad(self, case: PadCase, data: Tensors) -> Call:
+        require(case.only_crops, "it has no layer that pads")
+        reason = "padcheck doesn't run its Crop, which takes the size from a second blob"
+        raise Unsupported(reason, obstacle="unchecked")
 
     def join(self, program: Program, calls: Mapping[Step, Call], data: Tensors) -> Call:
         layers = [

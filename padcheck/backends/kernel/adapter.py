@@ -12,11 +12,11 @@ from pathlib import Path
 
 from padcheck.backends.backend import Launch
 from padcheck.backends.call import Call, python_float, require_covered
+from padcheck.backends.programs import in_an_old_layout
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Tensors
-from padcheck.core.layout import batched
 from padcheck.ops.registry import CASES
 
 _LOADER = """\
@@ -105,10 +105,8 @@ class Kernel(PythonBackend):
         call = Call.of("", data._replace(bias=None))
         if data.dy is not None:
             call.arrays["dy"] = data.dy
+        case = in_an_old_layout(case)
         keys = {key: getattr(case, key) for key in type(case).model_fields}
-        if "C" in case.layout and "N" not in case.layout:
-            # Kernels may be older than these layouts, and one image is a batch of one.
-            keys.update(layout=batched(case.layout), shape=(1, *case.shape))
         given = {
             key: _source(value)
             for key, value in (keys | _other_ops_keys(case.op)).items()

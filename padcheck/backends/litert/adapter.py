@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from padcheck.backends.call import Call, Form, Rearrange, arguments, require
+from padcheck.backends.call import Call, Form, Rearrange, arguments, require, require_covered
 from padcheck.backends.litert.port_steps import LiteRtSteps, builtin, int32
 from padcheck.backends.litert.prelude import PRELUDE
 from padcheck.backends.notation import Notation
@@ -176,8 +176,10 @@ class LiteRt(LiteRtSteps, PythonBackend):
         return Call.of(_run(op, options, ["x", size], **flags), data, form)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
-        require(not case.negative_pad, "PAD, PADV2 and MIRROR_PAD only add cells")
+        if case.only_crops or case.mode == "constant":
+            require_covered(not case.negative_pad, "padcheck doesn't crop with its STABLEHLO_PAD")
         require(case.mode not in ("edge", "wrap"), f"its pads have no {case.mode} mode")
+        require(not case.negative_pad, "MIRROR_PAD only adds cells")
         require_mirror_fits(case)
         pairs = int32(listed_pairs(case))
         if case.mode != "constant":

@@ -17,8 +17,6 @@ from padcheck.ops.pad.case import PadCase
 from padcheck.ops.resize.case import ResizeCase
 
 _RESIZE = "https://docs.opencv.org/4.x/da/d54/group__imgproc__transform.html"
-_MOST_CHANNELS = 128
-"""The most that an image can have in OpenCV 5. OpenCV 4 allows 512."""
 _NEAREST_EXACT = (
     "These settings are OpenCV's INTER_NEAREST_EXACT. For the usual INTER_NEAREST, write "
     "coordinates: asymmetric and nearest: floor."
@@ -62,6 +60,11 @@ class OpenCv(PythonBackend):
         """Intel's IPP brings resize kernels of its own."""
         return {"ipp": self.facts.get("ipp")}
 
+    @property
+    def most_channels(self) -> int:
+        """In one image. OpenCV 5 lowered the limit."""
+        return 512 if self.facts.get("version", "").startswith(("3.", "4.")) else 128
+
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
         form, rule = require_image(case), coordinate_rule(case)
         flag = method_named(case, INTERPOLATIONS).get(rule)
@@ -71,19 +74,21 @@ class OpenCv(PythonBackend):
         fy, fx = form.spatial(scale, 1.0) if scale else (None, None)
         dsize = size and tuple(form.spatial(size, 1)[::-1])
         given = arguments("{}", dsize, fx=fx, fy=fy, interpolation=f"cv2.{flag}")
-        call = on_each_image(f"cv2.resize({given})", case, data, _MOST_CHANNELS)
+        call = on_each_image(f"cv2.resize({given})", case, data, self.most_channels)
         asked_for_it = case.call is not None and case.call.framework == self.framework
         if flag == "INTER_NEAREST_EXACT" and not asked_for_it:
             call.remark = _NEAREST_EXACT
         return call
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
+        if case.negative_pad and (case.only_crops or case.mode == "edge"):
+            raise only_as_pasted("getRectSubPix", case)
         require(not case.negative_pad, "copyMakeBorder only adds cells")
         rows, columns = require_image(case).spatial(case.pad, (0, 0))
         # A lone number would colour only the first channel.
         value = f"[{python_float(case.value)}] * 4" if case.mode == "constant" else None
         call = arguments("{}", *rows, *columns, f"cv2.{BORDERS[case.mode]}", value=value)
-        return on_each_image(f"cv2.copyMakeBorder({call})", case, data, _MOST_CHANNELS)
+        return on_each_image(f"cv2.copyMakeBorder({call})", case, data, self.most_channels)
 
     def conv(self, case: Case, data: Tensors) -> Call:
         raise only_as_pasted("filter2D", case)

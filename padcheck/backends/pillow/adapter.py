@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
-from padcheck.backends.call import Call, arguments, python_float, require, require_covered
+from padcheck.backends.call import (
+    Call,
+    Unsupported,
+    arguments,
+    python_float,
+    require,
+    require_covered,
+)
 from padcheck.backends.notation import Notation
 from padcheck.backends.pillow.flags import FILTERS
 from padcheck.backends.python.backend import PythonBackend
@@ -19,6 +26,11 @@ from padcheck.ops.pad.case import PadCase
 from padcheck.ops.resize.case import ResizeCase
 
 _FILTER_DOCS = "https://pillow.readthedocs.io/en/stable/handbook/concepts.html#filters"
+
+
+def _not_asked(filter: str, case: Case) -> Unsupported:
+    require_image(case)
+    return Unsupported(f"padcheck doesn't run ImageFilter.{filter}", obstacle="unchecked")
 
 
 class Pillow(PythonBackend):
@@ -72,3 +84,9 @@ class Pillow(PythonBackend):
 
     def avg_pool(self, case: Case, data: Tensors) -> Call:
         raise only_as_pasted("reduce", case)
+
+    def conv(self, case: Case, data: Tensors) -> Call:
+        raise _not_asked("Kernel", case)
+
+    def max_pool(self, case: Case, data: Tensors) -> Call:
+        raise _not_asked("MaxFilter", case)

@@ -166,17 +166,17 @@ class Torch(TorchSteps, PythonBackend):
 
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
         require(not case.is_same, "conv_transpose takes padding only as numbers")
-        if case.size:
-            # Only the layer takes a size.
-            size = f"output_size={case.size}"
-            return _conv_layer("ConvTranspose", case, data, size, padding=_even_padding(case))
         # Its padding crops both ends alike, and its output_padding gives cells back at the end.
-        crops = zip(case.pairs, case.output_padding, strict=True)
+        crops = zip(case.pairs, case.added_cells, strict=True)
         back = tuple([before - after + extra for (before, after), extra in crops])
         steps = map(max, case.stride, case.dilation)
         fits = all(0 <= cells < step for cells, step in zip(back, steps, strict=True))
         require(fits, "padding and output_padding can't give this uneven crop")
         padding = tuple([before for before, _ in case.pairs])
+        if case.size:
+            # Only the layer takes a size.
+            size = f"output_size={case.size}"
+            return _conv_layer("ConvTranspose", case, data, size, padding=padding)
         extra = back if any(back) else None
         return _conv("conv_transpose", case, data, padding=padding, output_padding=extra)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from padcheck.backends.backend import Listing
-from padcheck.backends.call import Call
+from padcheck.backends.call import Call, require_covered
 from padcheck.backends.python.functions import compiled_alone, compiled_together
 from padcheck.backends.torch.adapter import Torch
 from padcheck.core.case import Case
@@ -21,6 +22,20 @@ from padcheck.core.layer import Tensors
 _COMPILE = "torch.compile(fullgraph=True, dynamic=False)"
 # A function may be recompiled only a few times, and many cases share a function's source.
 _FORGET = "torch.compiler.reset()"
+_CONSTRUCTION = re.compile(r"torch\.nn\.\w+\((?:[^()]|\([^()]*\))*\)")
+
+
+def _with_layers_built_first(code: str) -> str:
+    """A model is built before it is compiled, and Dynamo refuses to trace a new Parameter."""
+    built: list[str] = []
+
+    def name_of(found: re.Match[str]) -> str:
+        name = f"module{len(built) + 1}"
+        built.append(f"{name} = {found[0]}\n")
+        return name
+
+    code = _CONSTRUCTION.sub(name_of, code)
+    return "\n".join(["".join(built), code]) if built else code
 
 
 @dataclass(slots=True)
@@ -58,10 +73,13 @@ class TorchCompile(Torch):
 
     def spell(self, case: Case, data: Tensors) -> Call:
         call = super().spell(case, data)
-        variable = {"input": "x", "weights": "w", None: None}[case.grad]
-        return _Forward(
-            call.code, call.arrays, call.form, call.place_weights, call.restore, variable
+        is_sized = "torch.nn.Lazy" not in call.code
+        require_covered(
+            is_sized, "padcheck compiles no lazy layer; give in_channels to a plain one"
         )
+        variable = {"input": "x", "weights": "w", None: None}[case.grad]
+        placing = call.form, call.place_weights, call.restore
+        return _Forward(call.code, call.arrays, *placing, variable, remark=call.remark)
 
     def differentiate(self, case: Case, code: str, variable: str) -> str:
         """The gradient is taken later, around the compiled function."""
@@ -69,7 +87,7 @@ class TorchCompile(Torch):
 
     def listing(self, call: Call) -> Listing:
         assert isinstance(call, _Forward)
-        code = compiled_alone(call.without_cotangent(), _COMPILE)
+        code = _with_layers_built_first(compiled_alone(call.without_cotangent(), _COMPILE))
         if name := call.variable:
             code = f"{name}.requires_grad_()\n\n{code}\n(y,) = torch.autograd.grad(y, {name}, dy)"
         return Listing(self.prelude(), call.arrays, code)
@@ -81,7 +99,8 @@ class TorchCompile(Torch):
         together = compiled_together([call.without_cotangent() for call in forwards], _COMPILE)
         wanted = {n: f"{call.variable}{n}" for n, call in enumerate(forwards) if call.variable}
         cotangents = {f"dy{n}": calls[n].arrays["dy"] for n in wanted}
-        lines = [_FORGET, *[f"{name}.requires_grad_()" for name in wanted.values()], together.code]
+        lines = [_FORGET, *[f"{name}.requires_grad_()" for name in wanted.values()]]
+        lines.append(_with_layers_built_first(together.code))
         if wanted:
             lists = [f"y[{n}]" for n in wanted], wanted.values(), cotangents
             results, variables, given = (f"[{', '.join(names)}]" for names in lists)

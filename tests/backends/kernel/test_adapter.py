@@ -1,9 +1,15 @@
 import numpy as np
 import pytest
 from helpers import case, results_on, write
+from pasting import pasted
 
+from padcheck import api
 from padcheck.backends.kernel.adapter import FunctionKernel
 from padcheck.engine.workers.session import Session
+from padcheck.ops.registry import CASES
+from padcheck.ops.resize.reference import FILTER_METHODS
+
+LINEAR = {"op": "resize", "method": "linear"}
 
 
 def test_a_kernel_gets_channels_first_data_and_filled_in_keys(tmp_path):
@@ -34,6 +40,49 @@ def test_a_layout_without_n_reaches_a_kernel_as_a_batch_of_one():
         "NWC (1, 2, 3) (1, 3, 2) False",
         "HW (2, 3) (1, 1, 2, 3) False",
     ]
+
+
+def echoed(*cases, **asked_for):
+    def echo(case, x, weights):
+        raise NotImplementedError(f"got {case.op} {case.layout} {case.shape} {x.shape}")
+
+    vars(echo).update(asked_for)
+    with Session(FunctionKernel.of(echo)) as session:
+        return [session.ask(each, each.tensors()).message for each in cases]
+
+
+def test_a_pasted_call_reaches_a_kernel_as_a_plain_case():
+    assert echoed(
+        pasted("nn.AvgPool2d(3, 2, 1)", [2, 4, 4]),
+        pasted("cv2.resize(x, (3, 2))", [4, 5, 3]),
+        pasted("cv2.blur(x, (3, 3))", [4, 5, 3]),
+        pasted("img.reduce(2)", [4, 5]),
+    ) == [
+        "got avg_pool NCHW (1, 2, 4, 4) (1, 2, 4, 4)",
+        "got resize NHWC (1, 4, 5, 3) (1, 3, 4, 5)",
+        "got pad NHWC (1, 4, 5, 3) (1, 3, 4, 5)",
+        "got avg_pool HW (4, 5) (1, 1, 4, 5)",
+    ]
+
+
+NEWER = {
+    "negative_pad": {"op": "pad", "pad": -1},
+    "divisor": {"op": "avg_pool", "filter": 2, "stride": 2, "divisor": 1},
+    "pads_by_copying": {"op": "conv", "filter": 3, "pad": 1, "pad_mode": "edge"},
+    "explicit_size": {"op": "conv_transpose", "filter": 2, "stride": 2, "size": 9},
+    **{name: {"op": "resize", "size": 3, "method": name} for name in FILTER_METHODS},
+    "half_pixel_symmetric": LINEAR | {"size": 3, "coordinates": "half_pixel_symmetric"},
+    "keeps_aspect": LINEAR | {"size": 3, "keep_aspect": "not_larger"},
+    "round_size": LINEAR | {"scale": 0.7, "round_size": True},
+}
+
+
+def test_a_kernel_gets_a_newer_key_only_if_it_asks():
+    assert NEWER.keys() == {name for each in CASES.values() for name in each.opt_ins}
+    alone = [case(shape=[4], **keys) for keys in NEWER.values()]
+    later = [api.case(shape=[4], steps=[{"op": "pad", "pad": 0}, keys]) for keys in NEWER.values()]
+    assert echoed(*alone, *later) == [f"echo.{name} isn't set" for name in NEWER] * 2
+    assert {said[:3] for said in echoed(*alone, **dict.fromkeys(NEWER, True))} == {"got"}
 
 
 RETURNS = """

@@ -4,9 +4,10 @@ import pytest
 from fusing import fused_verdicts
 from helpers import SHIPPED, case, needs, script_agrees_with_verdict
 
+from padcheck import api
 from padcheck.backends.registry import backend_from
 from padcheck.core.trial import Prepared
-from padcheck.engine.judge import result_of
+from padcheck.engine.judge import result_of, run_trial
 from padcheck.engine.workers.session import Session
 
 pytestmark = pytest.mark.heavy
@@ -39,6 +40,19 @@ def test_torch_compile_is_still_compiling_after_its_recompile_limit(compiler):
 
 def test_torch_compile_fuses_results_and_gradients(compiler):
     assert fused_verdicts(compiler) == ["ok"] * 3
+
+
+def test_layers_are_built_before_they_are_compiled(compiler):
+    steps = [{"call": "nn.Conv1d(1, 2, 2)"}, {"call": "nn.ConvTranspose1d(2, 1, 2, 2)"}]
+    chain = api.case(shape=[1, 1, 4], steps=steps)
+    assert result_of("torch-compile", run_trial(chain, compiler), compiler).verdict == "ok"
+    lazy = api.case(call="nn.LazyConv1d(2, 2)", shape=[1, 1, 4])
+    assert compiler.ask(lazy, lazy.tensors()).obstacle == "unchecked"
+
+
+def test_torch_compile_keeps_the_remark_on_nearest_exact():
+    made = case("resize", [4], size=7, method="nearest")
+    assert "nearest-exact" in backend_from("torch-compile").spell_case(made, made.tensors()).remark
 
 
 def test_a_torch_compile_script_shows_the_fault(compiler):

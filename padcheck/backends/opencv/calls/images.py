@@ -1,0 +1,96 @@
+"""The arguments that OpenCV's image functions share, and making one of them as it was pasted."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from padcheck.backends.call import Call
+from padcheck.backends.calls.arguments import inexpressible, is_number
+from padcheck.backends.calls.given import Given
+from padcheck.backends.calls.reader import Meaning
+from padcheck.backends.calls.source import call_of, source_of
+from padcheck.backends.calls.syntax import CallProblem
+from padcheck.backends.opencv.flags import BORDERS, NUMBERS
+from padcheck.core.case import Case, Keys
+from padcheck.core.layer import Tensors
+
+T = TypeVar("T")
+
+_MOST_CHANNELS = 512
+_COLOUR_LENGTH = 4
+
+
+def take_image(given: Given, name: str = "src", output: str = "dst", meant: str = "") -> None:
+    """`meant` is the argument that people put in the place of the output array by mistake."""
+    given.takes("HW", "HWC")
+    if given.channels > _MOST_CHANNELS:
+        raise CallProblem(f"an image has at most {_MOST_CHANNELS} channels; change the shape")
+    given.input(name)
+    if not given.has(output):
+        return
+    value = given[output]
+    if not all(map(is_number, value if isinstance(value, tuple) else [value])):
+        raise CallProblem("is an array to write into; leave it out, or write None", output)
+    warning = f"The argument {value!r} is in the place of {output}, where OpenCV ignores a number."
+    if meant:
+        warning += f" If it is meant as {meant}, write {meant}= before it."
+    given.warnings.append(warning)
+
+
+def flag(given: Given, name: str, meanings: Mapping[str, T]) -> T:
+    """A flag, by name or by number. `meanings` has the names that the function takes."""
+    value = given[name]
+    if value is None:
+        value = given.signature.defaults.get(name)
+    for word, meaning in meanings.items():
+        if type(value) is int and value == NUMBERS[word]:
+            return meaning
+    raise given.wrong(name, f"one of {', '.join(f'cv2.{word}' for word in meanings)}")
+
+
+def border_mode(given: Given, *barred: str) -> str:
+    """`barred` are the modes that the function's docs rule out."""
+    return flag(given, "borderType", {v: k for k, v in BORDERS.items() if k not in barred})
+
+
+def colour(given: Given, name: str) -> float:
+    """OpenCV fills a colour out to four numbers with zeros, and a case has one for all channels."""
+    value = given[name]
+    if value is None:
+        return 0
+    numbers = list(value) if isinstance(value, list | tuple) else [value]
+    if len(numbers) > _COLOUR_LENGTH or not all(map(is_number, numbers)):
+        raise given.wrong(name, "a number, or a list of up to four")
+    by_channel = (numbers + [0] * _COLOUR_LENGTH)[: min(given.channels, _COLOUR_LENGTH)]
+    if len(set(map(repr, map(float, by_channel)))) == 1:
+        return float(by_channel[0])
+    if len(numbers) > 1:
+        raise inexpressible(name, "it gives each channel a colour of its own")
+    does = "a lone number colours only the first channel, and the others get 0"
+    remedy = f"for all channels write {tuple(numbers * len(by_channel))}"
+    raise CallProblem(f"{does}, which padcheck can't express; {remedy}", name)
+
+
+def keeps_floats(given: Given, name: str) -> None:
+    if given[name] not in (-1, NUMBERS["CV_32F"], NUMBERS["CV_64F"]):
+        raise given.wrong(name, "-1, cv2.CV_32F or cv2.CV_64F, since the image is float32")
+
+
+def height_and_width(given: Given, name: str, least: int = 1) -> list[int]:
+    """OpenCV writes sizes and points with the width first."""
+    return given.cells(name, 2, least=least, lone=False)[::-1]
+
+
+def as_pasted(given: Given, keys: Keys) -> Meaning:
+    def spell(backend: object, case: Case, data: Tensors) -> Call:
+        code = f"y = {source_of(given)}"
+        if given.layout == "HWC" and given.channels == 1:
+            # OpenCV returns an image of one channel without that axis.
+            code += "[..., None]"
+        # Weights that are the function's own aren't passed to it.
+        if case.w_shape is None or "kernel" not in given.written:
+            return call_of(given, code, case, Tensors(data.x))
+        return call_of(given, code, case, data._replace(bias=None), lambda w: w[0, 0])
+
+    return Meaning(keys, spell)

@@ -1,0 +1,58 @@
+"""Pillow's calls, as people paste them."""
+
+from __future__ import annotations
+
+from padcheck.backends.calls.reader import Function, Reader, refused
+from padcheck.backends.calls.syntax import Invocation, Name
+from padcheck.backends.pillow.calls import borders, sizes
+from padcheck.backends.pillow.flags import NUMBERS
+
+_METHODS = {
+    "resize": Function("resize", "size, resample=None, box=None, reducing_gap=None", sizes.resize),
+    "thumbnail": Function("resize", "size, resample=3, reducing_gap=2.0", sizes.thumbnail),
+    "reduce": Function("avg_pool", "factor, box=None", borders.reduce),
+    "crop": Function("pad", "box=None", borders.crop_to_box),
+    "transform": refused("it reads at any places, and a case reads each axis by itself"),
+}
+_CENTERING = "centering=(0.5, 0.5)"
+_FUNCTIONS = {
+    "expand": Function("pad", "image, border=0, fill=0", borders.expand),
+    "crop": Function("pad", "image, border=0", borders.crop_border),
+    "scale": Function("resize", "image, factor, resample=3", sizes.scale),
+    "contain": Function("resize", "image, size, method=3", sizes.contain),
+    "cover": Function("resize", "image, size, method=3", sizes.cover),
+    "pad": Function("resize", f"image, size, method=3, color=None, {_CENTERING}", sizes.pad),
+    "fit": Function("resize", f"image, size, method=3, bleed=0.0, {_CENTERING}", sizes.fit),
+}
+
+
+def _as_a_method(invocation: Invocation, bare: bool) -> Invocation:
+    """`Image.Image.resize(img, size)`, and the looser `Image.resize`, are `img.resize(size)`."""
+    if not invocation.callee.startswith("Image."):
+        return invocation
+    positional = invocation.positional
+    if positional and isinstance(positional[0], Name) and positional[0].is_plain:
+        positional = positional[1:]
+    method = invocation.callee.rpartition(".")[2]
+    return invocation._replace(callee=f"img.{method}", positional=positional)
+
+
+READER = Reader(
+    "Pillow",
+    prefixes={
+        **dict.fromkeys(["img.", "im.", "image."], "img."),
+        **dict.fromkeys(["Image.", "PIL.Image.", "Image.Image.", "PIL.Image.Image."], "Image."),
+        **dict.fromkeys(["ImageOps.", "PIL.ImageOps."], "ImageOps."),
+        "Resampling.": "Image.Resampling.",
+    },
+    functions={
+        **{f"{on}.{name}": each for on in ("img", "Image") for name, each in _METHODS.items()},
+        **{f"ImageOps.{name}": each for name, each in _FUNCTIONS.items()},
+    },
+    constants={
+        f"{holder}.{name}": number
+        for holder in ("Image", "Image.Resampling")
+        for name, number in NUMBERS.items()
+    },
+    prepare=_as_a_method,
+)
