@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any, ClassVar
 
 from padcheck.backends.call import Call, Form, Rearrange, arguments, require
-from padcheck.backends.jax.adapter import is_sized_by_word
+from padcheck.backends.keras.formats import data_format, form_of, plain_layer, row_layer
+from padcheck.backends.keras.limits import (
+    require_layer_allowed,
+    require_output_padding_allowed,
+    require_pad_allowed,
+)
 from padcheck.backends.keras.port_steps import KerasSteps
+from padcheck.backends.keras.resizing import spell_resize
 from padcheck.backends.notation import Notation
 from padcheck.backends.padding import fill_value, listed_pairs, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
-from padcheck.backends.resizing import (
-    coordinate_rule,
-    fixed_resize_rules,
-    size_for_api_without_scale,
-)
+from padcheck.backends.resizing import fixed_resize_rules
 from padcheck.core.case import Case
+from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
 from padcheck.ops.adaptive.case import AdaptivePooling
 from padcheck.ops.conv.case import ConvCase, Convolution
@@ -26,11 +31,7 @@ from padcheck.ops.pool.case import AvgPoolCase, Pooling
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.window.case import Windowed
 
-_METHODS = {"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic"}
-
-
-def _data_format(case: Case) -> str:
-    return '"channels_last"' if case.channels_last else '"channels_first"'
+_THROUGH_OPS = "Keras's layers forbid stride with dilation, so this is keras.ops, which doesn't."
 
 
 def _padding(case: Windowed) -> str:
@@ -43,57 +44,63 @@ def _window(case: Convolution, padding: str) -> dict[str, object]:
     return {
         "strides": case.stride,
         "padding": padding,
-        "data_format": _data_format(case),
+        "data_format": data_format(case),
         "dilation_rate": case.dilation if case.is_dilated else None,
     }
 
 
-def _needs_ops(case: Convolution) -> bool:
-    """The layers' docs forbid stride with dilation, and those of keras.ops don't."""
-    return case.is_strided and case.is_dilated
+def _output_padding(case: ConvTransposeCase) -> tuple[int, ...] | None:
+    """None where the padding's word alone gives the size."""
+    if not case.is_same:
+        # A cotangent fixes the output's size, which the word alone may lengthen.
+        is_word = case.pad == "valid" and not (case.size or case.grad or any(case.output_padding))
+        return None if is_word else case.added_cells
+    require(not any(case.output_padding), "it has no size to set beside output_padding")
+    if all(axis.size == axis.windows * axis.stride for axis in case.axes):
+        return None
+    cells = tuple(axis.size - least_same_size(*axis[1:4], axis.windows) for axis in case.axes)
+    require(min(cells) >= 0, "it takes no size, and output_padding can't give one this small")
+    return cells
+
+
+def least_same_size(filter: int, stride: int, dilation: int, inputs: int) -> int:
+    """The size to which a transposed convolution's output_padding adds, if the padding is same."""
+    return (inputs - 1) * stride + ((filter - 1) * dilation + 1) % 2
+
+
+def with_weights(layer: str, weights: str) -> str:
+    """Unlike set_weights, stateless_call lets every backend differentiate and compile in w."""
+    return f"conv = {layer}\nconv.build(x.shape)\ny, _ = conv.stateless_call([{weights}], [], x)"
 
 
 def _conv_layer(
     name: str, case: Convolution, data: Tensors, place: Rearrange, **options: object
 ) -> Call:
     call = arguments(kernel_size=case.filter, **options, use_bias=data.bias is not None)
-    weights = "[w]" if data.bias is None else "[w, b]"
-    # Unlike set_weights, stateless_call lets every backend differentiate and compile in w.
-    code = (
-        f"conv = keras.layers.{name}({call})\n"
-        "conv.build(x.shape)\n"
-        f"y, _ = conv.stateless_call({weights}, [], x)"
-    )
-    return Call.of(code, data, Form(case.channels_last), place)
+    code = with_weights(f"keras.layers.{name}({call})", "w" if data.bias is None else "w, b")
+    return Call.of(code, data, form_of(case), place)
 
 
 def _conv_op(
     name: str, case: Convolution, data: Tensors, place: Rearrange, **options: object
 ) -> Call:
-    form = Form(case.channels_last)
+    form = form_of(case)
     code = f"y = keras.ops.{name}({arguments('x', 'w', **options)})"
     if data.bias is not None:
         code += f"\ny = y + keras.ops.reshape(b, {form.shape([1, -1] + [1] * case.rank)})"
-    return Call.of(code, data, form, place)
-
-
-def _plain_layer(name: str, case: Case, data: Tensors, **options: object) -> Call:
-    call = arguments(**options, data_format=_data_format(case))
-    code = f"y = keras.layers.{name}{case.rank}D({call})(x)"
-    return Call.of(code, data, Form(case.channels_last))
+    return replace(Call.of(code, data, form, place), remark=_THROUGH_OPS)
 
 
 def _cropping(case: PadCase, data: Tensors) -> Call:
     require(case.only_crops, "its Cropping layers only remove cells, and pad only adds them")
     removed = case.layer().removed
     if case.rank > 1:
-        return _plain_layer("Cropping", case, data, cropping=removed)
-    # Cropping1D has no data_format.
-    return Call.of(f"y = keras.layers.Cropping1D({removed[0]})(x)", data, Form(channels_last=True))
+        return plain_layer("Cropping", case, data, cropping=removed)
+    return row_layer("Cropping1D", case, data, removed[0])
 
 
 class Keras(KerasSteps, PythonBackend):
-    title = "Keras"
+    title = framework = "Keras"
     modules = distributions = ("keras",)
     version = "keras.__version__"
     tensor = "keras.ops.convert_to_tensor({})"
@@ -104,10 +111,13 @@ class Keras(KerasSteps, PythonBackend):
         expanded="keras.ops.expand_dims({}, {})",
         squeezed="keras.ops.squeeze({}, {})",
     )
-    claims = fixed_resize_rules("https://keras.io/api/ops/image/#resize-function")
+    claims: ClassVar[Sequence[Claim]] = fixed_resize_rules(
+        "https://keras.io/api/ops/image/#resize-function"
+    )
 
     host: ClassVar[type[PythonBackend]]
     """The framework that Keras runs on."""
+    wrap_mode: ClassVar[str] = "wrap"
 
     def missing(self) -> str | None:
         has_host = self.location or all(find_spec(module) for module in self.host.modules)
@@ -117,41 +127,41 @@ class Keras(KerasSteps, PythonBackend):
         return {self.host.modules[0]: self.facts.get("host")}
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
-        form = Form(case.channels_last)
-        has_causal = case.rank == 1 and case.is_padded and not _needs_ops(case)
-        causal = has_causal and case.pad == ((case.axes[0].span - 1, 0),)
+        require(not (case.pads_by_copying and case.is_padded), "it pads only with zeros")
+        form = form_of(case)
+        causal = case.rank == 1 and case.is_padded and case.pad == ((case.axes[0].span - 1, 0),)
         window = _window(case, '"causal"' if causal else _padding(case))
+        # keras.ops takes the pair on purpose, with code of its own for it. Its docs have no
+        # groups and no causal.
+        needs_ops = case.is_strided and case.is_dilated and not causal
         if case.is_depthwise and case.rank < 3 and not causal:
             place, multiplier = form.depthwise(case.groups), case.out_channels // case.groups
-            if _needs_ops(case):
+            if needs_ops:
                 return _conv_op("depthwise_conv", case, data, place, **window)
             name = f"DepthwiseConv{case.rank}D"
             return _conv_layer(name, case, data, place, depth_multiplier=multiplier, **window)
-        if _needs_ops(case):
-            require(case.groups == 1, "the layers that have groups forbid stride with dilation")
+        if needs_ops and case.groups == 1:
             return _conv_op("conv", case, data, form.filter_first, **window)
+        require_layer_allowed(case)
         window |= {"filters": case.out_channels, "groups": case.groups if case.groups > 1 else None}
         return _conv_layer(f"Conv{case.rank}D", case, data, form.filter_first, **window)
 
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
         require(case.groups == 1, "its transposed convolutions have no groups")
         window = _window(case, _padding(case))
-        fits = all(cells < s for cells, s in zip(case.output_padding, case.stride, strict=True))
-        require(fits, "its docs keep output_padding below the stride")
-        if not is_sized_by_word(case):
-            window["output_padding"] = case.output_padding
-        place = Form(case.channels_last).filter_first
-        if _needs_ops(case) or (case.rank == 2 and len(set(case.dilation)) > 1):
-            # Conv2DTranspose's docs also forbid a dilation that differs between the axes.
-            return _conv_op("conv_transpose", case, data, place, **window)
-        name = f"Conv{case.rank}DTranspose"
+        # keras.ops is no way round this: it is the very code whose limits the layers state.
+        require_layer_allowed(case)
+        if cells := _output_padding(case):
+            require_output_padding_allowed(cells, case.stride)
+            window["output_padding"] = cells
+        name, place = f"Conv{case.rank}DTranspose", form_of(case).filter_first
         return _conv_layer(name, case, data, place, filters=case.out_channels, **window)
 
     def _pool(self, name: str, case: Pooling, data: Tensors) -> Call:
         require(not case.rounds_up, "its pools have no ceil mode")
         require(not case.is_dilated, "its pools have no dilation")
         window = {"pool_size": case.filter, "strides": case.stride, "padding": _padding(case)}
-        return _plain_layer(name, case, data, **window)
+        return plain_layer(name, case, data, **window)
 
     def max_pool(self, case: Pooling, data: Tensors) -> Call:
         return self._pool("MaxPooling", case, data)
@@ -164,7 +174,7 @@ class Keras(KerasSteps, PythonBackend):
     def _adaptive(self, name: str, case: AdaptivePooling, data: Tensors) -> Call:
         require(self.facts["adaptive"], "this release has no adaptive pools")
         size = case.size[0] if case.rank == 1 else case.size
-        return _plain_layer(name, case, data, output_size=size)
+        return plain_layer(name, case, data, output_size=size)
 
     def adaptive_max_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
         return self._adaptive("AdaptiveMaxPooling", case, data)
@@ -173,28 +183,19 @@ class Keras(KerasSteps, PythonBackend):
         return self._adaptive("AdaptiveAveragePooling", case, data)
 
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
-        require(case.rank < 3, "it resizes only images")
-        require(case.method in _METHODS, "its docs list no area interpolation")
-        require(coordinate_rule(case) == "half_pixel", "it has no choice of coordinates")
-        form = Form(case.channels_last, 2 - case.rank)
-        call = arguments(
-            "x",
-            tuple(form.spatial(size_for_api_without_scale(case), 1)),
-            interpolation=f'"{_METHODS[case.method]}"',
-            antialias=(case.antialias and case.method != "nearest") or None,
-            data_format=_data_format(case),
-        )
-        return Call.of(f"y = keras.ops.image.resize({call})", data, form)
+        return spell_resize(case, data)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
         if case.negative_pad:
             return _cropping(case, data)
-        mode = quoted_mode(case, self._pad_mode(case))
+        word = self.wrap_mode if case.mode == "wrap" else case.mode
+        self.require_pad_allowed(case, word)
+        mode = quoted_mode(case, word)
         call = arguments("x", listed_pairs(case), mode=mode, constant_values=fill_value(case))
         return Call.of(f"y = keras.ops.pad({call})", data, Form(case.channels_last))
 
-    def _pad_mode(self, case: PadCase) -> str:
-        return case.mode
+    def require_pad_allowed(self, case: PadCase, mode: str) -> None:
+        require_pad_allowed(case, mode, self.host.title)
 
     def differentiate(self, case: Case, code: str, variable: str) -> str:
         return self.host(self.name).differentiate(case, code, variable)

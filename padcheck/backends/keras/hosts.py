@@ -6,17 +6,13 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from padcheck.backends.call import Call, require
+from padcheck.backends.call import Call
 from padcheck.backends.jax.adapter import Jax
 from padcheck.backends.keras.adapter import Keras
-from padcheck.backends.padding import require_mirror_fits
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.tensorflow.adapter import TensorFlow
 from padcheck.backends.torch.adapter import Torch
-from padcheck.backends.torch.limits import require_padding_fits
-from padcheck.core.layer import Tensors
-from padcheck.ops.conv_transpose.case import ConvTransposeCase
-from padcheck.ops.pad.case import PadCase
+from padcheck.core.diagnosis import Claim
 
 # Keras reads and writes a settings file in KERAS_HOME, and does without one where it can't.
 _NO_HOME = {"KERAS_HOME": os.devnull}
@@ -32,23 +28,22 @@ class KerasTensorFlow(Keras):
     imports = "import keras\nimport tensorflow as tf"
     asks = _asks(TensorFlow)
     env = TensorFlow.env | _NO_HOME | {"KERAS_BACKEND": "tensorflow"}
+    claims = (
+        *Keras.claims,
+        Claim(
+            "layout-refused",
+            "bug",
+            "data_format may be channels_first, and no limit is named for CPUs.",
+            "https://keras.io/api/layers/convolution_layers/convolution2d_transpose/",
+            ("conv_transpose",),
+        ),
+    )
 
     def settings(self) -> dict[str, Any]:
         return super().settings() | {"onednn": self.facts.get("onednn")}
 
     def script_env(self) -> dict[str, str]:
         return TensorFlow(self.name, facts=self.facts).script_env() | self.env
-
-    def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
-        # Keras finds TensorFlow a channels-first kernel for every op but this one.
-        if not self.facts.get("onednn") and not case.channels_last:
-            case = case.rearranged(f"N{case.axis_names}C")
-        return super().conv_transpose(case, data)
-
-    def _pad_mode(self, case: PadCase) -> str:
-        require(case.mode not in ("edge", "wrap"), f"on TensorFlow, pad has no {case.mode} mode")
-        require_mirror_fits(case)
-        return case.mode
 
 
 class KerasJax(Keras):
@@ -69,8 +64,4 @@ class KerasTorch(Keras):
     asks = _asks(Torch)
     env = _NO_HOME | {"KERAS_BACKEND": "torch", "KERAS_TORCH_DEVICE": "cpu"}
     quick_env = Torch.quick_env
-
-    def _pad_mode(self, case: PadCase) -> str:
-        require(case.mode != "edge", "on PyTorch, pad has no edge mode")
-        require_padding_fits(case)
-        return "circular" if case.mode == "wrap" else case.mode
+    wrap_mode = "circular"
