@@ -40,6 +40,10 @@ def coordinate_rule_differs(case: ResizeCase, layer: Resize) -> Iterator[Variant
         rules = [rule for rule in rules if rule not in (same, "pytorch_half_pixel")]
     if keeps_size(layer):
         rules = [rule for rule in rules if rule != "align_corners"]
+    # With nearest, or on an axis of one cell, a recomputed scale gives the same too often.
+    off_centre = any(not a.is_exact and min(a.size, a.outputs) > 1 for a in layer.axes)
+    if off_centre and case.method in RADII:
+        rules.append("half_pixel_symmetric")
     for rule in rules:
         sentence = f"it follows coordinates: {rule}, not {case.coordinates}"
         detail = rule if sentence.count(rule) == 1 else ""
