@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import prod
 
-from padcheck.backends.call import Call, Form, arguments, python_float, require
+from padcheck.backends.call import Call, Form, Rearrange, arguments, python_float, require
 from padcheck.backends.jax.port_steps import JaxSteps
+from padcheck.backends.jax.resizing import resize_call
 from padcheck.backends.notation import Notation
 from padcheck.backends.padding import fill_value, listed_pairs, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.python.functions import compiled_together, function
-from padcheck.backends.resizing import (
-    coordinate_rule,
-    fixed_resize_rules,
-    size_for_api_without_scale,
-)
+from padcheck.backends.resizing import fixed_resize_rules
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
-from padcheck.core.layer import Tensors
+from padcheck.core.layer import Array, Tensors
 from padcheck.ops.conv.case import ConvCase, Convolution
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.pad.case import PadCase
@@ -26,24 +24,60 @@ from padcheck.ops.pool.case import AvgPoolCase, Pooling
 from padcheck.ops.resize.case import ResizeCase
 
 _DOCS = "https://docs.jax.dev/en/latest/_autosummary/jax"
+_VALID_AS_NUMBERS = (
+    'With a stride longer than the filter, "VALID" gives more cells than the cotangent has, so '
+    "this gradient's padding is sent as numbers."
+)
 
 
-def _conv(name: str, case: Convolution, data: Tensors, padding: object, **options: object) -> Call:
+def _conv(
+    name: str,
+    case: Convolution,
+    data: Tensors,
+    *positional: object,
+    place: Rearrange | None = None,
+    **options: object,
+) -> Call:
     form = Form(case.channels_last)
     layout = form.layout(case.rank)
     call = arguments(
         "x",
-        "w",
-        case.stride,
-        padding,
+        *positional,
         rhs_dilation=case.dilation if case.is_dilated else None,
         dimension_numbers=f'("{layout}", "OI{case.axis_names}", "{layout}")',
+        feature_group_count=case.groups if case.groups > 1 else None,
         **options,
     )
     code = f"y = lax.{name}({call})"
     if data.bias is not None:
         code += f"\ny = y + b.reshape({form.shape([1, -1] + [1] * case.rank)})"
-    return Call.of(code, data, form)
+    return Call.of(code, data, form, place)
+
+
+def outputs_first(w: Array, groups: int) -> Array:
+    """Transposed weights [in, out / groups, *filter] as [out, in / groups, *filter]."""
+    swapped = w.reshape(groups, -1, *w.shape[1:]).swapaxes(1, 2)
+    return swapped.reshape(-1, *swapped.shape[2:])
+
+
+def _around_dilated_input(case: ConvTransposeCase) -> list[tuple[int, int]]:
+    """A crop of c cells is a padding of span - 1 - c."""
+    return [(axis.span - 1 - axis.before, axis.span - 1 - axis.after) for axis in case.axes]
+
+
+def _grouped_transpose(case: ConvTransposeCase, data: Tensors) -> Call:
+    """conv_transpose has no groups, and lhs_dilation is the documented general form."""
+    require(not case.is_same, "conv_transpose has no groups, and lhs_dilation takes no SAME")
+    return _conv(
+        "conv_general_dilated",
+        case,
+        data,
+        f"jnp.flip(w, {tuple(range(2, 2 + case.rank))})",
+        (1,) * case.rank,
+        _around_dilated_input(case),
+        place=lambda w: outputs_first(w, case.groups),
+        lhs_dilation=case.stride,
+    )
 
 
 def _reduce_window(case: Pooling, operand: str, start: str, combine: str) -> str:
@@ -62,13 +96,14 @@ def _reduce_window(case: Pooling, operand: str, start: str, combine: str) -> str
 
 
 def is_sized_by_word(case: ConvTransposeCase) -> bool:
-    """A cotangent fixes the output's size, so a gradient's `valid` is spelled as no cropping."""
-    is_valid = case.pad == "valid" and not any(case.output_padding) and not case.grad
+    """A cotangent fixes the output's size, which "VALID" passes if a stride outruns the filter."""
+    outgrows_cotangent = case.grad and any(axis.stride > axis.span for axis in case.axes)
+    is_valid = case.pad == "valid" and not any(case.output_padding) and not outgrows_cotangent
     return case.is_same or is_valid
 
 
 class Jax(JaxSteps, PythonBackend):
-    title = "JAX"
+    title = framework = "JAX"
     modules = ("jax", "jaxlib")
     distributions = ("jax",)
     imports = "import jax\nimport jax.numpy as jnp\nfrom jax import lax"
@@ -78,7 +113,11 @@ class Jax(JaxSteps, PythonBackend):
     quick_env = {
         "XLA_FLAGS": "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false"
     }
-    asks = {"area": "hasattr(jax.image.ResizeMethod, 'AREA')"}
+    asks = {
+        "area": "hasattr(jax.image.ResizeMethod, 'AREA')",
+        "cubic_pytorch": "hasattr(jax.image.ResizeMethod, 'CUBIC_PYTORCH')",
+        "consistent_padding": "'use_consistent_padding' in (jax.lax.conv_transpose.__doc__ or '')",
+    }
     fuses = 100
     notation = Notation()
     claims = (
@@ -91,7 +130,7 @@ class Jax(JaxSteps, PythonBackend):
         Claim(
             "cubic-kernel",
             "convention",
-            "cubic is Keys's kernel. PyTorch's is a separate method, cubic-pytorch.",
+            "cubic is Keys's kernel, and so is cubic-pytorch when it antialiases.",
             f"{_DOCS}.image.resize.html",
         ),
         *fixed_resize_rules(f"{_DOCS}.image.resize.html"),
@@ -101,20 +140,28 @@ class Jax(JaxSteps, PythonBackend):
         return [f"jax[cpu]=={version}"]  # Old releases bring jaxlib only with the extra.
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
+        require(not case.pads_by_copying, "its convolutions pad only with zeros")
         padding = f'"{case.pad.upper()}"' if isinstance(case.pad, str) else list(case.pad)
-        groups = case.groups if case.groups > 1 else None
-        return _conv("conv_general_dilated", case, data, padding, feature_group_count=groups)
+        return _conv("conv_general_dilated", case, data, "w", case.stride, padding)
 
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
-        require(case.groups == 1, "conv_transpose has no groups")
+        require(not case.explicit_size, "conv_transpose takes no output size")
         require(case.pad != "same_lower", "conv_transpose has no SAME_LOWER padding")
+        if case.groups > 1:
+            return _grouped_transpose(case, data)
         padding: object
+        options = {"transpose_kernel": True}
         if is_sized_by_word(case):
             padding = '"SAME"' if case.is_same else '"VALID"'
+        elif self.facts.get("consistent_padding", True):
+            padding = [(axis.before, axis.after) for axis in case.axes]
+            options["use_consistent_padding"] = True
         else:
-            # Its numbers pad the dilated input, so a crop of c cells is span - 1 - c.
-            padding = [(a.span - 1 - a.before, a.span - 1 - a.after) for a in case.axes]
-        return _conv("conv_transpose", case, data, padding, transpose_kernel=True)
+            padding = _around_dilated_input(case)
+        call = _conv("conv_transpose", case, data, "w", case.stride, padding, place=None, **options)
+        if case.pad == "valid" and not any(case.output_padding) and not is_sized_by_word(case):
+            return replace(call, remark=_VALID_AS_NUMBERS)
+        return call
 
     def max_pool(self, case: Pooling, data: Tensors) -> Call:
         code = f"y = {_reduce_window(case, 'x', '-jnp.inf', 'lax.max')}"
@@ -130,13 +177,7 @@ class Jax(JaxSteps, PythonBackend):
         return Call.of(code, data, Form(case.channels_last))
 
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
-        require(case.method != "area" or self.facts["area"], "this release has no area method")
-        require(coordinate_rule(case) == "half_pixel", "resize has only half-pixel coordinates")
-        form = Form(case.channels_last)
-        shape = tuple(form.shape([*case.x_shape[:2], *size_for_api_without_scale(case)]))
-        antialias = case.antialias or case.method == "area"
-        call = arguments("x", shape, f'"{case.method}"', antialias=antialias)
-        return Call.of(f"y = jax.image.resize({call})", data, form)
+        return resize_call(case, data, self.facts)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
         if case.negative_pad:

@@ -6,17 +6,21 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from math import inf, nextafter
 from typing import Any
 
 from padcheck.backends.backend import Listing
-from padcheck.backends.call import Call, Form, Rearrange, arguments, require
+from padcheck.backends.call import Call, Form, Rearrange, arguments, require, require_allowed
 from padcheck.backends.mlx.port_steps import MlxSteps
 from padcheck.backends.notation import Notation
 from padcheck.backends.padding import fill_value, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.python.functions import function
-from padcheck.backends.resizing import coordinate_rule, fixed_resize_rules
+from padcheck.backends.resizing import (
+    coordinate_rule,
+    fixed_resize_rules,
+    method_named,
+    size_or_scale,
+)
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Array, Tensors
@@ -32,6 +36,7 @@ _UPSAMPLE = (
     "https://ml-explore.github.io/mlx/build/html/python/nn/_autosummary/mlx.nn.Upsample.html"
 )
 _FORM = Form(channels_last=True)
+_METHODS = {name: name for name in ("nearest", "linear", "cubic")}
 # On Linux, the mlx wheel has no library to compute with until an extra brings one.
 _PACKAGE = "mlx[cpu]" if sys.platform == "linux" else "mlx"
 
@@ -50,14 +55,18 @@ def _dilation(case: Convolution) -> object:
     return _per_axis(case.dilation) if case.is_dilated else None
 
 
-def _outputs_first(w: Array, groups: int) -> Array:
+def outputs_first(w: Array, groups: int) -> Array:
     """Transposed weights [in, out / groups, *filter] as [out, *filter, in / groups]."""
     swapped = w.reshape(groups, -1, *w.shape[1:]).swapaxes(1, 2)
     return channels_to_end(swapped.reshape(-1, *swapped.shape[2:]))
 
 
+def require_groups_allowed(case: Convolution) -> None:
+    require_allowed(case.groups == 1 or case.rank < 3, "it supports no groups in 3-D")
+
+
 def _conv(name: str, case: Convolution, data: Tensors, place: Rearrange, **options: object) -> Call:
-    require(case.groups == 1 or case.rank < 3, "its docs allow no groups in 3-D")
+    require_groups_allowed(case)
     call = arguments("x", "w", **options, groups=case.groups if case.groups > 1 else None)
     bias = "" if data.bias is None else " + b"
     return Call.of(f"y = mx.{name}({call}){bias}", data, _FORM, place)
@@ -73,13 +82,21 @@ def _pool(name: str, case: Pooling, data: Tensors) -> Call:
         stride=_per_axis(case.stride),
         padding=_per_axis(before) if case.is_padded else None,
     )
-    return Call.of(f"y = nn.{name}{case.rank}d({window})(x)", data, _FORM)
+    return Call.of(f"y = mlx.nn.{name}{case.rank}d({window})(x)", data, _FORM)
 
 
-def _scale_that_gives(outputs: int, size: int) -> float:
-    """Upsample takes no size. 1 / 49 × 49 is just under 1, and the lost cell would be our fault."""
-    scale = outputs / size
-    return scale if scale * size >= outputs else nextafter(scale, inf)
+def _scales(case: ResizeCase) -> list[float]:
+    """Upsample takes no size, so a user writes the ratio of the sizes.
+
+    49 × (1 / 49) is just under 1. That scale rightly gives no cell, so it isn't the case's size.
+    """
+    sizes, scales = size_or_scale(case)
+    if scales:
+        return scales
+    ratios = [axis.outputs / axis.size for axis in case.axes]
+    reached = [int(ratio * axis.size) for ratio, axis in zip(ratios, case.axes, strict=True)]
+    require(reached == sizes, "Upsample takes no size, and the ratio as a float loses a cell")
+    return ratios
 
 
 def _evaluated(call: Call) -> Call:
@@ -88,9 +105,9 @@ def _evaluated(call: Call) -> Call:
 
 
 class Mlx(MlxSteps, PythonBackend):
-    title = "MLX"
+    title = framework = "MLX"
     modules = distributions = ("mlx",)
-    imports = "import mlx.core as mx\nimport mlx.nn as nn"
+    imports = "import mlx.core as mx\nimport mlx.nn"
     version = "mx.__version__"
     tensor = "mx.array({})"
     asks = {"device": "mx.default_device().type.name"}
@@ -119,6 +136,7 @@ class Mlx(MlxSteps, PythonBackend):
         return {"device": self.facts.get("device")}
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
+        require(not case.pads_by_copying, "its convolutions pad only with zeros")
         before, after = _ends(case)
         conv = partial(_conv, case=case, data=data, place=channels_to_end)
         stride, dilation = _per_axis(case.stride), _dilation(case)
@@ -130,8 +148,9 @@ class Mlx(MlxSteps, PythonBackend):
         )
 
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
+        require(not case.explicit_size, "its transposed convolutions take no output size")
         before, _ = _ends(case)
-        place = partial(_outputs_first, groups=case.groups)
+        place = partial(outputs_first, groups=case.groups)
         conv = partial(_conv, case=case, data=data, place=place)
         # Its padding crops both ends alike, and its output_padding gives cells back at the end.
         back = [axis.before - axis.after for axis in case.axes]
@@ -165,21 +184,19 @@ class Mlx(MlxSteps, PythonBackend):
         return call
 
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
-        require(case.method != "area", "Upsample has no area mode")
-        rule = coordinate_rule(case)
-        # Nearest has no argument for coordinates, and takes one of these two by the scale.
-        other = "asymmetric" if case.method == "nearest" else "align_corners"
-        require(rule in ("half_pixel", other), f"{case.method} has no {rule} coordinates")
-        aligned, antialias = rule == "align_corners", case.antialias and case.method != "nearest"
-        require(not (aligned and antialias), "its docs rule out antialias with align_corners")
-        scales = case.scale or [_scale_that_gives(axis.outputs, axis.size) for axis in case.axes]
+        mode, rule = method_named(case, _METHODS), coordinate_rule(case)
+        # Only align_corners is an argument. Which of the others it follows depends on the scale.
+        others = ["asymmetric"] if mode == "nearest" else ["align_corners", "half_pixel_symmetric"]
+        require(rule in ("half_pixel", *others), f"{mode} has no {rule} coordinates")
+        aligned, antialias = rule == "align_corners", case.antialias and mode != "nearest"
+        require_allowed(not (aligned and antialias), "antialias can't go with align_corners")
         call = arguments(
-            scale_factor=_per_axis(scales),
-            mode=f'"{case.method}"',
+            scale_factor=_per_axis(_scales(case)),
+            mode=f'"{mode}"',
             align_corners=aligned or None,
             antialias=antialias or None,
         )
-        return Call.of(f"y = nn.Upsample({call})(x)", data, _FORM)
+        return Call.of(f"y = mlx.nn.Upsample({call})(x)", data, _FORM)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
         require(not case.negative_pad, "pad only adds cells")

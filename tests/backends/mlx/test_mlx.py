@@ -80,8 +80,12 @@ def test_grouped_weights_are_placed_and_restored(mlx, op, layout, shape, grad):
         (
             "resize",
             {"size": 2, "method": "linear", "coordinates": "align_corners", "antialias": True},
-            "rule out antialias",
+            "go with align_corners",
         ),
+        ("resize", {"size": 2, "method": "lanczos3"}, "no lanczos3"),
+        ("resize", {"scale": 1.2, "method": "linear", "round_size": True}, "rounds it up"),
+        ("conv", {"filter": 2, "pad": 1, "pad_mode": "reflect"}, "only with zeros"),
+        ("conv_transpose", {**WINDOW, "size": 9}, "no output size"),
         ("pad", {"pad": 1, "mode": "wrap"}, "no wrap"),
         ("pad", {"pad": -1}, "only adds"),
     ],
@@ -91,10 +95,18 @@ def test_a_key_that_it_has_no_word_for_is_refused(op, keys, reason):
         spelled(case(op, [1, 2, 4, 4, 4], layout="NCDHW", **keys))
 
 
-def test_a_size_survives_being_written_as_a_scale(mlx):
+def test_a_size_is_sent_as_its_plain_ratio_or_not_at_all():
+    assert "scale_factor=0.3333333333333333," in spelled(case("resize", [9], size=3, method="linear"))  # fmt: skip
     assert int(1 / 49 * 49) == 0
-    result = live_result(case("resize", [49], size=1, method="linear", **RAMP), mlx)
-    assert (result.verdict, values(result)) == ("ok", [25])
+    with pytest.raises(Unsupported, match="the ratio as a float loses a cell"):
+        spelled(case("resize", [49], size=1, method="linear"))
+
+
+def test_an_aspect_is_kept_only_where_it_gives_whole_cells(mlx):
+    keys = {"size": [2, 9], "keep_aspect": "not_larger", "method": "linear"}
+    assert live_result(case("resize", [4, 6], **keys), mlx).verdict == "ok"
+    with pytest.raises(Unsupported, match="aspect"):
+        spelled(case("resize", [5, 6], **keys))
 
 
 def test_a_chain_is_one_lazy_graph(mlx):
@@ -126,6 +138,10 @@ def test_a_scale_that_leaves_part_of_a_cell_centres_the_samples(mlx):
     keys = {"input": [0, 9, 18], "scale": 1.5, "method": "linear"}
     assert reference("resize", [3], **keys) == pytest.approx([0, 4.5, 10.5, 16.5])
     assert values(live_result(case("resize", [3], **keys), mlx)) == pytest.approx([0, 6, 12, 18])
+    result = live_result(case("resize", [4], scale=2.3, method="cubic"), mlx)
+    assert "it follows coordinates: half_pixel_symmetric, not half_pixel" in result.message
+    symmetric = case("resize", [3], **keys, coordinates="half_pixel_symmetric")
+    assert live_result(symmetric, mlx).verdict == "ok"
 
 
 @pytest.mark.parametrize(

@@ -64,7 +64,7 @@ UNPOOL = image("pool_unpool", 14, 14, pad=1, **CEIL)
         ("tensorflow", image("adaptive_max_pool", 7, size=3), "tf.maximum("),
         ("tensorflow", UNPOOL, "tf.tensor_scatter_nd_update("),
         ("jax", image("max_pool", 4, 4, **CEIL), "(0, 1), (0, 1)"),
-        ("jax", image("resize", 4, size=7, method="linear", coordinates="align_corners"), "jnp.take("),
+        ("jax", image("resize", 4, size=11, method="linear", coordinates="asymmetric"), "jnp.take("),
         ("jax", UNPOOL, ".at[indices].set("),
         ("onnxruntime", image("conv", 5, filter=2, dilation=2, pad="same"), "pads=[1, 1]"),
         ("onnxruntime", UNPOOL, "pads=[1, 1, 2, 2]"),

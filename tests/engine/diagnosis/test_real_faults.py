@@ -48,7 +48,7 @@ def test_no_founding_mismatch_is_unknown(shipped, backend):
         ("onnxruntime", "same-dilated-max-pool", "same-ignores-dilation", "bug"),
         ("onnxruntime", "no-output-max-pool", "size-truncated", "bug"),
         ("tensorflow", "max-of-minus-infinity", "max-starts-at-lowest", "unspecified"),
-        ("jax", "resize-cubic-kernel", "cubic-kernel", "convention"),
+        ("tensorflow", "resize-cubic-kernel", "cubic-kernel", "convention"),
     ],
 )
 def test_real_faults_get_their_cause_and_kind(shipped, backend, name, cause, kind):
