@@ -12,25 +12,14 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 
 from padcheck.core import layout as layouts
 from padcheck.core.data import Values, fill
-from padcheck.core.fields import (
-    Count,
-    NotEmpty,
-    OneOrMore,
-    check_fit,
-    one_of,
-    plain,
-    values_for,
-    word_reader,
-)
+from padcheck.core.fields import Count, NotEmpty, OneOrMore, check_fit, one_of, values_for
 from padcheck.core.file_values import file_value, shortest_form
 from padcheck.core.layer import Answer, Array, Layer, Tensors
+from padcheck.core.layout_words import read_layout
 from padcheck.core.limits import TENSOR_CELLS, KeyProblem, refuse_above
 from padcheck.core.pasted import Pasted
 from padcheck.core.stated import Label, Statement
-from padcheck.core.text import counted, shape_text
-
-_read_layout = word_reader(layouts.Layout, NCL="NCW", NLC="NWC")
-_LAYOUTS_BY_LENGTH = {3: "NCW, NWC or DHW", 4: "NCHW or NHWC", 5: "NCDHW or NDHWC"}
+from padcheck.core.text import shape_text
 
 _DATA_KEYS = ("input", "weights", "bias", "grad", "cotangent", "expect", "observed")
 """These come last in a file."""
@@ -50,6 +39,10 @@ class Case(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
     spellings: ClassVar[dict[str, str]] = {"data_format": "layout", "input_shape": "shape"}
     """Frameworks' names for keys."""
+    restated_keys: ClassVar[tuple[str, ...]] = ()
+    """Frameworks' keys that aren't another name for one of the op's, and that it restates."""
+    rival_keys: ClassVar[tuple[str, ...]] = ()
+    """Keys of which a case may give only one."""
     axis_keys: ClassVar[dict[str, object]] = {}
     """The keys that have an entry for each axis, with the entry that leaves an axis alone."""
     weight_axes: ClassVar[tuple[str, ...]] = ()
@@ -96,20 +89,7 @@ class Case(BaseModel):
     @field_validator("layout", mode="before")
     @classmethod
     def _layout_fits_shape(cls, value: object, info: ValidationInfo) -> str:
-        axes = len(info.data.get("shape", ()))
-        fitting = _LAYOUTS_BY_LENGTH.get(axes, "HW"[-axes:])
-        if value is None:
-            if axes not in (1, 2):
-                raise ValueError(f"missing, and never guessed for {axes} axes; add {fitting}")
-            return fitting
-        by_side = {"channelsfirst": "NC{}", "channelslast": "N{}C"}.get(plain(str(value)))
-        if by_side and axes < 3:
-            raise ValueError(f"{value} needs N and C axes; add them to shape, or use {fitting}")
-        layout = by_side.format("DHW"[2 - axes :]) if by_side else _read_layout(value)
-        if axes and len(layout) != axes:
-            names = f"{layout} names {counted(len(layout), 'axis', 'axes')}"
-            raise ValueError(f"{names}, but shape has {axes}; use {fitting}, or change the shape")
-        return layout
+        return read_layout(value, len(info.data.get("shape", ())))
 
     @model_validator(mode="after")
     def _whole_case(self) -> Self:

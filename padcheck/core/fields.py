@@ -16,7 +16,7 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo
 
 from padcheck.core.data import Values
-from padcheck.core.errors import suggest
+from padcheck.core.errors import suggest_for_slip
 from padcheck.core.layout import spatial_axes
 from padcheck.core.limits import LARGEST_NUMBER
 from padcheck.core.text import counted, quoted
@@ -42,7 +42,8 @@ def word_reader(words: Any, /, **synonyms: str) -> Callable[[object], str]:
     def read(value: object) -> str:
         if isinstance(value, str) and (word := meanings.get(plain(value))):
             return str(word)
-        raise ValueError(f"{quoted(value)} isn't a choice here; {suggest(str(value), choices)}")
+        remedy = suggest_for_slip(str(value), choices, synonyms)
+        raise ValueError(f"{quoted(value)} isn't a choice here; {remedy}")
 
     return read
 
@@ -158,6 +159,17 @@ def flatten(value: object) -> tuple[list[Any], list[int]]:
         lengths.append(len(rows[0]))
         level = [item for row in rows for item in row]
     return level, lengths
+
+
+def counts_in(value: object) -> list[int]:
+    """Empty unless it is one whole number from 1 up, or a flat list of them."""
+    try:
+        leaves, lengths = flatten(value)
+    except ValueError:
+        return []
+    texts = [str(leaf) for leaf in leaves]
+    are_counts = all(text.isdecimal() and len(text) < 12 and int(text) for text in texts)
+    return list(map(int, texts)) if are_counts and len(lengths) < 2 else []
 
 
 def check_fit(lengths: list[int], shape: tuple[int, ...]) -> None:

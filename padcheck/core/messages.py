@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from padcheck.core.errors import suggest
+from padcheck.core.errors import suggest_for_slip
 from padcheck.core.fields import list_remedy
 from padcheck.core.limits import KeyProblem
 from padcheck.core.text import quoted
@@ -18,7 +18,7 @@ def explain_error(error: Mapping[str, Any], known_keys: Iterable[str] = ()) -> s
     if kind == "missing":
         return "missing; add it"
     if kind == "extra_forbidden":
-        return f"unknown key; {suggest(str(error['loc'][-1]), known_keys)}"
+        return f"unknown key; {suggest_for_slip(str(error['loc'][-1]), known_keys)}"
     if value is None:
         return "an entry is empty; give it a value"
     got = quoted(value).strip("'")

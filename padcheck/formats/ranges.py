@@ -12,7 +12,7 @@ from padcheck.core.errors import BadInput
 from padcheck.core.fields import NotEmpty, OneOrMore
 from padcheck.core.messages import explain_error
 from padcheck.core.ranges import ONCE_EACH, Ranges
-from padcheck.formats.cases.spellings import read_op
+from padcheck.formats.cases.spellings import ops_taking, read_op
 from padcheck.formats.yaml_tree import Map, Problems, read_tree
 from padcheck.ops.registry import OPS
 from padcheck.ops.window.case import WINDOW_SPELLINGS
@@ -60,6 +60,9 @@ def _read_file(path: Path) -> Ranges:
     except ValidationError as failure:
         for error in failure.errors():
             key = str(error["loc"][0])
-            problems.add(keys.line_of([key]), key, explain_error(error, Ranges.model_fields))
+            message = explain_error(error, Ranges.model_fields)
+            if error["type"] == "extra_forbidden" and ops_taking(key):
+                message = f"a sweep has no range for it; use: {', '.join(Ranges.model_fields)}"
+            problems.add(keys.line_of([key]), key, message)
     problems.raise_any()
     return ranges

@@ -9,11 +9,11 @@ from padcheck.core.fields import plain
 from padcheck.core.layout import input_keys
 from padcheck.formats.cases.calls import CallEntry
 from padcheck.formats.cases.entries import Entry, unknown_key
+from padcheck.formats.cases.named import NamedEntry
 from padcheck.formats.cases.spellings import keys_of, ops_taking
-from padcheck.formats.cases.translated import TranslatedEntry
 from padcheck.formats.yaml_tree import Map, Problems
 from padcheck.ops.chain.case import MOST_STEPS, NO_GRADIENT, WHOLE_CASE_KEYS, ChainCase
-from padcheck.ops.registry import build_case
+from padcheck.ops.registry import OPS, build_case
 
 _GRADIENT_KEYS = ("grad", "cotangent")
 _NOT_IN_A_STEP = {*WHOLE_CASE_KEYS, "steps"}
@@ -29,7 +29,14 @@ def entry_for(
         return CallEntry(written, defaults, problems, barred, entry_for)
     if "steps" in deciding and not ("op" in own and _has_numbers_for_steps(written)):
         return ChainEntry(written, defaults, problems)
+    name = _op_written(written, defaults)
+    if isinstance(name, str) and name not in OPS:
+        return NamedEntry(name, written, defaults, problems, barred, entry_for)
     return Entry(written, defaults, problems, barred)
+
+
+def _op_written(*sources: Map) -> object:
+    return next((each[key] for each in sources for key in each if plain(key) == "op"), None)
 
 
 def _has_numbers_for_steps(written: Map) -> bool:
@@ -81,7 +88,7 @@ class ChainEntry(Entry):
 
     @property
     def _first_is_translated(self) -> bool:
-        return bool(self._steps) and isinstance(self._steps[0].entry, TranslatedEntry)
+        return bool(self._steps) and self._steps[0].entry.settles_layout
 
     def _unknown_key(self, spelling: str, op: str) -> str | None:
         if ops_taking(spelling):
@@ -149,7 +156,10 @@ class StepEntry:
             )
         step = entry.read("step")
         if step is not None and step.is_chain:
-            entry.complain("call", "is several steps itself; give it as a case of its own")
+            entry.complain(
+                "call" if step.call else "op",
+                "is several steps itself; give it as a case of its own",
+            )
         elif step is not None and not step.has_output and not is_last:
             why = step.why_no_output()
             entry.complain(why.key, f"no output: {why}; only the last step may have none")

@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from padcheck.core.case import Case
-from padcheck.core.errors import suggest
+from padcheck.core.errors import suggest_for_slip
 from padcheck.core.fields import plain
+from padcheck.core.layout_words import layout_if_sound
 from padcheck.core.messages import explain_error, key_path
 from padcheck.formats.cases.spellings import EVERY_CASE, keys_of, ops_taking, read_op, restate
 from padcheck.formats.yaml_tree import Map, Problems
@@ -20,6 +21,9 @@ FILE_KEYS = ("format", "defaults", "cases")
 
 class Entry:
     """One case's keys under their own names, each with the line and spelling that the user gave."""
+
+    settles_layout = False
+    """Whether it is in a framework's words, which say what the layout is if the case doesn't."""
 
     def __init__(
         self, written: Map, defaults: Map, problems: Problems, barred: Collection[str] = ()
@@ -117,13 +121,11 @@ class Entry:
         self.spelled[key] = spelling
 
     def _restated(self) -> dict[str, Any]:
-        shape, layout = self.keys.get("shape"), self.keys.get("layout")
-        if not isinstance(layout, str):
-            layout = "HW"[-len(shape) :] if isinstance(shape, list) and len(shape) < 3 else ""
+        layout = layout_if_sound(self.keys.get("layout"), self.keys.get("shape"))
         keys = {}
         for key, value in self.keys.items():
             if value is not None:
-                keys[key] = restate(plain(self.spelled[key]), value, layout.upper())
+                keys[key] = restate(plain(self.spelled[key]), value, layout)
             elif key not in _MAY_BE_BLANK:
                 self.complain(key, "has no value; give one, or remove the line")
         if "expect" in keys:
@@ -180,6 +182,8 @@ def unknown_key(spelling: str, op: str, barred: Collection[str] = ()) -> str | N
         return "belongs under expect or a label of observed; indent it there"
     if not op and ops_taking(spelling):
         return None
+    if plain(spelling) == "steps" and op in ops_taking("strides"):
+        return "a chain's steps are a list of ops; did you mean strides?"
     if owners := [owner for owner in ops_taking(spelling) if owner in CASES]:
         return f"{op} has no such key (it is for {', '.join(owners)}); remove it"
     if ":" in spelling:
@@ -193,4 +197,4 @@ def unknown_key(spelling: str, op: str, barred: Collection[str] = ()) -> str | N
         for name in cls.spellings
         if keys_of(cls).get(plain(name)) in choices
     ]
-    return f"unknown key; {suggest(spelling, choices, synonyms)}"
+    return f"unknown key; {suggest_for_slip(spelling, choices, synonyms)}"

@@ -6,10 +6,24 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from padcheck.core.case import Case
 from padcheck.formats.cases.load import FORMAT
 from padcheck.formats.cases.spellings import EVERY_CASE
+from padcheck.formats.cases.translated import OF_THE_WEIGHTS
 from padcheck.ops.chain.case import MOST_STEPS, WHOLE_CASE_KEYS, ChainCase
 from padcheck.ops.registry import CASES
+
+_CALL = {"$ref": "#/$defs/Call"}
+_CALL_TEXT = {"type": "string", "description": "In place of op: one call of a framework's."}
+
+
+def _call_definition(definitions: dict[str, Any]) -> dict[str, Any]:
+    beside = {*Case.model_fields, *OF_THE_WEIGHTS} - {"op"}
+    properties: dict[str, Any] = {"call": _CALL_TEXT, "format": {"const": FORMAT}}
+    for op in CASES.values():
+        described = definitions[op.__name__]["properties"]
+        properties = {key: described[key] for key in described if key in beside} | properties
+    return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
 def case_file_schema() -> dict[str, Any]:
@@ -20,11 +34,12 @@ def case_file_schema() -> dict[str, Any]:
         "maxItems": MOST_STEPS,
         "items": {"$ref": "#/$defs/Step"},
     }
+    definitions["Call"] = _call_definition(definitions)
     definitions["Step"] = {
-        "anyOf": [{"$ref": f"#/$defs/{op.__name__}"} for op in CASES.values()],
+        "anyOf": [*[{"$ref": f"#/$defs/{op.__name__}"} for op in CASES.values()], _CALL],
         "propertyNames": {"not": {"enum": sorted({*WHOLE_CASE_KEYS, "format"})}},
     }
-    by_key: dict[str, list[Any]] = {}
+    by_key: dict[str, list[Any]] = {"call": [_CALL_TEXT]}
     for op in EVERY_CASE.values():
         definition = definitions[op.__name__]
         for key, described in definition["properties"].items():
@@ -45,7 +60,8 @@ def case_file_schema() -> dict[str, Any]:
         "properties": {key: {"anyOf": forms} for key, forms in by_key.items()},
         "additionalProperties": False,
     }
-    listed = {"anyOf": [{"$ref": f"#/$defs/{op.__name__}"} for op in EVERY_CASE.values()]}
+    listed = {"anyOf": [*[{"$ref": f"#/$defs/{op.__name__}"} for op in EVERY_CASE.values()], _CALL]}
+    whole = [{"$ref": f"#/$defs/Whole{op.__name__}"} for op in EVERY_CASE.values()]
     many = {
         "type": "object",
         "properties": {
@@ -59,6 +75,6 @@ def case_file_schema() -> dict[str, Any]:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "padcheck case file",
-        "anyOf": [many, *[{"$ref": f"#/$defs/Whole{op.__name__}"} for op in EVERY_CASE.values()]],
+        "anyOf": [many, *whole, _CALL | {"required": ["call", "shape"]}],
         "$defs": definitions,
     }

@@ -6,8 +6,9 @@ import re
 from functools import cache
 from typing import Any
 
+from padcheck.backends.readers import owners_of
 from padcheck.core.case import Case
-from padcheck.core.errors import suggest
+from padcheck.core.errors import suggest_for_slip
 from padcheck.core.fields import plain
 from padcheck.core.text import quoted
 from padcheck.ops.chain.case import ChainCase
@@ -24,15 +25,33 @@ def read_op(value: object) -> tuple[str, int | None]:
     rank = re.search("([123])d", name)
     op = _OP_NAMES.get(name.replace(rank[0], "", 1) if rank else name)
     if op is None:
-        raise ValueError(f"{quoted(value)} isn't an op; {suggest(str(value), OPS)}")
+        raise ValueError(f"{quoted(value)} isn't an op; {_op_remedy(str(value))}")
     return op, int(rank[1]) if rank else None
+
+
+def _op_remedy(name: str) -> str:
+    owners = [owner for owner in owners_of(name) if owner.function.op]
+    if len({owner.framework for owner in owners}) == 1:
+        return f"padcheck's name for it is {owners[0].function.op}"
+    if owners:
+        calls = {owner.framework: f"{owner.name}(...)" for owner in reversed(owners)}
+        return f"several frameworks have it, so write call: {' or '.join(calls.values())}"
+    if alike := [owner for owner in owners_of(name, exactly=False) if owner.function.op]:
+        return f"did you mean {alike[0].framework}'s {alike[0].name.rpartition('.')[2]}?"
+    return suggest_for_slip(name, OPS)
+
+
+def is_own_name(name: str) -> bool:
+    """Whether it is one of padcheck's ops, in any letter case."""
+    return plain(name) in map(plain, OPS)
 
 
 @cache
 def keys_of(op: type[Case]) -> dict[str, str]:
     """Each spelling that the op takes, in plain form, and the key that it means."""
     spellings = {spelling: key for spelling, key in op.spellings.items() if key in op.model_fields}
-    return {plain(name): key for name, key in (spellings | {k: k for k in op.model_fields}).items()}
+    spellings |= {key: key for key in (*op.model_fields, *op.restated_keys)}
+    return {plain(name): key for name, key in spellings.items()}
 
 
 def ops_taking(spelling: str) -> list[str]:

@@ -6,11 +6,15 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from typing import Any
 
-from padcheck.backends.readers import Site
+from padcheck.backends.readers import Read, Site
 from padcheck.core.case import Case, Keys
-from padcheck.core.fields import flatten
+from padcheck.core.fields import counts_in, flatten
 from padcheck.formats.cases.entries import Entry
 from padcheck.formats.yaml_tree import Map, Problems
+from padcheck.ops.registry import CASES
+
+OF_THE_WEIGHTS = ("filter", "out_channels", "weights", "bias")
+"""The only keys of an op that can stand beside a call, since they describe its tensors."""
 
 MakeEntry = Callable[[Map, Map, Problems, Collection[str]], Entry]
 
@@ -25,6 +29,8 @@ def as_written(keys: Mapping[str, Any], line: int) -> Map:
 
 
 class TranslatedEntry(Entry):
+    settles_layout = True
+
     def __init__(
         self,
         written: Map,
@@ -59,10 +65,11 @@ class TranslatedEntry(Entry):
     def _beside(self) -> Keys:
         """Those with problems are left out here, and reported with the other keys."""
         beside: Keys = {}
-        for key in self.keys.keys() & {"filter", "out_channels"}:
-            texts = [str(number) for number in flatten(self.keys[key])[0]]
-            if texts and all(t.isdecimal() and len(t) < 12 and int(t) for t in texts):
-                beside[key] = list(map(int, texts)) if key == "filter" else int(texts[0])
+        filters = counts_in(self.keys.get("filters"))
+        if filter := counts_in(self.keys.get("filter")) or (len(filters) > 1 and filters):
+            beside["filter"] = filter
+        if outputs := counts_in(self.keys.get("out_channels")):
+            beside["out_channels"] = outputs[0]
         with suppress(ValueError):
             beside["nesting"] = flatten(self.keys.get("weights"))[1]
         return beside
@@ -81,3 +88,37 @@ class TranslatedEntry(Entry):
             )
         )
         return self.make_entry(written, Map(), derived, self.barred).read(name)
+
+    def with_tensors(self, read: Read) -> Keys:
+        """Hands each key about the weights to what takes it. A default may reach nothing."""
+        meant = dict(read.keys)
+        steps = meant["steps"] = [dict(step) for step in meant.get("steps", [])]
+        weighted = [
+            each for each in steps or [meant] if "weights" in CASES[each["op"]].model_fields
+        ]
+        for key in [key for key in OF_THE_WEIGHTS if key in self.keys]:
+            if (problem := _misfit(key, self.keys[key], read, len(weighted))) is None:
+                if key in ("weights", "bias") and not steps:
+                    continue
+                for each in {"weights": weighted, "bias": weighted[-1:]}.get(key, []):
+                    each[key] = self.keys[key]
+            elif self.spelled[key] in self.written:
+                self.complain(key, problem)
+            del self.keys[key]
+        if not steps:
+            del meant["steps"]
+        return meant
+
+
+def _misfit(key: str, value: object, read: Read, weighted_steps: int) -> str | None:
+    if key in ("filter", "out_channels"):
+        return None if read.sized_from_beside else "the call settles that; remove it"
+    if not weighted_steps:
+        return "the call has no weights; remove it"
+    if key == "weights" and any(key in each for each in read.keys.get("steps", [read.keys])):
+        return "the call has weights of its own; remove it"
+    if key == "bias" and value is not None and not read.has_bias:
+        return "the call adds no bias; remove it, or give the call one"
+    if key == "weights" and weighted_steps > 1 and not isinstance(value, str):
+        return "the call has several sets of weights; use ramp or ones, or write it as steps"
+    return None

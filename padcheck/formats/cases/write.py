@@ -2,21 +2,60 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from math import prod
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import yaml
 
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput
+from padcheck.formats.cases.load import case_from_keys
 from padcheck.formats.files import write_file
+from padcheck.ops.chain.case import WHOLE_CASE_KEYS, own_keys
 
 _PACKAGE = Path(__file__).parents[2]
 
 
 def case_keys(case: Case) -> dict[str, Any]:
-    """The keys of a file that loads as this case."""
-    return case.file_keys() | ({} if case.has_output else {"expect": "error"})
+    """The keys of a file that loads as this case. A pasted call stays one, so it runs as one."""
+    no_output = {} if case.has_output else {"expect": "error"}
+    own = case.file_keys() | no_output
+    if case.call:
+        pasted = {key: own[key] for key in own if key in WHOLE_CASE_KEYS}
+        pasted = _with_name_first(_call_keys(case) | pasted)
+    elif any(step.call for step in case.chain):
+        steps = [_call_keys(step) if step.call else own_keys(step) for step in case.chain]
+        pasted = own | {"steps": steps}
+    else:
+        return own
+    # A call that has a size in it means something else once the case has another shape.
+    with suppress(BadInput):
+        if _steps(case_from_keys(pasted)) == _steps(case):
+            return pasted
+    return own
+
+
+def _call_keys(case: Case) -> dict[str, Any]:
+    assert case.call is not None
+    text, _, beside = case.call
+    keys = {"call": text} | {key: beside[key] for key in beside if key != "nesting"}
+    for step in case.chain:
+        keys |= {key: value for key, value in own_keys(step).items() if key in ("weights", "bias")}
+    if isinstance(keys.get("weights"), list) and prod(beside["nesting"]) == len(keys["weights"]):
+        keys["weights"] = np.array(keys["weights"], object).reshape(beside["nesting"]).tolist()
+    return keys
+
+
+def _with_name_first(keys: dict[str, Any]) -> dict[str, Any]:
+    return {key: keys[key] for key in ("name", "description") if key in keys} | keys
+
+
+def _steps(case: Case) -> list[str]:
+    """As text, since NaN among the weights would never equal itself."""
+    return [repr(own_keys(step)) for step in case.chain]
 
 
 def case_yaml(case: Case) -> str:

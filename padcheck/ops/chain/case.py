@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo
 
@@ -81,6 +81,11 @@ class ChainCase(Case):
         keys = super().file_keys() | {"steps": [own_keys(step) for step in self.steps]}
         del keys["op"]
         return keys
+
+    def changed(self, **keys: Any) -> Self:
+        """The steps go as they are, so that each keeps the call that it was written as."""
+        case = super().changed(**{"steps": self.steps} | keys)
+        return case if "steps" in keys else case.read_from(self.call)
 
     def describe(self) -> str:
         steps = ", then ".join(f"{step.op} ({step.settings_text()})" for step in self.steps)

@@ -7,7 +7,7 @@ from math import prod
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from padcheck.core.data import Values, fill
 from padcheck.core.fields import Count, Number, OneOrMore, one_of, values_for
@@ -16,6 +16,7 @@ from padcheck.core.layout import channels_first_shape
 from padcheck.core.limits import MULTIPLICATIONS, TENSOR_CELLS, refuse_above
 from padcheck.core.text import counted
 from padcheck.core.windows import Axis, window_axis
+from padcheck.ops.conv.channel_keys import CHANNEL_KEYS, with_channels_restated
 from padcheck.ops.conv.copying import CopyingConv, copied_cells
 from padcheck.ops.conv.reference import Conv
 from padcheck.ops.pad.reference import PadMode
@@ -26,6 +27,10 @@ def _in_channels(keys: Mapping[str, Any]) -> int | None:
     if "shape" in keys and "layout" in keys:
         return channels_first_shape(keys["shape"], keys["layout"])[1]
     return None
+
+
+def _may_be_a_whole_shape(filter: object) -> bool:
+    return isinstance(filter, list | tuple) and len(filter) > 2
 
 
 def weights_shape(keys: Mapping[str, Any], in_first: bool = False) -> tuple[int, ...] | None:
@@ -45,6 +50,7 @@ class Convolution(Windowed):
         "num_output": "out_channels",
         "weight": "weights",
     }
+    restated_keys: ClassVar[tuple[str, ...]] = CHANNEL_KEYS
 
     groups: Count = 1
     out_channels: Count = Field(
@@ -54,6 +60,15 @@ class Convolution(Windowed):
     )
     weights: Annotated[Values, values_for(weights_shape)] = None
     bias: Annotated[tuple[Number, ...], OneOrMore] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _channels_as_frameworks_give_them(cls, keys: Any) -> Any:
+        if isinstance(keys, dict) and (
+            not keys.keys().isdisjoint(CHANNEL_KEYS) or _may_be_a_whole_shape(keys.get("filter"))
+        ):
+            return with_channels_restated(keys, cls.is_transposed)
+        return keys
 
     @field_validator("out_channels", mode="before")
     @classmethod

@@ -76,6 +76,7 @@ class ResizeCase(Case):
         "align_corners": "coordinates",
         "keep_aspect_ratio_policy": "keep_aspect",
     }
+    rival_keys: ClassVar[tuple[str, ...]] = ("size", "scale")
     axis_keys: ClassVar[dict[str, object]] = {"size": 1, "scale": 1}
     opt_ins: ClassVar[tuple[str, ...]] = (
         *FILTER_METHODS,

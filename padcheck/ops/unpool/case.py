@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from padcheck.core.fields import counts_in
+from padcheck.core.layout_words import layout_if_sound
+from padcheck.core.limits import KeyProblem
 from padcheck.ops.pool.case import Pooling
 from padcheck.ops.unpool.reference import PoolUnpool
 
@@ -13,8 +16,25 @@ from padcheck.ops.unpool.reference import PoolUnpool
 class PoolUnpoolCase(Pooling):
     """Max-pools with indices, then unpools: each maximum in its place, and 0 elsewhere."""
 
+    restated_keys: ClassVar[tuple[str, ...]] = ("output_size", "output_shape")
+
     op: Literal["pool_unpool"] = "pool_unpool"
     pass_size: bool = Field(False, description="Tells the framework the size to restore.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _size_as_frameworks_give_it(cls, written: Any) -> Any:
+        keys = dict(written)
+        for key in keys.keys() & cls.restated_keys:
+            size, shape = counts_in(keys.pop(key)), counts_in(keys.get("shape"))
+            if not (shape and (layout := layout_if_sound(keys.get("layout"), shape))):
+                continue  # Their own problems are reported.
+            spatial = [cells for axis, cells in zip(layout, shape, strict=True) if axis not in "NC"]
+            if size not in (shape, spatial) and size * len(spatial) != spatial:
+                only = f"the unpool restores the size of the pool's input, which is {spatial}"
+                raise KeyProblem(key, f"{only}; write that, or change the shape")
+            keys.setdefault("pass_size", True)
+        return keys
 
     def layer(self) -> PoolUnpool:
         return PoolUnpool(self.axes)
