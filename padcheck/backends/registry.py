@@ -78,6 +78,15 @@ def backend_names() -> list[str]:
     return list(_known())
 
 
+def one_for_each_framework(opset: int) -> list[Backend]:
+    """A backend of each framework whose calls can be pasted. It needn't be installed to spell."""
+    found: dict[str, Backend] = {}
+    for name in _BUILT_IN:
+        if (backend := backend_from(name, opset)).framework:
+            found.setdefault(backend.framework, backend)
+    return list(found.values())
+
+
 def setup_names() -> dict[str, str]:
     """What `padcheck setup` takes, each with a backend that it installs."""
     names = {name: name for name in _known()}

@@ -32,10 +32,14 @@ def explain(
     timeout: float,
     opset: int | None,
 ) -> None:
-    """Show a case's arithmetic, its windows, and who reads it how."""
+    """Show a case's arithmetic, its windows, who reads it how, and each framework's call."""
+    from padcheck.backends.registry import chosen_opset
     from padcheck.drivers.explain import explained
+    from padcheck.drivers.matching import matching_calls
     from padcheck.drivers.run import run_cases
     from padcheck.present.terminal.explain import print_explanation
+    from padcheck.present.terminal.matching import print_matching_calls
+    from padcheck.present.terminal.writer import Writer
 
     cases, selection = options.read_inputs(
         [path] if path else [], keyword, specs, opset, calls=calls
@@ -49,6 +53,8 @@ def explain(
         if each is not run.cases[0]:
             console.rule()
         print_explanation(explained(each), console)
+        calls_for_it = matching_calls(each, selection.backends, chosen_opset(opset))
+        print_matching_calls(calls_for_it, Writer(console))
     if run.failed_starts:
         raise BadInput(*run.failed_starts)
 

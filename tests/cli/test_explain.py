@@ -1,7 +1,8 @@
 import pytest
 from helpers import CASES, kernel, padcheck
 
-pytestmark = pytest.mark.usefixtures("kept_workers")
+# ONNX's call is written with the onnx package.
+pytestmark = [pytest.mark.usefixtures("kept_workers"), pytest.mark.heavy]
 
 
 def test_the_ceil_report_has_its_three_readings():
@@ -24,3 +25,28 @@ def test_explain_asks_for_a_case(flags):
     done = padcheck("explain", CASES, *flags)
     assert done.returncode == 2
     assert "-k" in done.stderr
+
+
+def explained_call(call, *flags):
+    done = padcheck("explain", "--call", call, "--shape", "1x1x4x4", *flags)
+    assert done.returncode == 0, done.stderr
+    return " ".join(done.stdout.split())
+
+
+def test_a_pasted_call_is_shown_in_each_framework_and_vouched_for_only_where_it_ran():
+    text = explained_call("nn.AvgPool2d(3, 2, 1)", "-b", "onnxruntime")
+    assert "Read as PyTorch's nn.AvgPool2d(3, 2, 1)" in text
+    assert "PyTorch: not run, so it may give another answer; -b torch runs it." in text
+    assert "y = torch.nn.AvgPool2d(3, 2, 1)(x)" in text
+    assert "ONNX: gives the reference's answer on onnxruntime." in text
+    assert "count_include_pad=1" in text
+    keras = text.partition("Keras: ")[2]
+    assert keras.startswith("no single call to show: ")
+    assert "keras.layers.AveragePooling2D(" in keras
+    assert "Pillow: no call to show: " in text
+
+
+def test_a_frameworks_call_that_is_wrong_is_not_offered_as_matching():
+    call = "onnx.MaxPool(kernel_shape=[1, 1], strides=[1, 4], auto_pad='SAME_UPPER')"
+    text = explained_call(call, "-b", "onnxruntime")
+    assert "ONNX: does not match on onnxruntime; padcheck port with --to onnxruntime" in text

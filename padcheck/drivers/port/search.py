@@ -9,7 +9,7 @@ from itertools import islice
 
 import numpy as np
 
-from padcheck.backends.backend import Backend, Snippet
+from padcheck.backends.backend import Backend
 from padcheck.backends.call import Call, Unsupported
 from padcheck.core.case import Case
 from padcheck.core.layer import Answer, Tensors
@@ -17,6 +17,7 @@ from padcheck.core.probing import other_inputs, sibling, with_channels_last
 from padcheck.core.program import Recipe, program_of
 from padcheck.core.results import Port
 from padcheck.core.verdict import judge
+from padcheck.drivers.port.arrays import describe_arrays
 from padcheck.drivers.port.finding import Failure, Found, Missing, Size
 from padcheck.engine.workers.memory import allowance
 from padcheck.engine.workers.session import Session
@@ -27,17 +28,27 @@ FARTHEST = 16
 
 
 AS_WRITTEN = "is the native call"
+ONE_OP_AT_A_TIME = "padcheck rewrites one op at a time, so give each step as a case of its own"
 
 
 def candidates(case: Case) -> Iterator[Recipe]:
     """The ways to write a case, simplest first."""
     yield Recipe(AS_WRITTEN, program_of(case))
+    if case.is_chain:
+        return
     yield from op_of(case).ports(case)
     # Some kernels exist in only one layout.
     if moved := with_channels_last(case):
         yield Recipe(f"takes x and gives y as {moved.layout}", program_of(moved))
         for does, program in op_of(moved).ports(moved):
             yield Recipe(f"takes x and gives y as {moved.layout}, and {does}", program)
+
+
+def spell_recipe(backend: Backend, case: Case, recipe: Recipe, data: Tensors) -> Call:
+    """A pasted call that stands for several steps is still one call on its own framework."""
+    if recipe.does == AS_WRITTEN:
+        return backend.spell_case(case, data)
+    return backend.spell_program(recipe.program, data)
 
 
 def port_for(case: Case, session: Session, neighbours: int = 2) -> Port:
@@ -49,8 +60,6 @@ def port_for(case: Case, session: Session, neighbours: int = 2) -> Port:
 def find_port(case: Case, session: Session, neighbours: int) -> Found | Missing:
     if session.backend.no_ports:
         return Missing(session.backend.no_ports)
-    if case.is_chain:
-        return Missing("padcheck ports one op at a time, so give each step as a case of its own")
     if not case.has_output:
         return Missing("the case has no output, so there is no answer to give")
     if not session.backend.facts:
@@ -59,7 +68,10 @@ def find_port(case: Case, session: Session, neighbours: int) -> Found | Missing:
     if search.own.undefined.all():
         return Missing("nothing defines any cell of the output, so no code could be checked")
     with session.as_for(case):
-        return search.run(neighbours)
+        found = search.run(neighbours)
+    if case.is_chain and isinstance(found, Missing):
+        return found._replace(reason=ONE_OP_AT_A_TIME)
+    return found
 
 
 @dataclass
@@ -86,7 +98,7 @@ class _Search:
         tried = set()
         for recipe in candidates(self.case):
             try:
-                call = self.backend.spell_program(recipe.program, self.own.data)
+                call = spell_recipe(self.backend, self.case, recipe, self.own.data)
             except Unsupported as reason:
                 self.failures.append(Failure(recipe.does, "unsupported", str(reason)))
                 continue
@@ -99,7 +111,7 @@ class _Search:
         return Missing.after(self.failures)
 
     def _failure(self, recipe: Recipe, case: Case, answer: Answer) -> Failure | None:
-        call = self.backend.spell_program(recipe.program, answer.data)
+        call = spell_recipe(self.backend, case, recipe, answer.data)
         (outcome,) = self.session.call([replace(call, memory=allowance(case))])
         # `judge` forgives a refusal where no cell is defined, and a port has to run.
         verdict = judge(answer, outcome) if outcome.status == "output" else outcome.status
@@ -123,7 +135,7 @@ class _Search:
                 (wrong if self._failure(same, case, answer) else right).append(case.x_shape[2:])
         native = None if recipe.does == AS_WRITTEN else self.failures[0]
         snippet = self.backend.snippet(call)
-        arrays = _describe_arrays(self.case, call, snippet)
+        arrays = describe_arrays(self.case, call, snippet)
         sizes = sorted(right), sorted(wrong), rewritten
         return Found(snippet, arrays, recipe.does, native, *sizes, self.backend.shapes_only)
 
@@ -140,7 +152,7 @@ class _Search:
             alike = (each for each in candidates(case) if each.does == recipe.does)
             for each in islice(alike, 1) if recipe.does == AS_WRITTEN else alike:
                 try:
-                    if self.backend.spell_program(each.program, hollow).identity == call.identity:
+                    if spell_recipe(self.backend, case, each, hollow).identity == call.identity:
                         yield case, each
                         break
                 except Unsupported:
@@ -163,21 +175,3 @@ def _neighbours(case: Case) -> Iterator[Case]:
             other = sibling(case, near) if min(near) > 0 else None
             if other is not None and other.has_output:
                 yield other
-
-
-def _describe_arrays(case: Case, call: Call, snippet: Snippet) -> str:
-    given = snippet.arrays
-    parts = [f"x is float32 {list(given['x'].shape)}"]
-    # The libraries that take one image at a time have no N axis, or fold C into it.
-    if given["x"].shape == tuple(call.form.shape(case.x_shape)):
-        parts[0] += f", {call.form.layout(case.rank)}"
-    if case.w_shape:
-        order = op_of(case).describe_weights(
-            case, call.place_weights or np.asarray, given["w"].ndim
-        )
-        parts.append(f"w is {list(given['w'].shape)}, {order}")
-    if "b" in given:
-        parts.append(f"b is {list(given['b'].shape)}, the bias")
-    if "dy" in given:
-        parts.append(f"dy is {list(given['dy'].shape)}, the cotangent, and y is the gradient")
-    return f"{'; '.join(parts)}. {snippet.note}".strip()

@@ -13,6 +13,7 @@ from padcheck.core.results import CaseResult, Output
 from padcheck.core.text import counted, printable, shape_text
 from padcheck.drivers.explain import AxisAccount, DistinctReading, Explanation
 from padcheck.present.drawing import Drawing, Track, draw
+from padcheck.present.notes import case_remarks
 from padcheck.present.terminal.writer import Writer
 from padcheck.present.text import cause_text, numbers
 
@@ -28,6 +29,8 @@ def print_explanation(explanation: Explanation, console: Console) -> None:
     out.line(printable(case.name), "bold")
     for text in filter(None, [case.describe(), case.description, case.source]):
         out.paragraph(printable(" ".join(text.split())))
+    for remark in case_remarks(case):
+        out.paragraph(f"{remark[0].upper()}{remark[1:]}", hang=2, style="yellow")
     for number, step in enumerate(steps, 1):
         if case.is_chain:
             out.line()
@@ -128,3 +131,7 @@ def _print_backends(each: CaseResult, out: Writer) -> None:
             out.paragraph(f"It said: {printable(result.said)}", 5, style="dim")
         if claim := result.documented:
             out.paragraph(f"Its docs, in short: {claim.says} {claim.doc}", 5, style="dim")
+    for result in each.results:
+        for remark in result.remarks:
+            out.line()
+            out.paragraph(printable(f"Remark on {result.label}: {remark}"), hang=2)
