@@ -1,6 +1,7 @@
 """Sweeps every backend, runs each finding's repro script, and publishes the findings.
 
-Each backend's sweep is kept in build/sweeps/, so that an interrupted run can go on.
+Each backend's sweep is kept in build/sweeps/, so that an interrupted run can go on. Given
+backends' names, it sweeps only those, and publishes nothing.
 """
 
 from __future__ import annotations
@@ -30,16 +31,27 @@ WHOLE = ("torch", "tensorflow", "onnxruntime", "tfjs-cpu", "tfjs-wasm", "opencv"
 BUDGET = 60
 """Seconds for each of the other backends."""
 TIMEOUT = 30
+ONEDNN_OFF = "-without-onednn"
+"""Ends the name of a second sweep, since TensorFlow's switch changes what it gets wrong."""
 NOT_GEOMETRY = ("name", "description")
+
+
+def backend_name(name):
+    return name.removesuffix(ONEDNN_OFF)
+
+
+def set_onednn_for(name):
+    """Left alone, the switch follows the processor. It is on for most x86 ones."""
+    os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0" if name.endswith(ONEDNN_OFF) else "1"
 
 
 def swept(name):
     path = KEPT / f"{name}.json"
     if not path.exists():
-        budget = [] if name in WHOLE else ["--budget", str(BUDGET)]
-        flags = ["-b", name, "--json", path, "--exit-zero", "--timeout", str(TIMEOUT), *budget]
+        budget = [] if backend_name(name) in WHOLE else ["--budget", str(BUDGET)]
+        flags = ["-b", backend_name(name), "--json", path, "--timeout", str(TIMEOUT), *budget]
         subprocess.run(
-            [sys.executable, "-m", "padcheck", "sweep", *flags],
+            [sys.executable, "-m", "padcheck", "sweep", "--exit-zero", *flags],
             check=True,
             stdout=subprocess.DEVNULL,
         )
@@ -48,13 +60,21 @@ def swept(name):
 
 def verified(name):
     """The backend's sweep, with `reproduces` on each finding."""
+    set_onednn_for(name)
     report = swept(name)
-    with Session(backend_from(name), TIMEOUT) as session:
-        for finding in report["findings"]:
-            if "reproduces" not in finding:
+
+    def verify(findings):
+        with Session(backend_from(backend_name(name)), TIMEOUT) as session:
+            for finding in findings:
                 trial = reproduce(case_from_keys(finding["case"]), session).run
                 finding["reproduces"] = bool(trial and trial.reproduces)
+
+    untried = [finding for finding in report["findings"] if "reproduces" not in finding]
+    jobs = min(default_jobs(), len(untried))
+    with ThreadPoolExecutor(max(jobs, 1)) as pool:
+        list(pool.map(verify, [untried[job::jobs] for job in range(jobs)]))
     (KEPT / f"{name}.json").write_text(json.dumps(report))
+    print(f"{name}: {len(published(report))} findings", flush=True)
     return report
 
 
@@ -71,7 +91,7 @@ def summary_row(name, report):
     settings = {key: entry[key] for key in entry if key not in ("name", "version")}
     version = version_text(BackendInfo(name, entry["version"], settings))
     figures = [
-        report["checked"][name],
+        report["checked"][backend_name(name)],
         sum(finding["count"] for finding in found),
         len(found),
         sum(finding["kind"] == "bug" for finding in found),
@@ -138,13 +158,11 @@ def smallest_cases(reports):
 
 
 if __name__ == "__main__":
-    # Left alone, it follows the processor, and changes what TensorFlow gets wrong.
-    os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")
     KEPT.mkdir(parents=True, exist_ok=True)
     names = [backend.name for backend in select(["all"]).backends]
-    for name in names:
-        print(f"{name}: {len(swept(name)['findings'])} findings", flush=True)
-    with ThreadPoolExecutor(default_jobs()) as pool:
-        all_reports = dict(zip(names, pool.map(verified, names), strict=True))
-    (ROOT / "reports/findings.md").write_text(findings_page(all_reports), "utf-8")
-    (ROOT / "cases/sweep-findings.yaml").write_text(smallest_cases(all_reports), "utf-8")
+    if "tensorflow" in names:
+        names.insert(names.index("tensorflow") + 1, f"tensorflow{ONEDNN_OFF}")
+    all_reports = {name: verified(name) for name in sys.argv[1:] or names}
+    if not sys.argv[1:]:
+        (ROOT / "reports/findings.md").write_text(findings_page(all_reports), "utf-8")
+        (ROOT / "cases/sweep-findings.yaml").write_text(smallest_cases(all_reports), "utf-8")
