@@ -171,8 +171,11 @@ class Keras(KerasSteps, PythonBackend):
         require(not (case.count_pad and case.is_padded), "its average never counts padding")
         return self._pool("AveragePooling", case, data)
 
-    def _adaptive(self, name: str, case: AdaptivePooling, data: Tensors) -> Call:
+    def require_adaptive_pools(self) -> None:
         require(self.facts["adaptive"], "this release has no adaptive pools")
+
+    def _adaptive(self, name: str, case: AdaptivePooling, data: Tensors) -> Call:
+        self.require_adaptive_pools()
         size = case.size[0] if case.rank == 1 else case.size
         return plain_layer(name, case, data, output_size=size)
 
