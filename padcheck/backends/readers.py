@@ -34,6 +34,7 @@ class Read(NamedTuple):
     sized_from_beside: bool
     """Whether the size of its weights came from the case's other keys."""
     warnings: list[str]
+    settles_ties: str
 
 
 class Owner(NamedTuple):
@@ -85,7 +86,13 @@ class Owner(NamedTuple):
         keys = {key: value for key, value in keys.items() if value is not None}
         keys["layout"] = given.layout
         return Read(
-            self.framework, keys, spell, given.has_bias, given.sized_from_beside, given.warnings
+            self.framework,
+            keys,
+            spell,
+            given.has_bias,
+            given.sized_from_beside,
+            given.warnings,
+            given.settles_ties,
         )
 
 

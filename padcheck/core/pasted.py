@@ -12,3 +12,5 @@ class Pasted(NamedTuple):
     """Whose call it was read as, by its name in prose."""
     beside: Mapping[str, Any] = {}
     """What the case's other keys say of the weights, which a function's text doesn't."""
+    settles_ties: str = ""
+    """Where keys only stand in for its arguments: the cause to name, of several that fit."""

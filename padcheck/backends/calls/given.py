@@ -38,6 +38,7 @@ class Given(Arguments):
         """Whether the call adds one. It is 0 unless the case gives `bias`."""
         self.sized_from_beside = False
         self.warnings: list[str] = []
+        self.settles_ties = ""
 
     @property
     def callee(self) -> str:

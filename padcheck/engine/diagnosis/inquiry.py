@@ -102,6 +102,8 @@ class _Inquiry:
         found = self.surviving(shown) or self.shown_by_a_larger_case(silent)
         if outcome.status == "error":
             return self.refusal(found)
+        if self.case.call:
+            found = [r for r in found if r.causes == (self.case.call.settles_ties,)] or found
         if self.ask is None:
             return _named(found, "no named cause reproduces this output")
         found = self.separated(found) or self.paired(singles, shown) or self.measured(self.ask)

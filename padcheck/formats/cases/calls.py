@@ -53,5 +53,6 @@ class CallEntry(TranslatedEntry):
             return None
         meant = self.with_tensors(read)
         case = self.restated(meant, "call", self.problems, default_name) if self.ok else None
-        pasted = Pasted(" ".join(text.split("\n")).strip(), read.framework, site.beside)
+        one_line = " ".join(text.split("\n")).strip()
+        pasted = Pasted(one_line, read.framework, site.beside, read.settles_ties)
         return case and case.read_from(pasted, read.warnings)
