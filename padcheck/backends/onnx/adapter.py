@@ -101,6 +101,10 @@ class OnnxBackend(OnnxSteps, PythonBackend):
             self.runner,
             "y = outputs[0]",
         ]
+        if call.left_out and self.shapes_only:
+            lines.append(f'y["shape"][:0] = {[1] * call.left_out}')
+        elif call.left_out:
+            lines.append(f"y = y[{', '.join(['None'] * call.left_out)}]")
         imports = f"import onnx.numpy_helper\nimport onnx.parser\n{self.prelude()}"
         return Listing(imports, call.arrays | call.constants, "\n".join(lines))
 
@@ -147,7 +151,7 @@ class OnnxBackend(OnnxSteps, PythonBackend):
         require(op_type not in self.lacks, f"it has no {op_type}")
 
     def join(self, program: Program, calls: Mapping[Step, Call], data: Tensors) -> Call:
-        return join_graphs(program, cast(Mapping[Step, Graph], calls), data)
+        return join_graphs(program, cast(Mapping[Step, Graph], calls), data, self.opset)
 
     def with_older_settings(self) -> Iterator[Backend]:
         """Old runtimes don't know new opsets, so each gets the newest that it reads."""

@@ -35,7 +35,7 @@ def _claims(
 
 _BEFORE_11 = [
     *_claims(
-        "coordinate-rule nearest-rule edge-weights",
+        "coordinate-rule nearest-rule edge-weights scale-recomputed",
         "unspecified",
         "Before opset 11, nothing says where a resize samples.",
         "resize",

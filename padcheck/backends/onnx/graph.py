@@ -34,6 +34,11 @@ class Graph(Call):
     """Initializers, as in a real model: runtimes choose other kernels for weights that vary."""
     opset: int | None = None
     """Where the case has its own, which holds in place of the backend's."""
+    left_out: int = 0
+    """How many of N and C its x and y lack, as a pasted node's may."""
+
+    def result(self, y: Array) -> Array:
+        return self.form.restore(y[(None,) * self.left_out])
 
     @property
     def identity(self) -> tuple[str, ...]:

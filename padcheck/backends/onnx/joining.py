@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
 from padcheck.backends.notation import SECOND_INPUT
-from padcheck.backends.onnx.graph import Graph, names_in, renamed
+from padcheck.backends.onnx.graph import Graph, integers, names_in, node, renamed
 from padcheck.core.layer import Array, Tensors
 from padcheck.core.program import Program, Step
 
@@ -55,8 +57,25 @@ def _result_stem(graph: Graph) -> str:
     return "ones" if last_op == "ConstantOfShape" else last_op.lower()
 
 
-def join_graphs(program: Program, graphs: Mapping[Step, Graph], data: Tensors) -> Graph:
-    joiner = Joiner(graphs)
+def _with_n_and_c(graph: Graph, opset: int) -> Graph:
+    """Steps hand each other tensors with both. They go one at a time, as OpenCV needs."""
+    if not graph.left_out:
+        return graph
+    more, attributes = (",first_axis", {}) if opset >= 13 else ("", {"axes": [0]})
+    xs = ["x", *[f"squeezed_{n}" for n in range(graph.left_out)]]
+    ys = [*[f"made_{n}" for n in range(graph.left_out)], "y"]
+    names = {name: name for name in names_in(graph.code)} | {"x": xs[-1], "y": ys[0]}
+    nodes = [
+        *[node("Squeeze", old + more, new, **attributes) for old, new in pairwise(xs)],
+        renamed(graph.code, names),
+        *[node("Unsqueeze", old + more, new, **attributes) for old, new in pairwise(ys)],
+    ]
+    constants = graph.constants | ({"first_axis": integers([0])} if more else {})
+    return replace(graph, code="\n".join(nodes), constants=constants)
+
+
+def join_graphs(program: Program, graphs: Mapping[Step, Graph], data: Tensors, opset: int) -> Graph:
+    joiner = Joiner({step: _with_n_and_c(graph, opset) for step, graph in graphs.items()})
     for step in program:
         joiner.add(step, "y" if step is program[-1] else step.name)
     form = graphs[program[-1]].form

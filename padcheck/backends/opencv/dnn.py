@@ -26,6 +26,7 @@ class OpenCvDnn(OnnxBackend):
     imports = "import cv2"
     aborts_often = True
     takes_channels_last = False
+    lacks = ("CenterCropPad",)
     version = "cv2.__version__"
     runner = (
         "net = cv2.dnn.readNetFromONNX(np.frombuffer(model, np.uint8))\n"

@@ -41,10 +41,10 @@ def _pad(given: Given) -> Meaning:
 
 
 def _center_crop_pad(given: Given) -> Meaning:
-    pasted = PastedNode(given, Span(18), "input_data shape")
+    pasted = PastedNode(given, Span(18), "input_data size")  # Repro scripts have a `shape`.
     if axes := pasted.axes():
         pasted.attributes["axes"] = axes
-    pasted.constants["shape"] = integers(given.cells("shape", len(axes or given.shape), lone=False))
+    pasted.constants["size"] = integers(given.cells("shape", len(axes or given.shape), lone=False))
     return Meaning(pasted.meaning(READERS["CenterCropPad"]), pasted.speller())
 
 

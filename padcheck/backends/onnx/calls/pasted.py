@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,10 +20,7 @@ from padcheck.backends.onnx.graph import (
     OLDEST_OPSET,
     floats,
     graph,
-    integers,
-    names_in,
     node,
-    renamed,
     require_finite,
 )
 from padcheck.backends.onnx.model.nodes import Node
@@ -171,10 +169,9 @@ class PastedNode:
             names += [name if name in constants else "" for name in self.inputs[len(names) :]]
             written = {name: _source(value) for name, value in self.attributes.items()}
             code = f"{first}\n{node(self.op_type, ','.join(names).rstrip(','), **written)}".lstrip()
-            if left_out := list(range(axes_left_out(case.layout))):
-                code = _on_fewer_axes(code, left_out, backend.opset)
-                constants["added_axes"] = integers(left_out) if backend.opset >= 13 else None
-            return graph(code, data, Form(case.channels_last), w=data.w, b=bias, **constants)
+            made = graph(code, data, Form(case.channels_last), w=data.w, b=bias, **constants)
+            left_out = axes_left_out(case.layout)
+            return replace(made, arrays={"x": made.arrays["x"][(0,) * left_out]}, left_out=left_out)
 
         return spell
 
@@ -183,16 +180,3 @@ def _source(value: object) -> str:
     if isinstance(value, float):
         require_finite(value)
     return f'"{value}"' if isinstance(value, str) else repr(value)
-
-
-def _on_fewer_axes(code: str, axes: list[int], opset: int) -> str:
-    """A graph's x and y always have N and C, and the pasted node's tensors may not."""
-    more, attributes = (",added_axes", {}) if opset >= 13 else ("", {"axes": axes})
-    names = {name: name for name in names_in(code)} | {"x": "given", "y": "made"}
-    return "\n".join(
-        [
-            node("Squeeze", f"x{more}", "given", **attributes),
-            renamed(code, names),
-            node("Unsqueeze", f"made{more}", **attributes),
-        ]
-    )

@@ -15,6 +15,10 @@ from padcheck.core.windows import ceil_div, window_axis
 _AUTO_PAD = {"NOTSET": 0, "SAME_UPPER": "same", "SAME_LOWER": "same_lower", "VALID": "valid"}
 _DILATED_FROM = {"MaxPool": 10, "AveragePool": 19, "LpPool": 18}
 _CEIL_FROM = {"MaxPool": 10, "AveragePool": 10, "LpPool": 18}
+_VALID_CEIL = (
+    "With auto_pad VALID, ONNX's formula gives only whole windows whatever ceil_mode says, so the "
+    "case doesn't have ceil."
+)
 _KEPT_WINDOW = (
     "Before opset 22, ceil_mode keeps a last window that starts in the end padding, so the case "
     "has more padding there in place of ceil."
@@ -91,6 +95,8 @@ def _pool(given: Given) -> Meaning:
     pasted.flag("storage_order", Span(8))  # It changes only the indices.
     _norm(pasted)
     keys = _with_own_words(pasted.meaning(READERS[pasted.op_type]))
+    if pasted.attributes.get("ceil_mode") and keys["pad"] == "valid":
+        given.warnings.append(_VALID_CEIL)
     if pasted.before(22) and keys["ceil"] and not isinstance(keys["pad"], str):
         keys |= _keeping_the_last_window(pasted, keys)
     return Meaning(keys, pasted.speller())
@@ -119,6 +125,7 @@ def _keeping_the_last_window(pasted: PastedNode, keys: Keys) -> Keys:
         does = "at this opset it makes a window outside on one axis, and a partial one on another"
         raise inexpressible("ceil_mode", does)
     given.warnings.append(_KEPT_WINDOW)
+    given.settles_ties = "padding-window-dropped"  # The call has no such padding to get wrong.
     return {"ceil": False, "pad": [[a.before, a.after + -a.room % a.stride] for a in axes]}
 
 
