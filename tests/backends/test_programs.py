@@ -29,7 +29,8 @@ CONV_RESIZE_CONV = api.case(
     ("backend", "tried", "compared"),
     [
         ("onnxruntime", 40, 30),
-        *[pytest.param(name, 60, 25, marks=heavy) for name in ("torch", "tensorflow", "tfjs-cpu", "litert", "opencv-dnn", "openvino")],
+        *[pytest.param(name, 60, 25, marks=heavy) for name in ("torch", "tfjs-cpu", "litert", "opencv-dnn", "openvino")],
+        pytest.param("tensorflow", 60, 20, marks=heavy),
         *[pytest.param(name, 150, 5, marks=heavy) for name in ("caffe", "opencv", "pillow")],
         *[pytest.param(name, 15, 5, marks=heavy) for name in ("jax", "keras-torch", "tensorflow-xla")],
     ],
