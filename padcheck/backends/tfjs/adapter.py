@@ -222,5 +222,8 @@ class Tfjs(TfjsSteps, TfjsRuntime):
         return Call.of(_statement(call, data), data, Form(case.channels_last))
 
     def differentiate(self, case: Case, code: str, variable: str) -> str:
-        forward = code.removeprefix("const y = ").removesuffix(";")
-        return f"const y = tf.grad(({variable}) => {forward})({variable}, dy);"
+        """Any lines before the last build a layer, and leave its own copy of w in `kernel`."""
+        *building, last = code.split("\n")
+        forward = last.removeprefix("const y = ").removesuffix(";")
+        parameter, at = ("", "kernel") if building else (variable, variable)
+        return "\n".join([*building, f"const y = tf.grad(({parameter}) => {forward})({at}, dy);"])

@@ -33,12 +33,17 @@ def require_gradient(facts: Mapping[str, Any], case: Case, kernel: str) -> None:
 
 
 def require_conv_gradient(
-    facts: Mapping[str, Any], engine: str, case: Convolution, depthwise: bool
+    facts: Mapping[str, Any], engine: str, case: Convolution, depthwise: bool, fused: bool = False
 ) -> None:
-    """Not every backend has the kernels that a convolution's gradient runs on."""
+    """Not every backend has the kernels that a convolution's gradient runs on.
+
+    A fused convolution works out both of its gradients, whichever is asked for.
+    """
     if case.rank == 3 and case.is_transposed:
         require_gradient(facts, case, "Conv3DBackpropInputV2")
     if case.grad and case.rank < 3:
         family = "DepthwiseConv2dNative" if depthwise else "Conv2D"
-        kernel = f"{family}Backprop{'Input' if case.grad == 'input' else 'Filter'}"
-        require(kernel in facts["kernels"], f"{engine} has no {kernel} kernel")
+        for grad, operand in (("input", "Input"), ("weights", "Filter")):
+            kernel = f"{family}Backprop{operand}"
+            if fused or grad == case.grad:
+                require(kernel in facts["kernels"], f"{engine} has no {kernel} kernel")

@@ -30,6 +30,7 @@ async function runCall(tf, code, arrays) {
   } finally {
     try {
       engine.endScope();
+      tf.disposeVariables?.(); // A layer's weights outlive any scope.
     } catch {
       // Freeing tensors can trap again; the reply above already asks for a new worker.
     }
