@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import yaml
+from call_tables import call_tables
 
 from padcheck.backends.call import Unsupported
 from padcheck.backends.registry import backend_from, backend_names
@@ -120,7 +121,8 @@ def support_table():
 
 def pages():
     """Each page's path, and its text with a fresh table."""
-    for name, table in (("causes.md", cause_tables), ("backends.md", support_table)):
+    tables = {"causes.md": cause_tables, "backends.md": support_table, "calls.md": call_tables}
+    for name, table in tables.items():
         path = ROOT / "docs" / name
         start, _, end = re.split(
             r"(?s)(?<=<!-- generated -->)(.*)(?=<!-- end -->)", path.read_text("utf-8")

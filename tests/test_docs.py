@@ -14,6 +14,7 @@ PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
 # What each page's commands must print, among other things.
 PRINTED = {
     "audit.md": "1×1×15×15 for 1×1×14×14",
+    "calls.md": "read as PyTorch's nn.AvgPool2d(3, 2, 1)",
     "ci.md": "(0 new, ",
     "extending.md": "",
     "port.md": "F.pad(x, (0, 1, 0, 1))",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import cast
 
 import numpy as np
 
@@ -27,8 +28,7 @@ def conv_recipes(case: ConvCase) -> Iterator[Recipe]:
     if isinstance(source, Step) and (core := on_padded_input(case)):
         pads = f"pads in {case.pad_mode} mode" if case.pads_by_copying else "pads with zeros"
         yield Recipe.of(f"{pads}, then convolves without padding", source, Step(core, (source,)))
-        assert isinstance(source.case, PadCase)
-        for recipe in pad_recipes(source.case):
+        for recipe in pad_recipes(cast("PadCase", source.case)):
             *earlier, last = recipe.program
             copied = last.named("padded")
             does = "copies cells by index to pad, then convolves without padding"
