@@ -24,10 +24,12 @@ _LEAD_IN = re.compile(
     r"""(>>>\s*)?
     (\([\w.]+\):\s*                       # A module's name, as print(model) shows it.
     |((const|let|var)\s+)?[\w.]+(\s*,\s*\w+)*\s*=\s*
+    |(const|let|var)\s*\{[\w\s,:]*\}\s*=\s*
     |return\s+)?""",
     re.VERBOSE,
 )
 _ENDING = re.compile(r"(?<=\))\s*[;,]?\s*((#|//).*)?$")
+_JAVASCRIPT_PIECE = re.compile(r"""  '[^']*' | "[^"]*" | /\*.{,200}?\*/ | \w+ | \s+ | .  """, re.X)
 
 
 class CallProblem(Exception):
@@ -65,6 +67,7 @@ def parse_call(text: str) -> Invocation:
         raise CallProblem(f"longer than the limit of {LONGEST_CALL:,} characters; give one call")
     source = text.translate(_AS_PAGES_WRITE).strip().strip("`")
     source = _ENDING.sub("", _LEAD_IN.sub("", source, count=1))
+    source = _as_python_writes(source)
     try:
         node = ast.parse(source, mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
@@ -80,6 +83,26 @@ def parse_call(text: str) -> Invocation:
     if isinstance(layer, ast.Call):
         return _invocation(layer, source)._replace(applied=_arguments("", node, source))
     return _invocation(node, source)
+
+
+def _as_python_writes(source: str) -> str:
+    """Drops JavaScript's /* comments */, and writes its {x, y: 1} out as {x: x, y: 1}."""
+    pieces: list[str] = []
+    brackets: list[str] = []
+    marks: list[int] = []
+    for piece in _JAVASCRIPT_PIECE.findall(source):
+        if piece in (",", "}") and brackets[-1:] == ["{"] and len(marks) > 1:
+            before, name = (pieces[at] for at in marks[-2:])
+            if before in ("{", ",") and name.isidentifier():
+                pieces[marks[-1]] = f"{name}: {name}"
+        if piece in ("(", "[", "{"):
+            brackets.append(piece)
+        elif piece in (")", "]", "}"):
+            del brackets[-1:]
+        pieces.append(" " if piece.startswith("/*") else piece)
+        if not pieces[-1].isspace():
+            marks.append(len(pieces) - 1)
+    return "".join(pieces)
 
 
 def _not_a_call(source: str) -> CallProblem:
