@@ -40,7 +40,7 @@ def case_keys(case: Case) -> dict[str, Any]:
 
 def _call_keys(case: Case) -> dict[str, Any]:
     assert case.call is not None
-    text, _, beside = case.call
+    text, beside = case.call.text, case.call.beside
     keys = {"call": text} | {key: beside[key] for key in beside if key != "nesting"}
     for step in case.chain:
         keys |= {key: value for key, value in own_keys(step).items() if key in ("weights", "bias")}
