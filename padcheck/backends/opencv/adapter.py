@@ -44,7 +44,7 @@ class OpenCv(PythonBackend):
     )
     imports = "import cv2"
     version = "cv2.__version__"
-    notation = Notation()
+    notation = Notation(transposed="np.transpose({}, {})")
     asks = {"ipp": "cv2.ipp.useIPP()"}
     claims = (
         Claim(

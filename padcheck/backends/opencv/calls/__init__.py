@@ -7,8 +7,9 @@ from padcheck.backends.opencv.calls import geometry, windows
 from padcheck.backends.opencv.flags import NUMBERS
 
 _WINDOW = "dst=None, anchor=(-1, -1)"
-_ANY_PLACES = "it reads at any places, and a case reads each axis by itself; check cv2.resize"
-_OWN_KERNEL = "write its kernel as the weights of cv2.filter2D"
+_ANY_PLACES = refused("it reads at any places, and a case reads each axis alone; check cv2.resize")
+_OWN_KERNEL = refused("it works its own weights out; give them to cv2.filter2D")
+_BLOB = refused("it also scales the values and moves the channels; check cv2.resize")
 
 _FUNCTIONS = {
     "resize": Function(
@@ -29,6 +30,11 @@ _FUNCTIONS = {
     "filter2D": Function(
         "conv", f"src, ddepth, kernel, {_WINDOW}, delta=0, borderType=4", windows.filter_2d
     ),
+    "sepFilter2D": Function(
+        "conv",
+        f"src, ddepth, kernelX, kernelY, {_WINDOW}, delta=0, borderType=4",
+        windows.separable_filter,
+    ),
     "dilate": Function(
         "max_pool",
         f"src, kernel, {_WINDOW}, iterations=1, borderType=0, borderValue=None",
@@ -40,12 +46,10 @@ _FUNCTIONS = {
     "medianBlur": refused("it takes each window's median; check cv2.blur"),
     "morphologyEx": refused("its operations are built on erode and dilate; check cv2.dilate"),
     "sqrBoxFilter": refused("it sums squares; check cv2.boxFilter, which has its windows"),
-    "GaussianBlur": refused(f"it works its weights out from sigma; {_OWN_KERNEL}"),
-    "sepFilter2D": refused(f"it takes two sets of weights; {_OWN_KERNEL}"),
-    "warpAffine": refused(_ANY_PLACES),
-    "warpPerspective": refused(_ANY_PLACES),
-    "remap": refused(_ANY_PLACES),
-    "dnn.blobFromImage": refused("it also rescales and reorders channels; check cv2.resize"),
+    "bilateralFilter": refused("its weights depend on the image; check cv2.blur"),
+    **dict.fromkeys(["GaussianBlur", "stackBlur", "Sobel", "Scharr", "Laplacian"], _OWN_KERNEL),
+    **dict.fromkeys(["warpAffine", "warpPerspective", "warpPolar", "remap"], _ANY_PLACES),
+    **dict.fromkeys(["dnn.blobFromImage", "dnn.blobFromImages"], _BLOB),
 }
 
 READER = Reader(

@@ -15,9 +15,10 @@ from padcheck.backends.opencv.calls.images import (
     colour,
     flag,
     height_and_width,
+    keeps_floats,
     take_image,
 )
-from padcheck.backends.opencv.flags import INTERPOLATIONS, NUMBERS
+from padcheck.backends.opencv.flags import INTERPOLATIONS
 from padcheck.core.case import Keys
 
 _RULES: dict[str, Keys] = {
@@ -59,8 +60,7 @@ def patch(given: Given) -> Meaning:
     take_image(given, "image", "patch")
     if given.channels not in (1, 3):
         raise CallProblem("its docs allow only one or three channels; change the shape")
-    if given["patchType"] not in (-1, NUMBERS["CV_32F"]):
-        raise given.wrong("patchType", "-1 or cv2.CV_32F, since the image is float32")
+    keeps_floats(given, "patchType")
     centres = given.numbers("center", 2, lone=False)[::-1]
     lengths = height_and_width(given, "patchSize")
     pad, blends = [], []

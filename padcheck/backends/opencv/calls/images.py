@@ -2,30 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
-from padcheck.backends.call import Call
+import numpy as np
+
+from padcheck.backends.call import Call, require
 from padcheck.backends.calls.arguments import inexpressible, is_number
 from padcheck.backends.calls.given import Given
 from padcheck.backends.calls.reader import Meaning
 from padcheck.backends.calls.source import call_of, source_of
 from padcheck.backends.calls.syntax import CallProblem
+from padcheck.backends.opencv.adapter import OpenCv
 from padcheck.backends.opencv.flags import BORDERS, NUMBERS
 from padcheck.core.case import Case, Keys
-from padcheck.core.layer import Tensors
+from padcheck.core.layer import Array, Tensors
 
 T = TypeVar("T")
+Kernels = Callable[[Case, Tensors], dict[str, Array]]
+"""Gives the arrays that a call reads besides the image, by their names in its code."""
 
-_MOST_CHANNELS = 512
 _COLOUR_LENGTH = 4
 
 
 def take_image(given: Given, name: str = "src", output: str = "dst", meant: str = "") -> None:
     """`meant` is the argument that people put in the place of the output array by mistake."""
     given.takes("HW", "HWC")
-    if given.channels > _MOST_CHANNELS:
-        raise CallProblem(f"an image has at most {_MOST_CHANNELS} channels; change the shape")
     given.input(name)
     if not given.has(output):
         return
@@ -73,8 +75,8 @@ def colour(given: Given, name: str) -> float:
 
 
 def keeps_floats(given: Given, name: str) -> None:
-    if given[name] not in (-1, NUMBERS["CV_32F"], NUMBERS["CV_64F"]):
-        raise given.wrong(name, "-1, cv2.CV_32F or cv2.CV_64F, since the image is float32")
+    if type(given[name]) is not int or given[name] not in (-1, NUMBERS["CV_32F"]):
+        raise given.wrong(name, "-1 or cv2.CV_32F, since padcheck's image is float32")
 
 
 def height_and_width(given: Given, name: str, least: int = 1) -> list[int]:
@@ -82,15 +84,23 @@ def height_and_width(given: Given, name: str, least: int = 1) -> list[int]:
     return given.cells(name, 2, least=least, lone=False)[::-1]
 
 
-def as_pasted(given: Given, keys: Keys) -> Meaning:
-    def spell(backend: object, case: Case, data: Tensors) -> Call:
+def as_pasted(given: Given, keys: Keys, kernels: Kernels | None = None) -> Meaning:
+    """Without `kernels`, any weights among the keys are the function's own."""
+
+    def spell(backend: OpenCv, case: Case, data: Tensors) -> Call:
+        most = backend.most_channels
+        require(given.channels <= most, f"an image has at most {most} channels")
         code = f"y = {source_of(given)}"
         if given.layout == "HWC" and given.channels == 1:
             # OpenCV returns an image of one channel without that axis.
             code += "[..., None]"
-        # Weights that are the function's own aren't passed to it.
-        if case.w_shape is None or "kernel" not in given.written:
-            return call_of(given, code, case, Tensors(data.x))
-        return call_of(given, code, case, data._replace(bias=None), lambda w: w[0, 0])
+        call = call_of(given, code, case, Tensors(data.x))
+        if kernels:
+            call.arrays |= kernels(case, data)
+        elif data.w is not None:
+            # A diagnosis probes with other weights, which this call would ignore.
+            own = np.array_equal(data.w.ravel(), np.float32(keys["weights"]))
+            require(own, "its weights are fixed")
+        return call
 
     return Meaning(keys, spell)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from padcheck.backends.call import require
 from padcheck.backends.calls.arguments import Constant, inexpressible
 from padcheck.backends.calls.given import Given
 from padcheck.backends.calls.reader import Meaning
@@ -18,7 +19,8 @@ from padcheck.backends.opencv.calls.images import (
     keeps_floats,
     take_image,
 )
-from padcheck.core.case import Keys
+from padcheck.core.case import Case, Keys
+from padcheck.core.layer import Array, Tensors
 
 _BINOMIAL = np.array([1, 4, 6, 4, 1]) / 16
 
@@ -53,40 +55,80 @@ def blur(given: Given) -> Meaning:
 def box_filter(given: Given) -> Meaning:
     take_image(given, meant="normalize")
     keeps_floats(given, "ddepth")
-    if given["normalize"] not in (True, False):
+    if not isinstance(given["normalize"], int):
         raise given.wrong("normalize", "True or False")
     return _box(given, None if given["normalize"] else 1)
 
 
-def filter_2d(given: Given) -> Meaning:
+def _take_one_channel(given: Given) -> None:
     take_image(given)
     keeps_floats(given, "ddepth")
     if given.channels > 1:
         reason = "all channels share its kernel, and a conv has one for each"
         raise CallProblem(f"{reason}; check it on one channel, with a shape of H and W")
-    keys = {"op": "conv", **given.weights("kernel", "OI*")}
+
+
+def _delta(given: Given) -> Keys:
+    return {"bias": [delta]} if (delta := given.number("delta")) else {}
+
+
+def filter_2d(given: Given) -> Meaning:
+    _take_one_channel(given)
+    keys = {"op": "conv", **given.weights("kernel", "OI*"), **_delta(given)}
     if keys["out_channels"] != 1:
         raise CallProblem("is one matrix, for one output channel; give weights for one", "kernel")
-    keys |= {
-        "pad": _pad_round_anchor(given, keys["filter"]),
-        "pad_mode": border_mode(given, "wrap"),
-    }
-    if delta := given.number("delta"):
-        keys["bias"] = [delta]
-    return as_pasted(given, keys)
+    keys["pad"] = _pad_round_anchor(given, keys["filter"])
+    keys["pad_mode"] = border_mode(given, "wrap")
+
+    def kernels(case: Case, data: Tensors) -> dict[str, Array]:
+        assert data.w is not None
+        added = 0 if data.bias is None else data.bias[0]
+        require(added == np.float32(given["delta"]), "delta is part of the call")
+        return {"w": data.w[0, 0]}
+
+    return as_pasted(given, keys, kernels)
+
+
+def separable_filter(given: Given) -> Meaning:
+    """It filters each row, and then each column."""
+    _take_one_channel(given)
+    height, width = _size_beside(given)
+    given.tensor("kernelX", "kernel_x")
+    given.tensor("kernelY", "kernel_y")
+    rows, columns = _pad_round_anchor(given, [height, width])
+    conv = {"op": "conv", "pad_mode": border_mode(given, "wrap")}
+    along_x = conv | {"filter": [1, width], "pad": [[0, 0], columns]}
+    along_y = conv | {"filter": [height, 1], "pad": [rows, [0, 0]]} | _delta(given)
+
+    def kernels(case: Case, data: Tensors) -> dict[str, Array]:
+        weights = [np.ravel(step.tensors_with(data.x).w) for step in case.chain]
+        return dict(zip(("kernel_x", "kernel_y"), weights, strict=True))
+
+    return as_pasted(given, {"steps": [along_x, along_y]}, kernels)
+
+
+def _size_beside(given: Given) -> list[int]:
+    """Of a kernel that the call only names."""
+    filter = given.site.beside.get("filter")
+    if filter is None or len(filter) > 2:
+        raise CallProblem(
+            "the call doesn't say its kernel's size; give filter, as height and width"
+        )
+    if given.site.beside.get("out_channels", given.channels) != given.channels:
+        raise CallProblem("it keeps the image's channels; remove out_channels")
+    given.sized_from_beside = True
+    return [filter[0], filter[-1]]
 
 
 def _rectangle(given: Given) -> list[int]:
     """The size of dilate's kernel, all of whose cells must count."""
-    kernel, filter = given["kernel"], given.site.beside.get("filter")
+    kernel = given["kernel"]
     if kernel is None:
         return [3, 3]
     if not isinstance(kernel, Name):
         remedy = "write None for 3×3, or a name, with its height and width as filter"
         raise CallProblem(f"is an array, and a pair here is not its size; {remedy}", "kernel")
-    if filter is None or len(filter) > 2:
-        raise CallProblem("the call doesn't say its size; give its height and width as filter")
-    height, width = filter[0], filter[-1]
+    height, width = _size_beside(given)
     given.tensor("kernel", "w")
     given.written["kernel"] = Constant(f"np.ones(({height}, {width}), np.uint8)", kernel)
     given.warnings.append(f"The kernel is taken to be a {height}×{width} rectangle of ones.")

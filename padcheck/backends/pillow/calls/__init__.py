@@ -7,22 +7,26 @@ from padcheck.backends.calls.syntax import Invocation, Name
 from padcheck.backends.pillow.calls import borders, sizes
 from padcheck.backends.pillow.flags import NUMBERS
 
+_ANY_PLACES = refused("it reads at any places, and a case reads each axis by itself")
 _METHODS = {
     "resize": Function("resize", "size, resample=None, box=None, reducing_gap=None", sizes.resize),
     "thumbnail": Function("resize", "size, resample=3, reducing_gap=2.0", sizes.thumbnail),
     "reduce": Function("avg_pool", "factor, box=None", borders.reduce),
     "crop": Function("pad", "box=None", borders.crop_to_box),
-    "transform": refused("it reads at any places, and a case reads each axis by itself"),
+    "transform": _ANY_PLACES,
+    "rotate": _ANY_PLACES,
+    "filter": refused("its filter is an object, and padcheck builds none"),
 }
 _CENTERING = "centering=(0.5, 0.5)"
 _FUNCTIONS = {
     "expand": Function("pad", "image, border=0, fill=0", borders.expand),
-    "crop": Function("pad", "image, border=0", borders.crop_border),
+    "crop": Function("pad", "image, border=0", borders.crop_border, owns_name=False),
     "scale": Function("resize", "image, factor, resample=3", sizes.scale),
     "contain": Function("resize", "image, size, method=3", sizes.contain),
     "cover": Function("resize", "image, size, method=3", sizes.cover),
     "pad": Function("resize", f"image, size, method=3, color=None, {_CENTERING}", sizes.pad),
     "fit": Function("resize", f"image, size, method=3, bleed=0.0, {_CENTERING}", sizes.fit),
+    "deform": _ANY_PLACES,
 }
 
 
@@ -46,7 +50,8 @@ READER = Reader(
         "Resampling.": "Image.Resampling.",
     },
     functions={
-        **{f"{on}.{name}": each for on in ("img", "Image") for name, each in _METHODS.items()},
+        **{f"img.{name}": each for name, each in _METHODS.items()},
+        **{f"Image.{name}": each._replace(owns_name=False) for name, each in _METHODS.items()},
         **{f"ImageOps.{name}": each for name, each in _FUNCTIONS.items()},
     },
     constants={

@@ -9,54 +9,42 @@ from padcheck.backends.calls.arguments import inexpressible
 from padcheck.backends.calls.given import Given
 from padcheck.backends.calls.reader import Meaning
 from padcheck.backends.calls.syntax import CallProblem
+from padcheck.backends.pillow.calls.filtering import (
+    Span,
+    after_reducing,
+    of_a_part,
+    reducing_factors,
+    resizing,
+)
 from padcheck.backends.pillow.calls.images import as_pasted, colour, take_image
-from padcheck.backends.pillow.flags import FILTERS, NUMBERS
-from padcheck.core.case import Keys
 
-_METHODS = {NUMBERS[name]: method for method, name in FILTERS.items()}
-
-
-def _resizing(given: Given, name: str, size: list[int]) -> Keys:
-    """`name` is the argument that has the filter."""
-    number = NUMBERS["BICUBIC"] if given[name] is None else given[name]
-    if number in (NUMBERS["MKS2013"], NUMBERS["MKS2021"]):
-        raise inexpressible(name, "it filters with a Magic Kernel Sharp")
-    if type(number) is not int or number not in _METHODS:
-        raise given.wrong(name, f"one of {', '.join(f'Image.{each}' for each in FILTERS.values())}")
-    if min(size) < 1:
-        raise CallProblem("it leaves an axis of this image no cell; ask for a larger size")
-    keys: Keys = {"op": "resize", "size": size, "method": _METHODS[number]}
-    if keys["method"] != "nearest":
-        keys |= {"antialias": True, "exclude_outside": True}
-    if keys["method"] == "cubic":
-        keys["cubic_a"] = -0.5
-    return keys
+_BETWEEN_CELLS = "starts between two cells of the whole image resized"
 
 
 def _height_and_width(given: Given) -> list[int]:
     return given.cells("size", 2, lone=False)[::-1]
 
 
-def _require_one_step(given: Given, keys: Keys) -> None:
-    if given["reducing_gap"] is None:
-        return
-    gap = given.number("reducing_gap")
-    if not gap >= 1:
-        raise given.wrong("reducing_gap", "None, or a number from 1 up")
-    shrinking = max(old / new for old, new in zip(given.size, keys["size"], strict=True))
-    if keys["method"] != "nearest" and shrinking / gap >= 2:
-        does = f"at {gap:g} it first reduces this image by a whole factor"
-        remedy = "check the call with reducing_gap=None"
-        raise CallProblem(f"{does}, and padcheck can't express that; {remedy}", "reducing_gap")
+def _box(given: Given) -> list[Span]:
+    left, top, right, bottom = given.numbers("box", 4, lone=False)
+    spans = []
+    for size, start, end in zip(given.size, (top, left), (bottom, right), strict=True):
+        if not 0 <= start < end <= size:
+            raise given.wrong("box", "(left, upper, right, lower), within the image")
+        spans.append((Fraction(repr(start)), Fraction(repr(end)) - Fraction(repr(start))))
+    return spans
 
 
 def resize(given: Given) -> Meaning:
     take_image(given)
-    keys = _resizing(given, "resample", _height_and_width(given))
-    if given.has("box") and given.numbers("box", 4, lone=False) != [0, 0, *given.size[::-1]]:
-        raise inexpressible("box", "it resizes a part, and filters with the cells around it")
-    _require_one_step(given, keys)
-    return as_pasted(given, keys)
+    keys = resizing(given, "resample", _height_and_width(given))
+    if not given.has("box") or (spans := _box(given)) == [(0, cells) for cells in given.size]:
+        return as_pasted(given, after_reducing(given, keys))
+    if max(reducing_factors(given, keys, [float(length) for _, length in spans])) > 1:
+        raise inexpressible("reducing_gap", "with a box, it first reduces a margin round that")
+    if (part := of_a_part(given, keys, spans)) is None:
+        raise inexpressible("box", f"it {_BETWEEN_CELLS}")
+    return as_pasted(given, part)
 
 
 def thumbnail(given: Given) -> Meaning:
@@ -75,8 +63,7 @@ def thumbnail(given: Given) -> Meaning:
     else:
         sizes = [[max(1, whole(columns / aspect)), columns] for whole in (floor, ceil)]
         size = min(sizes, key=lambda each: abs(each[1] / each[0] - aspect))
-    keys = _resizing(given, "resample", size)
-    _require_one_step(given, keys)
+    keys = after_reducing(given, resizing(given, "resample", size))
     return as_pasted(given, keys, in_place=True)
 
 
@@ -85,7 +72,7 @@ def scale(given: Given) -> Meaning:
     if not 0 < (factor := given.number("factor")) < 2**31:
         raise given.wrong("factor", "a number above 0")
     size = [round(factor * cells) for cells in given.size]
-    return as_pasted(given, _resizing(given, "resample", size))
+    return as_pasted(given, resizing(given, "resample", size))
 
 
 def _keeping_aspect(given: Given, covers: bool) -> list[int]:
@@ -99,12 +86,12 @@ def _keeping_aspect(given: Given, covers: bool) -> list[int]:
 
 def contain(given: Given) -> Meaning:
     take_image(given)
-    return as_pasted(given, _resizing(given, "method", _keeping_aspect(given, covers=False)))
+    return as_pasted(given, resizing(given, "method", _keeping_aspect(given, covers=False)))
 
 
 def cover(given: Given) -> Meaning:
     take_image(given)
-    return as_pasted(given, _resizing(given, "method", _keeping_aspect(given, covers=True)))
+    return as_pasted(given, resizing(given, "method", _keeping_aspect(given, covers=True)))
 
 
 def _centering(given: Given) -> list[float]:
@@ -117,33 +104,26 @@ def _centering(given: Given) -> list[float]:
 def pad(given: Given) -> Meaning:
     take_image(given)
     size, value = _keeping_aspect(given, covers=False), colour(given, "color")
-    resizing, pairs = _resizing(given, "method", size), []
+    resized, pairs = resizing(given, "method", size), []
     for cells, wanted, share in zip(size, _height_and_width(given), _centering(given), strict=True):
         before = round((wanted - cells) * share)
         pairs.append([before, wanted - cells - before])
     if size == _height_and_width(given):
-        return as_pasted(given, resizing)
-    return as_pasted(given, {"steps": [resizing, {"op": "pad", "pad": pairs, "value": value}]})
+        return as_pasted(given, resized)
+    return as_pasted(given, {"steps": [resized, {"op": "pad", "pad": pairs, "value": value}]})
 
 
 def fit(given: Given) -> Meaning:
-    """A part of the image, resized, is a part of the whole image resized, if the cells line up."""
+    """It resizes the largest box that has the aspect of `size`."""
     take_image(given)
     if given.number("bleed"):
         raise inexpressible("bleed", "it trims a share of each edge, which may split a cell")
-    wanted, shares = _height_and_width(given), _centering(given)
-    factor = max(Fraction(new, old) for new, old in zip(wanted, given.size, strict=True))
-    size, pairs = [], []
-    for old, new, share in zip(given.size, wanted, shares, strict=True):
-        whole = old * factor
-        before = (whole - new) * Fraction(repr(share))
-        if whole.denominator > 1 or before.denominator > 1:
-            does = "for this shape its crop splits a cell of the output"
-            remedy = "check ImageOps.cover and img.crop, or a size with the image's aspect"
-            raise CallProblem(f"{does}, and padcheck can't express that; {remedy}", "size")
-        size.append(int(whole))
-        pairs.append([-int(before), int(new + before - whole)])
-    resizing = _resizing(given, "method", size)
-    if size == wanted:
-        return as_pasted(given, resizing)
-    return as_pasted(given, {"steps": [resizing, {"op": "pad", "pad": pairs}]})
+    keys, spans = resizing(given, "method", _height_and_width(given)), []
+    factor = max(Fraction(new, old) for new, old in zip(keys["size"], given.size, strict=True))
+    for old, new, share in zip(given.size, keys["size"], _centering(given), strict=True):
+        spans.append(((old - new / factor) * Fraction(repr(share)), new / factor))
+    if (part := of_a_part(given, keys, spans)) is None:
+        does = f"for this shape its crop {_BETWEEN_CELLS}"
+        remedy = "check ImageOps.cover and img.crop, or a size with the image's aspect"
+        raise CallProblem(f"{does}, and padcheck can't express that; {remedy}", "size")
+    return as_pasted(given, part)

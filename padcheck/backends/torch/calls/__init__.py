@@ -5,16 +5,28 @@ from __future__ import annotations
 from math import inf, nan
 
 from padcheck.backends.calls.reader import Reader
-from padcheck.backends.calls.syntax import Invocation
-from padcheck.backends.torch.calls import convolutions, pads, pools, resizes
+from padcheck.backends.calls.syntax import Invocation, Name
+from padcheck.backends.torch.calls import convolutions, others, pads, pools, resizes
+
+_FIXED_MODES = {"UpsamplingNearest2d": "nearest", "UpsamplingBilinear2d": "bilinear"}
 
 
 def _as_constructed(invocation: Invocation, bare: bool) -> Invocation:
-    """print(model) shows a mode for two layers whose constructors take none."""
-    if not (bare and invocation.callee.startswith("torch.nn.Upsampling")):
+    """print(model) shows some layers with arguments that their constructors don't take."""
+    if not bare:
         return invocation
-    keywords = {name: value for name, value in invocation.keywords.items() if name != "mode"}
-    return invocation._replace(keywords=keywords)
+    name, positional = invocation.callee.rpartition(".")[2], invocation.positional
+    keywords = {key: _printed_number(value) for key, value in invocation.keywords.items()}
+    if name in _FIXED_MODES and str(keywords.get("mode")) == _FIXED_MODES[name]:
+        del keywords["mode"]
+    if name.startswith("Lazy") and positional[:1] == (0,):
+        positional = positional[1:]  # The input's channels, which it doesn't know yet.
+    return invocation._replace(positional=positional, keywords=keywords)
+
+
+def _printed_number(value: object) -> object:
+    is_number = isinstance(value, Name) and value.text in ("inf", "nan")
+    return float(repr(value)) if is_number else value
 
 
 READER = Reader(
@@ -26,7 +38,11 @@ READER = Reader(
         "nn.": "torch.nn.",
         "torch.": "torch.",
     },
-    functions=convolutions.FUNCTIONS | pools.FUNCTIONS | pads.FUNCTIONS | resizes.FUNCTIONS,
+    functions={
+        name: function
+        for table in (convolutions, pools, pads, resizes, others)
+        for name, function in table.FUNCTIONS.items()
+    },
     constants={
         "torch.inf": inf,
         "torch.nan": nan,

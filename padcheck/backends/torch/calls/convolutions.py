@@ -7,7 +7,7 @@ from functools import partial
 from padcheck.backends.call import Call
 from padcheck.backends.calls.arguments import inexpressible, is_whole
 from padcheck.backends.calls.given import Given
-from padcheck.backends.calls.reader import Function, Meaning, refused
+from padcheck.backends.calls.reader import Function, Meaning
 from padcheck.backends.calls.source import call_of, source_of
 from padcheck.backends.calls.syntax import CallProblem
 from padcheck.backends.torch.adapter import with_weights
@@ -45,6 +45,17 @@ def _function(op: str, rank: int, given: Given) -> Meaning:
     return Meaning(_window(given, op) | weights, as_pasted(given, check))
 
 
+def _either_way(given: Given) -> Meaning:
+    rank = given.takes("NCW", "NCHW", "NCDHW")
+    for name in ("stride", "padding", "dilation", "output_padding"):
+        given.cells(name, rank, 1, least=0, lone=False)
+    if not given.flag("transposed") and any(given["output_padding"]):
+        raise CallProblem("is only for a transposed convolution; write zeros", "output_padding")
+    if given["bias"] is None:
+        given.ignore("bias")
+    return _function("conv_transpose" if given["transposed"] else "conv", rank, given)
+
+
 def _layer(op: str, rank: int, given: Given) -> Meaning:
     take_input_of_rank(given, rank)
     if "in_channels" in given.signature.names:
@@ -64,6 +75,8 @@ def _layer(op: str, rank: int, given: Given) -> Meaning:
     else:
         given.word("padding_mode", {"zeros": "constant"})
     size = _output_size(given) if op == "conv_transpose" else None
+    if not given.loose and (size or keys.get("pad_mode", "constant") != "constant"):
+        _require_every_axis(given, keys)
     if size:
         # The layer then works output_padding out itself, and ignores its own.
         keys |= {"size": size[-rank:], "output_padding": None}
@@ -76,6 +89,16 @@ def _layer(op: str, rank: int, given: Given) -> Meaning:
         return call_of(given, code, case, data)
 
     return Meaning(keys, spell)
+
+
+def _require_every_axis(given: Given, keys: Keys) -> None:
+    """Where the layer does the arithmetic in Python, a list of one doesn't stand for every axis."""
+    for name in ("stride", "dilation") if keys["op"] == "conv_transpose" else ():
+        given.cells(name, given.rank)
+    if isinstance(keys["pad"], list):
+        given.cells("padding", given.rank, least=0)
+    elif keys["pad"] == "same":
+        given.cells("dilation", given.rank)
 
 
 def _output_size(given: Given) -> list[int] | None:
@@ -116,5 +139,10 @@ FUNCTIONS = {
         "output_padding=0, groups=1, dilation=1",
         _TRANSPOSED_LAYER,
     ),
-    "F.conv_tbc": refused("its input has time before the batch, which no layout has"),
+    "torch.convolution": Function(
+        "conv",
+        "input, weight, bias, stride, padding, dilation, transposed, output_padding, groups",
+        _either_way,
+        owns_name=False,
+    ),
 }

@@ -1,4 +1,4 @@
-"""PyTorch's pads, which list the last axis first."""
+"""PyTorch's crops, and its pads, which list the last axis first."""
 
 from __future__ import annotations
 
@@ -57,7 +57,25 @@ def _layer(mode: str, rank: int, given: Given) -> Meaning:
     return _meaning(given, "padding", cells, mode)
 
 
+def _narrow(given: Given) -> Meaning:
+    """A crop of one axis."""
+    axes = len(given.shape)
+    if not -axes <= (axis := given.count("dim", ANY_SIGN)) < axes:
+        raise given.wrong("dim", f"an axis of the shape, from {-axes} to {axes - 1}")
+    size, start, length = given.shape[axis], given.count("start", ANY_SIGN), given.count("length")
+    if not -size <= start < size or start % size + length > size:
+        raise CallProblem(f"with length, it leaves the axis's {size:,} cells; lessen one", "start")
+    pairs = [[0, 0] for _ in given.shape]
+    pairs[axis] = [-(start % size), start % size + length - size]
+    given.takes_any_axes([any(pair) for pair in pairs], channels_last=False)
+    given.input("input")
+    return Meaning({"op": "pad", "pad": given.spatial("dim", pairs, [0, 0])}, as_pasted(given))
+
+
 FUNCTIONS = {
+    **dict.fromkeys(
+        ["torch.narrow", "torch.narrow_copy"], Function("pad", "input, dim, start, length", _narrow)
+    ),
     "F.pad": Function("pad", "input, pad, mode='constant', value=None", _function),
     "torch.constant_pad_nd": Function("pad", "input, pad, value=0", _function),
     **{

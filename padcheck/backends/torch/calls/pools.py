@@ -7,7 +7,7 @@ from functools import partial
 from padcheck.backends.call import Call, arguments
 from padcheck.backends.calls.arguments import inexpressible, is_whole
 from padcheck.backends.calls.given import Given
-from padcheck.backends.calls.reader import UNPOOL_WARNING, Function, Meaning, refused
+from padcheck.backends.calls.reader import UNPOOL_WARNING, Function, Meaning
 from padcheck.backends.calls.source import call_of, source_of
 from padcheck.backends.torch.calls.common import (
     RANKS,
@@ -23,7 +23,6 @@ from padcheck.core.layer import Tensors
 from padcheck.ops.unpool.case import PoolUnpoolCase
 
 _WINDOW = "kernel_size, stride=None, padding=0"
-_RANDOM = refused("its windows are placed at random")
 
 
 def _window(given: Given, rank: int) -> Keys:
@@ -39,10 +38,18 @@ def _window(given: Given, rank: int) -> Keys:
     return keys
 
 
+def _require_every_axis(given: Given, *names: str) -> None:
+    """For the pools written in Python, where a list of one doesn't stand for every axis."""
+    for name in names:
+        if given[name] is not None and not given.loose:
+            given.cells(name, given.rank, least=0)
+
+
 def _results(given: Given) -> str:
     """A pool that also returns indices is checked by its values."""
     with_indices = "return_indices" in given.signature.names and given.flag("return_indices")
-    return "y, indices" if with_indices or given.callee.endswith("_with_indices") else "y"
+    always = given.callee.endswith("_with_indices") or given.callee == "torch.adaptive_max_pool1d"
+    return "y, indices" if with_indices or always else "y"
 
 
 def _max_pool(rank: int, given: Given) -> Meaning:
@@ -63,6 +70,9 @@ def _avg_pool(rank: int, given: Given) -> Meaning:
 
 def _lp_pool(rank: int, given: Given) -> Meaning:
     keys = _window(given, rank) | {"op": "lp_pool", "p": given.number("norm_type")}
+    if rank == 1 and not given.loose:
+        given.count("kernel_size")
+    _require_every_axis(given, "kernel_size")
     return Meaning(keys, as_pasted(given))
 
 
@@ -80,13 +90,15 @@ def _adaptive(op: str, rank: int, given: Given) -> Meaning:
 
 def _unpool(rank: int, given: Given) -> Meaning:
     keys = _window(given, rank)
+    _require_every_axis(given, "kernel_size", "stride", "padding")
     if is_layer(given):
         _, size = given.applied("indices", "output_size")
     else:
         size = given["output_size"]
         given.tensor("input", "pooled")
         given.tensor("indices", "indices")
-    if size not in (None, *[kind(s) for s in (given.size, given.shape) for kind in (list, tuple)]):
+    whole = given.shape if "N" in given.layout else given.size
+    if repr(size) not in map(repr, [None, given.size, list(given.size), whole, list(whole)]):
         raise inexpressible("output_size", "it differs from shape, the input of the pool")
     given.warnings.append(UNPOOL_WARNING)
 
@@ -144,6 +156,8 @@ FUNCTIONS = {name: function for rank in RANKS for name, function in _of_rank(ran
 FUNCTIONS |= {
     "torch.avg_pool1d": FUNCTIONS["F.avg_pool1d"],
     "torch.adaptive_avg_pool1d": FUNCTIONS["F.adaptive_avg_pool1d"],
-    **dict.fromkeys(["F.fractional_max_pool2d", "F.fractional_max_pool3d"], _RANDOM),
-    **dict.fromkeys(["torch.nn.FractionalMaxPool2d", "torch.nn.FractionalMaxPool3d"], _RANDOM),
+    "torch.max_pool1d_with_indices": FUNCTIONS["torch.max_pool1d"],
+    "torch.adaptive_max_pool1d": FUNCTIONS["F.adaptive_max_pool1d"]._replace(
+        parameters="input, output_size"
+    ),
 }

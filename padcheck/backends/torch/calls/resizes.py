@@ -5,9 +5,9 @@ from __future__ import annotations
 from functools import partial
 
 from padcheck.backends.calls.given import Given
-from padcheck.backends.calls.reader import Function, Meaning, refused
+from padcheck.backends.calls.reader import Function, Meaning
 from padcheck.backends.calls.syntax import CallProblem
-from padcheck.backends.torch.calls.common import as_pasted, take_input, warn_if_printed
+from padcheck.backends.torch.calls.common import as_pasted, is_layer, take_input, warn_if_printed
 from padcheck.core.case import Keys
 
 _METHODS = {
@@ -79,11 +79,20 @@ def _interpolate(given: Given) -> Meaning:
         its = f"{mode} is for {_RANKS[mode]} spatial axes"
         raise CallProblem(f"{its}, but the input has {rank}; change it, or the shape", "mode")
     corners = _optional_flag(given, "align_corners")
-    hidden = "align_corners or recompute_scale_factor"
-    for sized_by in ("size", "scale_factor") if given["mode"] in _RANKS else ():
-        warn_if_printed(given, {sized_by, "mode"}, hidden)
     keys = _size(given, recomputed=corners or method == "area") | _rules(given, method, corners)
+    if is_layer(given):
+        _warn_of_the_hidden(given, keys)
     return Meaning(keys, as_pasted(given))
+
+
+def _warn_of_the_hidden(given: Given, keys: Keys) -> None:
+    """Only of the arguments that could change this result."""
+    hidden = ["align_corners"] if given["mode"] in _RANKS else []
+    scale = keys.get("scale", [1] * given.rank)
+    if any(cells * factor % 1 for cells, factor in zip(given.size, scale, strict=True)):
+        hidden.append("recompute_scale_factor")
+    for sized_by in ("size", "scale_factor") if hidden else ():
+        warn_if_printed(given, {sized_by, "mode"}, " or ".join(hidden))
 
 
 def _in_one_mode(method: str, given: Given) -> Meaning:
@@ -102,5 +111,4 @@ FUNCTIONS = {
     "torch.nn.Upsample": Function("resize", _RECOMPUTED, _interpolate, is_layer=True),
     "torch.nn.UpsamplingNearest2d": Function("resize", _SIZED, _NEAREST, is_layer=True),
     "torch.nn.UpsamplingBilinear2d": Function("resize", _SIZED, _BILINEAR, is_layer=True),
-    "F.grid_sample": refused("it samples wherever a grid says"),
 }
