@@ -19,7 +19,7 @@ from padcheck.formats.cases.load import case_from_keys
 pytestmark = pytest.mark.heavy
 
 MODULES = """conv convtranspose maxpool averagepool lppool globalaveragepool globalmaxpool
-maxunpool resize upsample pad"""
+maxunpool resize upsample pad center_crop_pad"""
 DISPUTED = "test_averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True"
 
 
@@ -102,5 +102,5 @@ def test_the_disputed_node_test_differs_only_by_counting_the_overhang():
 
 
 def test_the_counts_are_those_in_the_docs():
-    assert (len(NODE_TESTS), len(EXPRESSIBLE)) == (128, 118)
-    assert sorted(LEFT_OUT.values()) == [2, 4, 4]
+    assert (len(NODE_TESTS), len(EXPRESSIBLE)) == (134, 130)
+    assert list(LEFT_OUT.values()) == [4]

@@ -23,18 +23,19 @@ from padcheck.backends.onnx.graph import (
     newest_opset,
     node,
     require_finite,
+    require_opset,
     starts_then_ends,
     suffixes_for,
 )
 from padcheck.backends.onnx.joining import join_graphs
 from padcheck.backends.onnx.opsets import FRAMEWORK, opsets_of
 from padcheck.backends.onnx.port_steps import OnnxSteps
+from padcheck.backends.onnx.resizes import crop_graph, resize_graph
 from padcheck.backends.padding import fill_value, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
-from padcheck.backends.resizing import method_named, size_or_scale
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
-from padcheck.core.layer import Array, Tensors
+from padcheck.core.layer import Tensors
 from padcheck.core.program import Program, Step, every_step, with_cases
 from padcheck.core.windows import same_ends
 from padcheck.ops.adaptive.case import AdaptivePooling
@@ -48,10 +49,8 @@ from padcheck.ops.unpool.case import PoolUnpoolCase
 from padcheck.ops.window.case import Windowed
 
 _AUTO_PAD = {"valid": '"VALID"', "same": '"SAME_UPPER"', "same_lower": '"SAME_LOWER"'}
-_MODES = {method: f'"{method}"' for method in ("nearest", "linear", "cubic")}
 _ANY_AXES = ("pad", "resize", "crop_and_resize")
 """ONNX's other ops are channels-first."""
-_NEAREST = {"round_up": "round_prefer_ceil", "round_down": "round_prefer_floor"}
 
 
 def _window(case: Windowed, spell_valid: bool = True) -> dict[str, Any]:
@@ -161,7 +160,7 @@ class OnnxBackend(OnnxSteps, PythonBackend):
         return {"opset": self.opset}
 
     def since(self, opset: int, what: str, used: bool) -> None:
-        require(not used or self.opset >= opset, f"{what} needs opset {opset}")
+        require_opset(self.opset, opset, what, used)
 
     def fuse(self, calls: Sequence[Call]) -> Call:
         graphs = [call for call in calls if isinstance(call, Graph)]
@@ -244,77 +243,11 @@ class OnnxBackend(OnnxSteps, PythonBackend):
     def adaptive_avg_pool(self, case: AdaptivePooling, data: Tensors) -> Call:
         return self._global_pool("GlobalAveragePool", case, data)
 
-    def _resize(
-        self, case: Case, data: Tensors, given: dict[str, Array], **attributes: object
-    ) -> Call:
-        if self.opset < 13:  # Until then roi and scales had to be there, even if empty.
-            given = {"roi": floats([]), "scales": floats([])} | given
-        inputs = ",".join(name if name in given else "" for name in ("roi", "scales", "sizes"))
-        resize = node("Resize", f"x,{inputs.rstrip(',')}", **attributes)
-        return graph(resize, data, Form(case.channels_last), **given)
-
     def crop_and_resize(self, case: CropAndResizeCase, data: Tensors) -> Call:
-        each_once = case.box_indices == tuple(range(case.x_shape[0]))
-        require(each_once and len(set(case.boxes)) == 1, "Resize crops every image by one box")
-        self.since(11, "Resize's roi", True)
-        require_finite(case.extrapolation)
-        form, box = Form(case.channels_last), case.boxes[0]
-        roi = floats(form.whole(box[:2], 0) + form.whole(box[2:], 1))
-        return self._resize(
-            case,
-            data,
-            {"roi": roi, "sizes": integers(form.shape(case.y_shape))},
-            mode=_MODES[case.method],
-            coordinate_transformation_mode='"tf_crop_and_resize"',
-            nearest_mode='"round_prefer_ceil"' if case.method == "nearest" else None,
-            extrapolation_value=repr(case.extrapolation),
-        )
+        return crop_graph(case, data, self.opset)
 
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
-        mode, form = method_named(case, _MODES), Form(case.channels_last)
-        nearest, cubic = case.method == "nearest", case.method == "cubic"
-        antialias = case.antialias and not nearest
-        self.since(18, "Resize's antialias", antialias)
-        self.since(18, "Resize's keep_aspect_ratio_policy", case.keeps_aspect)
-        self.since(19, "Resize's half_pixel_symmetric", case.half_pixel_symmetric)
-        if self.opset < 11:
-            return self._early_resize(case, data)
-        policy: dict[str, object] = {}
-        if case.keeps_aspect and case.size:
-            # Without axes, N and C would count in the aspect ratio too.
-            axes = [form.layout(case.rank).index(name) for name in case.axis_names]
-            policy = {"axes": axes, "keep_aspect_ratio_policy": f'"{case.keep_aspect}"'}
-            target = {"sizes": integers(case.size)}
-        elif scale := size_or_scale(case)[1]:
-            target = {"scales": floats(form.whole(scale, 1))}
-        else:
-            target = {"sizes": integers(form.shape(case.y_shape))}
-        return self._resize(
-            case,
-            data,
-            target,
-            mode=mode,
-            coordinate_transformation_mode=f'"{case.coordinates}"',
-            nearest_mode=f'"{_NEAREST.get(case.nearest, case.nearest)}"' if nearest else None,
-            cubic_coeff_a=repr(case.cubic_a) if cubic else None,
-            # Without antialias, leaving out the cell past a linear edge changes nothing.
-            exclude_outside=1 if case.exclude_outside and (cubic or antialias) else None,
-            antialias=1 if antialias else None,
-            **policy,
-        )
-
-    def _early_resize(self, case: ResizeCase, data: Tensors) -> Call:
-        self.since(11, "Resize's sizes", case.size is not None)
-        self.since(11, "Resize's cubic mode", case.method == "cubic")
-        floors = case.method != "nearest" or case.nearest == "floor"
-        self.since(11, "a choice of coordinates", case.coordinates != "asymmetric" or not floors)
-        form, mode = Form(case.channels_last), _MODES[case.method]
-        scales = form.whole(size_or_scale(case)[1] or (), 1.0)
-        self.since(10, "a scale below 1", min(scales) < 1)
-        if self.opset < 9:
-            return graph(node("Upsample", "x", mode=mode, scales=scales), data, form)
-        resize = node("Upsample" if self.opset == 9 else "Resize", "x,scales", mode=mode)
-        return graph(resize, data, form, scales=floats(scales))
+        return resize_graph(case, data, self.opset)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
         require(case.mode != "symmetric", "Pad has no symmetric mode")

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from padcheck.backends.call import CHANNELS_FIRST, Call, Form, require_covered
+from padcheck.backends.call import CHANNELS_FIRST, Call, Form, require, require_covered
 from padcheck.backends.notation import float32_list, wrapped
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array, Tensors
@@ -53,6 +53,10 @@ def node(op: str, inputs: str, outputs: str = "y", /, **attributes: object) -> s
         [f"{name}={value}" for name, value in attributes.items() if value is not None]
     )
     return f"{marked(outputs)} = {op} {f'<{given}> ' if given else ''}({marked(inputs)})"
+
+
+def require_opset(opset: int, first: int, what: str, used: bool) -> None:
+    require(not used or opset >= first, f"{what} needs opset {first}")
 
 
 def require_finite(attribute: float) -> None:

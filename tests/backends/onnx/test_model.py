@@ -169,3 +169,22 @@ def test_a_function_that_calls_itself_is_refused(graph):
     )
     with pytest.raises(BadInput, match="nest past the limit of 32"):
         read_audit(path)
+
+
+def test_a_layer_keeps_the_attributes_that_a_case_has_keys_for(graph):
+    path = graph(
+        """
+        sizes = Constant <value_ints = [6, 4]> ()
+        scales = Constant <value_floats = [1.0, 1.0, 1.7, 1.7]> ()
+        fit = Resize <axes = [2, 3], keep_aspect_ratio_policy = "not_larger"> (x, "", "", sizes)
+        even = Resize <coordinate_transformation_mode = "half_pixel_symmetric"> (fit, "", scales)
+        up = ConvTranspose <strides = [2, 2], output_shape = [12, 12]> (even, w)
+        y = CenterCropPad <axes = [2, 3]> (up, sizes)
+        """,
+        "float[1, 2, 8, 8] x, float[2, 2, 3, 3] w",
+    )
+    fit, even, up, crop = cases_of(path).values()
+    assert (fit.keep_aspect, fit.size, fit.y_shape[2:]) == ("not_larger", (6, 4), (4, 4))
+    assert (even.coordinates, even.y_shape[2:]) == ("half_pixel_symmetric", (6, 6))
+    assert (up.size, up.pad) == ((12, 12), ((1, 1), (1, 1)))
+    assert crop.pad == ((-3, -3), (-4, -4))

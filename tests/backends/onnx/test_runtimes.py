@@ -145,3 +145,45 @@ def test_a_script_fails_exactly_where_the_backend_does(session_of, backend, name
         if backend == "openvino":
             switches = ["OPENVINO_TELEMETRY_OPTOUT", '"openvino_telemetry"] = None']
             assert max(map(text.index, switches)) < text.index("import openvino")
+
+
+IMAGE = [1, 2, 4, 5]
+UP = {"filter": 3, "stride": 2}
+
+
+@pytest.mark.parametrize(
+    ("made", "sent"),
+    [
+        (ramp("conv_transpose", IMAGE, **UP, pad=1, size=[8, 10]), "strides=[2, 2], output_shape=[8, 10]>"),
+        (ramp("conv_transpose", IMAGE, **UP, pad="same", size=[7, 10]), '"SAME_UPPER", output_shape=[7, 10]'),
+        (ramp("resize", IMAGE, size=7, method="linear", keep_aspect="not_larger"), 'axes=[2, 3], keep_aspect_ratio_policy="not_larger"'),
+        (ramp("resize", IMAGE, scale=1.7, method="linear", coordinates="half_pixel_symmetric"), "half_pixel_symmetric"),
+        (ramp("resize", IMAGE, scale=1.25, method="linear", round_size=True), "{1.0, 1.0, 1.25, 1.25}"),
+        (ramp("resize", IMAGE, layout="NHWC", size=7, method="linear"), "sizes = {1, 7, 7, 5}"),
+        (ramp("pad", IMAGE, layout="NHWC", pad=1, mode="edge"), "pads = {0, 1, 1, 0, 0, 1, 1, 0}"),
+        (ramp("crop_and_resize", [2, 1, 4, 5], boxes=[[0, 0, 0.5, 1]] * 2, box_indices=[0, 1], size=3), "sizes = {2, 1, 3, 3}"),
+    ],
+)  # fmt: skip
+def test_a_key_is_sent_in_onnxs_own_words(session_of, made, sent):
+    session = session_of("onnxruntime")
+    assert sent in session.backend.snippet(session.backend.spell_case(made, made.tensors())).code
+    assert live_result(made, session).verdict == "ok"
+
+
+@pytest.mark.parametrize(
+    ("made", "reason"),
+    [
+        (ramp("conv", IMAGE, filter=3, pad=1, pad_mode="reflect"), "only with zeros"),
+        (ramp("conv_transpose", IMAGE, **UP, pad=[[0, 2]] * 2, size=[7, 9]), "another crop"),
+        (ramp("resize", IMAGE, size=7, method="lanczos3"), "no lanczos3 method"),
+        (ramp("resize", IMAGE, scale=1.7, method="linear", round_size=True), "rounds a scaled size down"),
+    ],
+)  # fmt: skip
+def test_a_key_that_onnx_cannot_say_is_refused(session_of, made, reason):
+    result = live_result(made, session_of("onnxruntime"))
+    assert (result.verdict, reason in result.message) == ("unsupported", True)
+
+
+def test_openvino_is_given_the_cases_layout_and_its_cubic_fails_there(session_of):
+    cubic = [ramp("resize", [1, 4, 5, 2], layout=at, scale=2, method="cubic") for at in ("NCHW", "NHWC")]  # fmt: skip
+    assert [live_result(made, session_of("openvino")).verdict for made in cubic] == ["ok", "value"]

@@ -96,5 +96,6 @@ FUNCTIONS = {
         _center_crop_pad,
         owns_name=False,
     ),
-    "Slice": Function("pad", _SLICE, _slice),
+    # Only a call runs as it stands, and a Pad in its place would show Pad's faults.
+    "Slice": Function("pad", _SLICE, _slice, owns_name=False),
 }
