@@ -202,7 +202,8 @@ def is_read(sample):
     try:
         pasted(sample.call, sample.shape, **sample.keys)
     except api.BadInput as problem:
-        assert "a partial one on another" in str(problem), sample.call
+        if "a partial one on another" not in str(problem):
+            raise
         return False
     return True
 
