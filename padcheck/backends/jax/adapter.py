@@ -7,6 +7,7 @@ from dataclasses import replace
 from math import prod
 
 from padcheck.backends.call import Call, Form, Rearrange, arguments, python_float, require
+from padcheck.backends.calls.arrays import outputs_first
 from padcheck.backends.jax.port_steps import JaxSteps
 from padcheck.backends.jax.resizing import resize_call
 from padcheck.backends.notation import Notation
@@ -16,7 +17,7 @@ from padcheck.backends.python.functions import compiled_together, function
 from padcheck.backends.resizing import fixed_resize_rules
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
-from padcheck.core.layer import Array, Tensors
+from padcheck.core.layer import Tensors
 from padcheck.ops.conv.case import ConvCase, Convolution
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.pad.case import PadCase
@@ -52,12 +53,6 @@ def _conv(
     if data.bias is not None:
         code += f"\ny = y + b.reshape({form.shape([1, -1] + [1] * case.rank)})"
     return Call.of(code, data, form, place)
-
-
-def outputs_first(w: Array, groups: int) -> Array:
-    """Transposed weights [in, out / groups, *filter] as [out, in / groups, *filter]."""
-    swapped = w.reshape(groups, -1, *w.shape[1:]).swapaxes(1, 2)
-    return swapped.reshape(-1, *swapped.shape[2:])
 
 
 def _around_dilated_input(case: ConvTransposeCase) -> list[tuple[int, int]]:

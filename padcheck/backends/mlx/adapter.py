@@ -9,8 +9,9 @@ from functools import partial
 from typing import Any
 
 from padcheck.backends.backend import Listing
-from padcheck.backends.call import Call, Form, Rearrange, arguments, require, require_allowed
+from padcheck.backends.call import Call, Form, arguments, require, require_allowed
 from padcheck.backends.mlx.port_steps import MlxSteps
+from padcheck.backends.mlx.weights import placed_weights, require_groups_allowed
 from padcheck.backends.notation import Notation
 from padcheck.backends.padding import fill_value, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
@@ -23,8 +24,7 @@ from padcheck.backends.resizing import (
 )
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
-from padcheck.core.layer import Array, Tensors
-from padcheck.core.layout import channels_to_end
+from padcheck.core.layer import Tensors
 from padcheck.ops.conv.case import ConvCase, Convolution
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.pad.case import PadCase
@@ -55,21 +55,11 @@ def _dilation(case: Convolution) -> object:
     return _per_axis(case.dilation) if case.is_dilated else None
 
 
-def outputs_first(w: Array, groups: int) -> Array:
-    """Transposed weights [in, out / groups, *filter] as [out, *filter, in / groups]."""
-    swapped = w.reshape(groups, -1, *w.shape[1:]).swapaxes(1, 2)
-    return channels_to_end(swapped.reshape(-1, *swapped.shape[2:]))
-
-
-def require_groups_allowed(case: Convolution) -> None:
-    require_allowed(case.groups == 1 or case.rank < 3, "it supports no groups in 3-D")
-
-
-def _conv(name: str, case: Convolution, data: Tensors, place: Rearrange, **options: object) -> Call:
+def _conv(name: str, case: Convolution, data: Tensors, **options: object) -> Call:
     require_groups_allowed(case)
     call = arguments("x", "w", **options, groups=case.groups if case.groups > 1 else None)
     bias = "" if data.bias is None else " + b"
-    return Call.of(f"y = mx.{name}({call}){bias}", data, _FORM, place)
+    return Call.of(f"y = mx.{name}({call}){bias}", data, _FORM, partial(placed_weights, case))
 
 
 def _pool(name: str, case: Pooling, data: Tensors) -> Call:
@@ -138,7 +128,7 @@ class Mlx(MlxSteps, PythonBackend):
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         require(not case.pads_by_copying, "its convolutions pad only with zeros")
         before, after = _ends(case)
-        conv = partial(_conv, case=case, data=data, place=channels_to_end)
+        conv = partial(_conv, case=case, data=data)
         stride, dilation = _per_axis(case.stride), _dilation(case)
         if before == after:
             name = f"conv{case.rank}d"
@@ -150,8 +140,7 @@ class Mlx(MlxSteps, PythonBackend):
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
         require(not case.explicit_size, "its transposed convolutions take no output size")
         before, _ = _ends(case)
-        place = partial(outputs_first, groups=case.groups)
-        conv = partial(_conv, case=case, data=data, place=place)
+        conv = partial(_conv, case=case, data=data)
         # Its padding crops both ends alike, and its output_padding gives cells back at the end.
         back = [axis.before - axis.after for axis in case.axes]
         # The docs of conv_transpose2d allow no groups, and those of conv_general do.
