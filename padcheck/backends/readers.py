@@ -71,7 +71,7 @@ class Owner(NamedTuple):
         if invocation.applied and self.function.op:
             _check_applied(self.function, invocation.applied)
         invocation = self.reader.prepare(invocation._replace(callee=self.name), bare)
-        return self._read(invocation, site, bare=bare)
+        return self._replace(name=invocation.callee)._read(invocation, site, bare=bare)
 
     def _read(
         self, invocation: Invocation, site: Site, loose: bool = False, bare: bool = False

@@ -71,7 +71,7 @@ class Reader:
     owns_names: bool = True
     """False for a framework that takes its names from another, so that they stay the other's."""
     prepare: Callable[[Invocation, bool], Invocation] = lambda invocation, bare: invocation
-    """Rewrites a call before its arguments are named. `bare` says that it had no prefix."""
+    """Rewrites a call, even as another function's. `bare` says that it had no prefix."""
     claims: Callable[[Invocation], bool] = lambda invocation: True
     """Where two frameworks share a name: whether a call by that name may be this one's."""
 
