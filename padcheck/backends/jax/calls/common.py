@@ -44,7 +44,9 @@ CONSTANTS = {
 
 def optional_cells(given: Given, name: str, length: int) -> list[int]:
     """None stands for ones."""
-    return given.cells(name, length, lone=given.loose) if given.has(name) else [1] * length
+    if name not in given.signature.names or given[name] is None:
+        return [1] * length
+    return given.cells(name, length, lone=given.loose)
 
 
 def _asks_for_full_precision(given: Given) -> bool:

@@ -81,13 +81,6 @@ def _conv(given: Given) -> Meaning:
     return Meaning(keys, as_pasted(given, place))
 
 
-def _conv_with_general_padding(given: Given) -> Meaning:
-    for name in ("lhs_dilation", "rhs_dilation"):
-        if name not in given.written and not given.loose:
-            raise CallProblem("missing; add it, or None", name)
-    return _conv(given)
-
-
 def _conv_transpose(given: Given) -> Meaning:
     order = _take_input(given, _CHANNELS_LAST, "*IO")
     if flips := given.flag("transpose_kernel"):
@@ -138,7 +131,7 @@ _IMAGES = "in1, in2, mode='full', boundary='fill', fillvalue=0, precision=None"
 FUNCTIONS = {
     "lax.conv": Function("conv", f"{_CONV}, {_TYPES}", _conv),
     "lax.conv_with_general_padding": Function(
-        "conv", f"{_CONV}, lhs_dilation, rhs_dilation, {_TYPES}", _conv_with_general_padding
+        "conv", f"{_CONV}, lhs_dilation, rhs_dilation, {_TYPES}", _conv
     ),
     "lax.conv_general_dilated": Function(
         "conv",
