@@ -1,6 +1,7 @@
 import pytest
 from helpers import case
 
+from padcheck.drivers.port.search import port_for
 from padcheck.engine.judge import live_result
 
 pytestmark = pytest.mark.heavy
@@ -17,3 +18,40 @@ def test_tensorflow_shifts_a_3d_same_average(session_of):
         assert result.verdict == "ok"
     else:
         assert (result.output.values.item(), result.cause) == (2, "same-unclamped")
+
+
+def test_channels_first_is_sent_as_it_is_and_its_refusal_is_named(session_of):
+    session = session_of("tensorflow")
+    made = case("max_pool", [1, 2, 6, 6], layout="NCHW", filter=3, stride=2, pad=1)
+    assert 'data_format="NCHW"' in session.backend.spell_case(made, made.tensors()).code
+    assert result_in(session, made).cause == "layout-refused"
+    assert port_for(made, session, 0).code is not None
+
+
+def test_a_dilated_conv3d_is_sent_as_conv3d(session_of):
+    session = session_of("tensorflow")
+    result = result_in(session, case("conv", [4, 4, 4], layout="DHW", filter=2, dilation=2))
+    assert result.cause == (None if session.backend.facts["onednn"] else "dilation-refused")
+
+
+FILTERED = {"size": [3, 9], "antialias": True, "exclude_outside": True}
+SIZED = {"filter": 3, "stride": 2}
+
+
+@pytest.mark.parametrize(
+    ("op", "keys", "found"),
+    [
+        *[("resize", FILTERED | {"method": m}, "ok") for m in ("lanczos3", "lanczos5", "gaussian", "mitchell")],
+        *[("resize", FILTERED | {"method": m}, "unsupported") for m in ("lanczos4", "box", "hamming")],
+        ("resize", {"method": "linear", "size": 3, "keep_aspect": "not_larger"}, "ok"),
+        ("resize", {"method": "linear", "size": 5, "keep_aspect": "not_larger"}, "scale-recomputed"),
+        ("resize", {"method": "linear", "scale": 1.3, "coordinates": "half_pixel_symmetric"}, "unsupported"),
+        ("conv", {"filter": 3, "pad": 1, "pad_mode": "reflect"}, "unsupported"),
+        ("conv_transpose", SIZED | {"pad": "same", "size": [7, 12]}, "ok"),
+        ("conv_transpose", SIZED | {"pad": "same", "size": [9, 12]}, "unsupported"),
+        ("conv_transpose", SIZED | {"pad": 1, "size": [8, 11]}, "ok"),
+    ],
+)  # fmt: skip
+def test_newer_keys_are_spelled_or_refused(session_of, op, keys, found):
+    result = result_in(session_of("tensorflow"), case(op, [4, 6, 2], layout="HWC", **keys))
+    assert (result.cause or result.verdict) == found
