@@ -104,7 +104,8 @@ def layout_refused(case: Windowed) -> Iterator[Refusal]:
     if (moved := with_channels_last(case)) is None:
         return
     # The case itself may be refused in both layouts, for a second reason.
-    plain = plain_geometry(case) | {"dilation": 1}
+    plain = plain_geometry(case) | {"size_in": [9] * case.rank, "filter": 3, "stride": 1}
+    plain |= {"dilation": 1, "pad": int(case.is_padded and not case.is_same)}
     if "groups" in type(case).model_fields:
         plain |= {"groups": None, "weights": None}
     if plainest := sibling(moved, **plain):
