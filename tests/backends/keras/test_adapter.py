@@ -88,3 +88,62 @@ def test_calls_on_jax_fuse(keras):
     _, calls = keras.spell([(each.case, each.data) for each in prepared])
     outcomes = keras.call_fused(list(calls.values()))
     assert {judge(p.answer, outcome) for p, outcome in zip(prepared, outcomes, strict=True)} == {"ok"}  # fmt: skip
+
+
+def result_of(keras, op, shape, **keys):
+    return result_in(keras, case(op, shape, **keys))
+
+
+@pytest.mark.parametrize(
+    ("shape", "keys", "reason"),
+    [
+        ([4], {"stride": 2, "dilation": 2}, "its layers' docs forbid stride with dilation"),
+        ([3, 3], {"stride": [2, 1], "dilation": [1, 2]}, "its layers' docs forbid stride with dilation"),
+        ([4], {"dilation": 2}, "Conv1DTranspose's docs forbid dilation"),
+        ([3, 3], {"dilation": [1, 2]}, "Conv2DTranspose's docs forbid dilations that differ by axis"),
+        ([3, 3], {"dilation": 2, "output_padding": 1}, "its docs keep output_padding below the stride"),
+    ],
+)  # fmt: skip
+def test_a_transposed_convolution_that_the_docs_forbid_is_not_called(keras, shape, keys, reason):
+    result = result_of(keras, "conv_transpose", shape, filter=2, **keys)
+    assert (result.verdict, result.comparison.obstacle, result.message) == ("unsupported", "forbidden", reason)  # fmt: skip
+
+
+def code_for(keras, made):
+    return keras.backend.spell_case(made, made.tensors()).code
+
+
+@pytest.mark.parametrize(("layout", "side"), [("NCW", "first"), ("NWC", "last")])
+def test_keras_gets_the_layout_of_the_case_with_or_without_onednn(layout, side):
+    backend = backend_from("keras-tensorflow")
+    backend.facts["onednn"] = False
+    made = case("conv_transpose", [1, 2, 2], layout=layout, filter=2)
+    assert f'data_format="channels_{side}"' in backend.spell_case(made, made.tensors()).code
+
+
+def test_a_size_is_an_output_padding(keras):
+    for pad, size, sent in [("same", 7, "(0,)"), ("valid", 10, "(1,)")]:
+        made = case("conv_transpose", [4], filter=3, stride=2, pad=pad, size=size)
+        assert f"output_padding={sent}" in code_for(keras, made)
+        assert result_in(keras, made).verdict == "ok"
+
+
+def test_a_convolution_pads_only_with_zeros(keras):
+    result = result_of(keras, "conv", [4], filter=3, pad="same", pad_mode="edge")
+    assert (result.verdict, result.message) == ("unsupported", "it pads only with zeros")
+
+
+@pytest.mark.parametrize(
+    ("shape", "keys", "called"),
+    [
+        ([3], {"method": "nearest", "scale": 2}, "UpSampling1D"),
+        ([2, 2], {"method": "nearest", "scale": 3, "coordinates": "asymmetric", "nearest": "floor"}, "UpSampling2D"),
+        ([5, 4], {"method": "lanczos5", "size": 3, "exclude_outside": True}, "image.resize"),
+        ([5, 4], {"method": "linear", "scale": 0.7, "round_size": True}, "scale_and_translate"),
+        ([2, 3, 2], {"method": "linear", "size": 3}, "scale_and_translate"),
+    ],
+)  # fmt: skip
+def test_each_way_to_resize_is_reached(keras, shape, keys, called):
+    made = case("resize", shape, **keys)
+    assert called in code_for(keras, made)
+    assert result_in(keras, made).verdict == "ok"
