@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from padcheck.backends.calls.given import Given, Site
@@ -108,11 +107,7 @@ def _check_applied(function: Function, applied: Invocation) -> None:
 
 @cache
 def readers() -> list[Reader]:
-    found = []
-    for folder in _FOLDERS:
-        if find_spec(f"padcheck.backends.{folder}.calls"):
-            found.append(import_module(f"padcheck.backends.{folder}.calls").READER)
-    return found
+    return [import_module(f"padcheck.backends.{folder}.calls").READER for folder in _FOLDERS]
 
 
 def owners_of(name: str, exactly: bool = True) -> list[Owner]:

@@ -130,7 +130,8 @@ def _hidden_shift(answer: Answer, got: Array, error: Array) -> Array | None:
     So a result within tolerance is still wrong if a shifted layer explains it far better.
     """
     x, worst = answer.data.x, error.max()
-    if worst <= 0 or not answer.data.finite():
+    # Where cells cancel, the reference's own rounding is all of the error, and says nothing.
+    if not answer.data.finite() or worst <= 1e-12 * abs(x).max():
         return None
     steps = [abs(np.diff(x, axis=axis)).mean() for axis in range(2, x.ndim) if x.shape[axis] > 1]
     finest_step = min((step for step in steps if step), default=np.inf) / abs(x).max()

@@ -127,7 +127,7 @@ def weights_of(given: Given, name: str, order: str, groups: int, op: str, flips:
 
     def place(w: Array) -> Array:
         w = outputs_first(w, groups) if transposed else w
-        return (np.flip(w, spatial) if is_reversed else w).transpose(axes)
+        return (np.flip(w, tuple(spatial)) if is_reversed else w).transpose(axes)
 
     return Reading(keys | {"op": op}, place)
 

@@ -50,6 +50,10 @@ class ScaledLpPool(ByIdentity, LpPool):
         return super().input_gradient(data, dy * outer(list(self.by)))
 
 
+class _SignedScaledLpPool(ScaledLpPool, SignedLpPool):
+    """A kernel that scales partial windows may keep signs too, and odd powers then show both."""
+
+
 @cause("lp-of-mean")
 def lp_of_mean(case: LpPoolCase, layer: LpPool) -> Iterator[Variant]:
     if layer.has_windows:
@@ -74,4 +78,7 @@ def lp_scales_partial_windows(case: LpPoolCase, layer: LpPool) -> Iterator[Varia
                     f"is scaled by {axis.filter} / {each[window]:g}"
                 )
                 yield Variant(ScaledLpPool(layer.axes, layer.p, by), sentence)
+                if case.p % 2:
+                    sentence += ", and cells keep their signs"
+                    yield Variant(_SignedScaledLpPool(layer.axes, layer.p, by), sentence)
                 break

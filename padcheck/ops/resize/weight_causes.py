@@ -34,6 +34,9 @@ def area_whole_cells(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
 def _box_taps(axis: ResizeAxis) -> Taps:
     """In float64, which settles the centres that lie on a window's end."""
     step = float(1 / axis.scale)
+    if axis.method == "box" and not axis.is_exact:
+        # The length of the part that is sampled comes as a float32.
+        step = float(np.float32(axis.outputs * step)) / axis.outputs
     width = max(step, 1)
     middles = (np.arange(axis.outputs)[:, None] + 0.5) * step
     first, end = (np.floor(middles + side * width + 0.5).astype(int) for side in (-0.5, 0.5))
@@ -66,7 +69,7 @@ def _boxes_tile(axis: ResizeAxis) -> bool:
     """Whether the samples are the middles of boxes laid end to end, as `_box_taps` takes them."""
     start, step = axis.line()
     centred = step == 1 / axis.scale and start == (step - 1) / 2
-    return axis.method == "box" and axis.is_exact and centred and (axis.antialias or step <= 1)
+    return axis.method == "box" and centred and (axis.antialias or step <= 1)
 
 
 @cause("tie-rounding")

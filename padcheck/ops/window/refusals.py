@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from padcheck.core.case import Keys
 from padcheck.core.probing import Changes, sibling, with_channels_last
 from padcheck.core.refusal import Refusal
 from padcheck.core.windows import same_total
@@ -104,7 +105,7 @@ def layout_refused(case: Windowed) -> Iterator[Refusal]:
     if (moved := with_channels_last(case)) is None:
         return
     # The case itself may be refused in both layouts, for a second reason.
-    plain = plain_geometry(case) | {"size_in": [9] * case.rank, "filter": 3, "stride": 1}
+    plain: Keys = {**plain_geometry(case), "size_in": [9] * case.rank, "filter": 3, "stride": 1}
     plain |= {"dilation": 1, "pad": int(case.is_padded and not case.is_same)}
     if "groups" in type(case).model_fields:
         plain |= {"groups": None, "weights": None}

@@ -74,7 +74,7 @@ def test_transpose_kernel_swaps_the_channels_and_flips_the_filter(flips, filter)
         ("lax.conv_general_dilated(x, w, (1, 1), 'SAME', (2, 2))", "padding: with lhs_dilation it takes only numbers"),
         ("lax.conv_general_dilated(x, w, (2, 2), [(0, 0), (0, 0)], (2, 2))", "lhs_dilation: with a stride too"),
         ("lax.conv_general_dilated(x, w, (1, 1), 'SAME', batch_group_count=2)", "batch_group_count"),
-        ("lax.conv_general_dilated(x, w, (1, 1), 'SAME', None, None, dn)", "dimension_numbers: 'dn' is a name"),
+        ("lax.conv_general_dilated(x, w, (1, 1), 'SAME', None, None, dn)", "dimension_numbers: dn is a name"),
         ("lax.conv_general_dilated(x, w, (1, 1), 'SAME', None, None, ('NHWC', 'HWIO', 'NCHW'))", "another layout"),
         ("lax.conv_general_dilated(x, w, (1, 1), 'SAME', None, None, ('NHWC', 'WHIO', 'NHWC'))", "reorders"),
         ("lax.conv(x, w, 1, 'SAME')", "window_strides: got 1"),

@@ -35,3 +35,21 @@ def test_a_box_past_the_image_crops_and_pads_at_once():
     both = case("pad", [3, 4], pad=[[-1, 2], [1, -2]])
     results = results_on("pillow", [both, both.changed(value=1)])
     assert [each.verdict for each in results] == ["ok", "unsupported"]
+
+
+def test_a_scale_that_splits_a_cell_is_said_by_a_box():
+    needs("pillow")
+    keys = {"antialias": True, "exclude_outside": True}
+    linear = case("resize", [7, 9], scale=0.6, method="linear", **keys)
+    others = [{"coordinates": "half_pixel_symmetric"}, {"scale": 0.7, "round_size": True}]
+    tie = case("resize", [9], scale=1.3, method="box", **keys)
+    results = results_on("pillow", [linear, *[linear.changed(**each) for each in others], tie])
+    assert [each.verdict for each in results] == ["ok", "ok", "unsupported", "value"]
+    assert results[-1].cause == "tie-rounding"
+
+
+def test_reduce_is_an_average_pool_that_rounds_up():
+    needs("pillow")
+    pool = case("avg_pool", [5, 6], filter=[2, 3], stride=[2, 3], ceil=True)
+    results = results_on("pillow", [pool, pool.changed(ceil=False), pool.changed(stride=1)])
+    assert [each.verdict for each in results] == ["ok", "unsupported", "unsupported"]

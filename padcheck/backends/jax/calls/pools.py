@@ -13,8 +13,8 @@ from padcheck.backends.calls.syntax import CallProblem
 from padcheck.backends.jax.calls.common import PAD_WORDS, Reducer, as_pasted, optional_cells
 from padcheck.core.case import Case, Keys
 
-_MAXIMUM = {"op": "max_pool"}, -inf, "-jnp.inf"
-_SUM = {"op": "avg_pool", "divisor": 1}, 0.0, "0.0"
+_MAXIMUM: tuple[Keys, float, str] = {"op": "max_pool"}, -inf, "-jnp.inf"
+_SUM: tuple[Keys, float, str] = {"op": "avg_pool", "divisor": 1}, 0.0, "0.0"
 _REDUCTIONS = {"lax.max": _MAXIMUM, "jnp.maximum": _MAXIMUM, "lax.add": _SUM, "jnp.add": _SUM}
 
 

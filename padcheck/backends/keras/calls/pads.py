@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 from padcheck.backends.calls.arguments import inexpressible, is_whole
 from padcheck.backends.calls.given import Given
@@ -14,7 +15,7 @@ _MODES = ("constant", "reflect", "symmetric", "edge", "wrap", "circular")
 _COMPUTED_MODES = ("linear_ramp", "maximum", "mean", "median", "minimum")
 
 
-def _pair(entry: object) -> list[int] | None:
+def _pair(entry: Any) -> list[int] | None:
     """One number stands for both ends."""
     ends = list(entry) if isinstance(entry, list | tuple) else [entry, entry]
     return ends if len(ends) == 2 and all(is_whole(cells, 0) for cells in ends) else None

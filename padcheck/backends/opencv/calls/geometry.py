@@ -34,6 +34,9 @@ def resize(given: Given) -> Meaning:
     take_image(given, meant="interpolation")
     keys = {"op": "resize", **flag(given, "interpolation", _RULES)}
     scale = [given.number(name) if given.has(name) else 0 for name in ("fy", "fx")]
+    is_exact_nearest = keys["method"] == "nearest" and "coordinates" not in keys
+    if is_exact_nearest:
+        given.settles_ties = "tie-rounding"  # The flag has one rule, so others fit only by chance.
     if given["dsize"] not in (None, (0, 0), [0, 0]):
         if any(scale):
             given.warnings.append("OpenCV ignores fx and fy where dsize is given.")
@@ -41,6 +44,8 @@ def resize(given: Given) -> Meaning:
     for name, factor in zip(("fy", "fx"), scale, strict=True):
         if not factor > 0:
             raise CallProblem("without a dsize it needs fx and fy; give both, above 0", name)
+    if is_exact_nearest and any(n * f % 1 for n, f in zip(given.size, scale, strict=True)):
+        given.settles_ties = "scale-recomputed"  # This flag alone never looks at fx and fy.
     return as_pasted(given, keys | {"scale": scale, "round_size": True})
 
 
@@ -48,11 +53,7 @@ def border(given: Given) -> Meaning:
     take_image(given, meant="value")
     top, bottom, left, right = (given.count(side, 0) for side in ("top", "bottom", "left", "right"))
     keys: Keys = {"op": "pad", "pad": [[top, bottom], [left, right]], "mode": border_mode(given)}
-    if keys["mode"] == "constant":
-        keys["value"] = colour(given, "value")
-    else:
-        given.ignore("value")
-    return as_pasted(given, keys)
+    return as_pasted(given, keys | {"value": colour(given, "value", keys["mode"])})
 
 
 def patch(given: Given) -> Meaning:

@@ -56,14 +56,19 @@ def border_mode(given: Given, *barred: str) -> str:
     return flag(given, "borderType", {v: k for k, v in BORDERS.items() if k not in barred})
 
 
-def colour(given: Given, name: str) -> float:
-    """OpenCV fills a colour out to four numbers with zeros, and a case has one for all channels."""
+def colour(given: Given, name: str, mode: str) -> float | None:
+    """OpenCV fills a colour out to four numbers with zeros, and a case has one for all channels.
+
+    It is None for a border that copies cells.
+    """
     value = given[name]
     if value is None:
-        return 0
+        return None
     numbers = list(value) if isinstance(value, list | tuple) else [value]
     if len(numbers) > _COLOUR_LENGTH or not all(map(is_number, numbers)):
         raise given.wrong(name, "a number, or a list of up to four")
+    if mode != "constant":
+        return None
     by_channel = (numbers + [0] * _COLOUR_LENGTH)[: min(given.channels, _COLOUR_LENGTH)]
     if len(set(map(repr, map(float, by_channel)))) == 1:
         return float(by_channel[0])

@@ -101,7 +101,8 @@ def separable_filter(given: Given) -> Meaning:
     along_y = conv | {"filter": [height, 1], "pad": [rows, [0, 0]]} | _delta(given)
 
     def kernels(case: Case, data: Tensors) -> dict[str, Array]:
-        weights = [np.ravel(step.tensors_with(data.x).w) for step in case.chain]
+        filters = [step.tensors_with(data.x).w for step in case.chain]
+        weights = [w.ravel() for w in filters if w is not None]
         return dict(zip(("kernel_x", "kernel_y"), weights, strict=True))
 
     return as_pasted(given, {"steps": [along_x, along_y]}, kernels)
@@ -149,9 +150,8 @@ def dilate(given: Given) -> Meaning:
     if rounds != 1:
         raise inexpressible("iterations", "with a border of its own, it pads before each round")
     padding: Keys = {"op": "pad", "pad": pad, "mode": mode}
-    if mode == "constant":
-        padding["value"] = colour(given, "borderValue")
-    given.ignore("borderValue")
+    if (value := colour(given, "borderValue", mode)) is not None:
+        padding["value"] = value
     return as_pasted(given, {"steps": [padding, pool]})
 
 

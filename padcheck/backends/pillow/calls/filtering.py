@@ -28,7 +28,9 @@ def filter_keys(given: Given, name: str) -> Keys:
     if type(number) is not int or number not in _METHODS:
         raise given.wrong(name, f"one of {', '.join(f'Image.{each}' for each in FILTERS.values())}")
     keys: Keys = {"op": "resize", "method": _METHODS[number]}
-    if keys["method"] != "nearest":
+    if keys["method"] == "nearest":
+        given.settles_ties = "tie-rounding"  # It has one rule, so others fit only by chance.
+    else:
         keys |= {"antialias": True, "exclude_outside": True}
     if keys["method"] == "cubic":
         keys["cubic_a"] = -0.5
@@ -47,7 +49,7 @@ def reducing_factors(given: Given, keys: Keys, lengths: list[float]) -> list[int
     if given["reducing_gap"] is None:
         return [1, 1]
     gap = given.number("reducing_gap")
-    if not gap >= 1:
+    if not 1 <= gap < 2**31:
         raise given.wrong("reducing_gap", "None, or a number from 1 up")
     if keys["method"] == "nearest":
         return [1, 1]

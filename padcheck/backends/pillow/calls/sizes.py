@@ -38,7 +38,8 @@ def _box(given: Given) -> list[Span]:
 def resize(given: Given) -> Meaning:
     take_image(given)
     keys = resizing(given, "resample", _height_and_width(given))
-    if not given.has("box") or (spans := _box(given)) == [(0, cells) for cells in given.size]:
+    whole = [(Fraction(0), Fraction(cells)) for cells in given.size]
+    if not given.has("box") or (spans := _box(given)) == whole:
         return as_pasted(given, after_reducing(given, keys))
     if max(reducing_factors(given, keys, [float(length) for _, length in spans])) > 1:
         raise inexpressible("reducing_gap", "with a box, it first reduces a margin round that")

@@ -71,7 +71,7 @@ def _conv(rank: int, given: Given) -> Meaning:
 
 
 def _transposed(rank: int, given: Given) -> Meaning:
-    keys = _convolution(given, rank) | {"op": "conv_transpose"}
+    keys: Keys = _convolution(given, rank) | {"op": "conv_transpose"}
     if keys["pad"] == "valid":
         # The output is never shorter than size × stride.
         pairs = zip(keys["stride"], keys["filter"], strict=True)

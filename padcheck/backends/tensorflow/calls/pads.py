@@ -22,6 +22,7 @@ from padcheck.backends.tensorflow.calls.common import (
     take_image,
     takes,
 )
+from padcheck.core.case import Keys
 
 _MIRRORS = {"REFLECT": "reflect", "SYMMETRIC": "symmetric"}
 _MODES = {"CONSTANT": "constant"} | _MIRRORS
@@ -36,7 +37,7 @@ def _pad(modes: Mapping[str, str], any_case: bool, given: Given) -> Meaning:
     given.input(one_of(given, "tensor", "input", "array"))
     mode = given.word("mode", modes, any_case) if modes else "constant"
     value = given.number("constant_values") if takes(given, "constant_values") else None
-    keys = {"op": "pad", "pad": given.spatial(name, pairs, [0, 0]), "mode": mode}
+    keys: Keys = {"op": "pad", "pad": given.spatial(name, pairs, [0, 0]), "mode": mode}
     # The modes that copy cells pass the value over.
     keys["value"] = value if mode == "constant" else None
     return Meaning(keys, as_pasted(given, require_mirror_fits))

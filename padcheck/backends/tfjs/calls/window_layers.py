@@ -72,7 +72,7 @@ def _window(given: Given, op: str, rank: int) -> Keys:
 
 
 def _conv(op: str, rank: int, given: Given) -> Meaning:
-    keys = _window(given, op, rank) | {"out_channels": given.out_channels("filters")}
+    keys: Keys = _window(given, op, rank) | {"out_channels": given.out_channels("filters")}
     if op == "conv_transpose" and keys["pad"] == "valid":
         # As in Keras, each input cell gets at least a whole stride of the output.
         windows = zip(keys["filter"], keys["stride"], keys["dilation"], strict=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
 from padcheck.backends.call import Call
 from padcheck.backends.calls.arguments import inexpressible, is_whole
@@ -15,7 +16,6 @@ from padcheck.backends.torch.calls.common import RANKS, as_pasted, per_axis, tak
 from padcheck.backends.torch.limits import require_conv_allowed
 from padcheck.core.case import Keys
 from padcheck.core.layer import Tensors
-from padcheck.ops.conv.case import ConvCase, Convolution
 
 _PAD_MODES = {"zeros": "constant", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 _FUNCTION = "input, weight, bias=None, stride=1, padding=0"
@@ -81,9 +81,11 @@ def _layer(op: str, rank: int, given: Given) -> Meaning:
         # The layer then works output_padding out itself, and ignores its own.
         keys |= {"size": size[-rank:], "output_padding": None}
 
-    def spell(backend: object, case: Convolution, data: Tensors) -> Call:
-        if isinstance(case, ConvCase):
-            require_conv_allowed(case)
+    check = require_conv_allowed if op == "conv" else None
+
+    def spell(backend: object, case: Any, data: Tensors) -> Call:
+        if check:
+            check(case)
         more = [f"output_size={size}"] if size else []
         code = with_weights(source_of(given), given.x, given.has_bias, *more)
         return call_of(given, code, case, data)
@@ -117,7 +119,7 @@ def _output_size(given: Given) -> list[int] | None:
 
 
 def _family(op: str, name: str, function_takes: str, layer_takes: str) -> dict[str, Function]:
-    functions = {}
+    functions: dict[str, Function] = {}
     for rank in RANKS:
         function = Function(op, f"{_FUNCTION}, {function_takes}", partial(_function, op, rank))
         read = partial(_layer, op, rank)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 
 from padcheck.backends.call import Call, arguments
@@ -120,7 +121,7 @@ def _of_rank(rank: int) -> dict[str, Function]:
     maximum = f"{_WINDOW}, dilation=1"
     norm = "norm_type, kernel_size, stride=None, ceil_mode=False"
     sized = "output_size, return_indices=False"
-    rows = [
+    rows: list[tuple[str, str, Callable[[int, Given], Meaning], str]] = [
         ("max_pool", "MaxPool", _max_pool, f"{maximum}, return_indices=False, ceil_mode=False"),
         ("avg_pool", "AvgPool", _avg_pool, average),
         ("lp_pool", "LPPool", _lp_pool, norm),

@@ -42,6 +42,10 @@ def _size(given: Given, recomputed: bool) -> Keys:
         raise given.wrong("scale_factor", "numbers above 0")
     if _optional_flag(given, "recompute_scale_factor") or recomputed:
         return {"size": [int(n * factor) for n, factor in zip(given.size, scale, strict=True)]}
+    axes = zip(given.size, scale, strict=True)
+    if any(int(n * factor) in (n, 2 * n) and factor % 1 for n, factor in axes):
+        # Its shortcuts for these two sizes ignore the scale, and other causes fit that by chance.
+        given.settles_ties = "scale-recomputed"
     return {"scale": scale}
 
 
