@@ -6,7 +6,7 @@ import re
 
 from padcheck.backends.readers import readers
 
-RANK = re.compile(r"(?<![\dvV_])[1-4](?=[dD])")
+RANK = re.compile(r"(?<![\d_])[1-4](?=[dD])")
 
 
 def with_ranks_joined(names):
