@@ -75,8 +75,6 @@ class OnnxBackend(OnnxSteps, PythonBackend):
     runner: ClassVar[str]
     """Source that runs the bytes `model` on the dict `inputs`, and leaves a list in `outputs`."""
     framework = FRAMEWORK
-    takes_channels_last: ClassVar[bool] = True
-    """Whether its Pad and Resize work on any axes, as ONNX's do."""
     lacks: ClassVar[tuple[str, ...]] = ()
     """Operators that only pasted calls use, and that it can't read."""
 
@@ -134,8 +132,7 @@ class OnnxBackend(OnnxSteps, PythonBackend):
             not is_port or self.opset >= FIRST_OPSET,
             f"padcheck writes ports from opset {FIRST_OPSET} on",
         )
-        takes_layout = self.takes_channels_last or all(map(self._as_pasted, cases))
-        if not (takes_layout and all(case.op in _ANY_AXES for case in cases)):
+        if not all(case.op in _ANY_AXES for case in cases):
             program = with_cases(program, _channels_first)
         return super().spell_program(program, data)
 

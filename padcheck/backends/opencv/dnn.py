@@ -25,7 +25,6 @@ class OpenCvDnn(OnnxBackend):
     distributions = ("opencv-python-headless", "opencv-python", "opencv-contrib-python")
     imports = "import cv2"
     aborts_often = True
-    takes_channels_last = False
     lacks = ("CenterCropPad",)
     version = "cv2.__version__"
     runner = (
@@ -57,5 +56,3 @@ class OpenCvDnn(OnnxBackend):
             require(not case.keeps_aspect, "its Resize layer has no keep_aspect_ratio_policy")
         if isinstance(case, PadCase):
             require(case.mode != "wrap", "its Padding layer has no wrap mode")
-            copies = case.mode != "constant" and case.channels_last
-            require(not copies, "its Padding layer copies cells only on channels-first data")

@@ -8,6 +8,7 @@ from typing import get_args
 
 from padcheck.core.cause import Variant, cause, cells, on_some_axes, swapped
 from padcheck.core.layer import Array
+from padcheck.core.probing import Changes, sibling
 from padcheck.core.refusal import Refusal
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pad.reference import Pad, PadMode
@@ -70,6 +71,17 @@ def negative_pad_refused(case: PadCase) -> Iterator[Refusal]:
         }
         uncropped = {"pad": case.layer().added}
         yield Refusal("negative-pad-refused", sentence, [longer], [longer | uncropped])
+
+
+def channels_last_refused(case: PadCase) -> Iterator[Refusal]:
+    # The case itself may be refused in both layouts, for a second reason.
+    plain: Changes = {"size_in": [4] * case.rank, "pad": 1}
+    if case.channels_last and (moved := sibling(case.rearranged(f"NC{case.axis_names}"), **plain)):
+        sentence = (
+            f"{case.mode} padding is refused as {case.layout} even in a plain case, which works as "
+            f"{moved.layout}"
+        )
+        yield Refusal("layout-refused", sentence, [plain], [moved])
 
 
 def wider_than_input_refused(case: PadCase) -> Iterator[Refusal]:

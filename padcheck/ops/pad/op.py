@@ -17,6 +17,7 @@ from padcheck.core.space import Part, each_axis, mixed_parts, numbers_text, on_a
 from padcheck.core.traits import holding, trait, trait_for_each
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pad.causes import (
+    channels_last_refused,
     crop_after_padding,
     negative_pad_ignored,
     negative_pad_refused,
@@ -43,6 +44,7 @@ class PadOp(Op[PadCase]):
         yield from negative_pad_refused(case)
         yield from wider_than_input_refused(case)
         yield from three_axes_refused(case, pad=1, mode=case.mode)
+        yield from channels_last_refused(case)
 
     def space(self, ranges: Ranges) -> Iterator[Part]:
         modes: list[Keys] = [{"mode": mode} for mode in get_args(PadMode)]

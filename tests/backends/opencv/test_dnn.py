@@ -41,6 +41,15 @@ def test_images_show_the_faults_that_refused_rows_cannot():
     assert causes == ["dilation-ignored", "max-starts-at-lowest", "transposed-same-trimmed"]
 
 
+def test_channels_last_is_sent_as_it_is():
+    needs("opencv-dnn")
+    pad = case("pad", [1, 3, 3, 2], layout="NHWC", pad=1)
+    resize = case("resize", [1, 2, 3, 4], layout="NHWC", scale=2, method="linear")
+    constant, mirrored, resized = results_on("opencv-dnn", [pad, pad.changed(mode="reflect"), resize])  # fmt: skip
+    assert (constant.verdict, mirrored.cause) == ("ok", "layout-refused")
+    assert (resized.verdict, resized.output.values.shape) == ("shape", (1, 2, 6, 4))
+
+
 def test_rows_are_sent_as_rows():
     needs("opencv-dnn")
     cases = [
