@@ -84,6 +84,13 @@ def _statement(call: str, data: Tensors, form: Form = _IMAGE) -> str:
     return f"const y = tf.add({call}, {'b' if form.channels_last else 'b.reshape([-1, 1, 1])'});"
 
 
+def _row_pool(kind: str, case: Pooling, data: Tensors) -> Call:
+    """Only its layers pool rows, and they take no more than this."""
+    name = "layers.maxPooling1d" if kind == "max" else "layers.averagePooling1d"
+    window = f"{{poolSize: {case.filter[0]}, strides: {case.stride[0]}, padding: '{case.pad}'}}"
+    return Call.of(_statement(f"{_call(name, window)}.apply(x)", data), data, _IMAGE)
+
+
 class Tfjs(TfjsSteps, TfjsRuntime):
     notation = Notation(
         statement="const {} = {};",
@@ -168,6 +175,8 @@ class Tfjs(TfjsSteps, TfjsRuntime):
         return Call.of(_statement(call, data), data, form, form.filter_first)
 
     def _pool(self, kind: str, case: Pooling, data: Tensors) -> Call:
+        if case.rank == 1 and case.pad in ("same", "valid") and not (case.ceil or case.is_dilated):
+            return _row_pool(kind, case, data)
         form = _form(case)
         filter, strides = form.spatial(case.filter, 1), form.spatial(case.stride, 1)
         padding = _padding(case, form, as_numbers=case.ceil)

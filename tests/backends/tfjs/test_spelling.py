@@ -25,6 +25,10 @@ def call_for(made, backend="tfjs-cpu"):
             "tf.maxPool(x, [2, 2], [2, 2], 'same', 'ceil')",
         ),
         (
+            case("avg_pool", [5], filter=3, stride=2, pad="same"),
+            "tf.layers.averagePooling1d({poolSize: 3, strides: 2, padding: 'same'}).apply(x)",
+        ),
+        (
             case("conv_transpose", [2, 2], filter=3, stride=2, pad="same", size=3),
             "tf.conv2dTranspose(x, w, [1, 3, 3, 1], [2, 2], 'same')",
         ),
@@ -74,6 +78,8 @@ def test_the_plain_spellings_show_their_faults():
         (row.changed(pad=0), "size-from-first-axis"),
         (row.changed(pad=1), "padding-refused"),
         (row.changed(pad=1, grad="input"), "padding-refused"),
+        (case("max_pool", [5], filter=2, stride=2, pad="same"), None),
+        (case("avg_pool", [5], filter=3, stride=2, grad="input"), None),
         (pool, "same-with-ceil-refused"),
         (pool.changed(dilation=2, grad="input"), "same-with-ceil-refused"),
         (case("conv_transpose", [2, 2], filter=3, stride=2, pad="same", size=3), None),
