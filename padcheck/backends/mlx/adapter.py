@@ -35,6 +35,9 @@ from padcheck.ops.window.case import Windowed
 _UPSAMPLE = (
     "https://ml-explore.github.io/mlx/build/html/python/nn/_autosummary/mlx.nn.Upsample.html"
 )
+_THROUGH_GENERAL = (
+    "conv_transpose2d's docs allow no groups, so this is conv_general, whose docs do."
+)
 _FORM = Form(channels_last=True)
 _METHODS = {name: name for name in ("nearest", "linear", "cubic")}
 # On Linux, the mlx wheel has no library to compute with until an extra brings one.
@@ -143,8 +146,8 @@ class Mlx(MlxSteps, PythonBackend):
         conv = partial(_conv, case=case, data=data)
         # Its padding crops both ends alike, and its output_padding gives cells back at the end.
         back = [axis.before - axis.after for axis in case.axes]
-        # The docs of conv_transpose2d allow no groups, and those of conv_general do.
-        if min(back) >= 0 and (case.groups == 1 or case.rank == 1):
+        forbids_groups = case.groups > 1 and case.rank > 1
+        if min(back) >= 0 and not forbids_groups:
             return conv(
                 f"conv_transpose{case.rank}d",
                 stride=_per_axis(case.stride),
@@ -155,13 +158,14 @@ class Mlx(MlxSteps, PythonBackend):
         # These numbers pad the dilated input, so a crop of c cells is span - 1 - c.
         low = [axis.span - 1 - axis.before for axis in case.axes]
         high = [axis.span - 1 - axis.after for axis in case.axes]
-        return conv(
+        call = conv(
             "conv_general",
             padding=(low, high),
             kernel_dilation=_dilation(case),
             input_dilation=_per_axis(case.stride),
             flip=True,
         )
+        return replace(call, remark=_THROUGH_GENERAL if forbids_groups else "")
 
     def max_pool(self, case: Pooling, data: Tensors) -> Call:
         return _pool("MaxPool", case, data)

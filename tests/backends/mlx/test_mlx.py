@@ -95,6 +95,12 @@ def test_a_key_that_it_has_no_word_for_is_refused(op, keys, reason):
         spelled(case(op, [1, 2, 4, 4, 4], layout="NCDHW", **keys))
 
 
+def test_it_says_when_groups_send_a_transposed_convolution_another_way():
+    made = case("conv_transpose", [2, 3, 3], layout="CHW", **WINDOW)
+    plain, grouped = (backend_from("mlx").spell(c, c.tensors()) for c in (made, made.changed(groups=2)))  # fmt: skip
+    assert (plain.remark, "conv_general" in grouped.remark) == ("", True)
+
+
 def test_a_size_is_sent_as_its_plain_ratio_or_not_at_all():
     assert "scale_factor=0.3333333333333333," in spelled(case("resize", [9], size=3, method="linear"))  # fmt: skip
     assert int(1 / 49 * 49) == 0
