@@ -88,6 +88,7 @@ Refusals:
   size-refused: ["A transposed convolution's `size`.", {op: conv_transpose, shape: [3], filter: 2, stride: 2, pad: same, size: 5}]
   groups-refused: ["More than one group.", {op: conv_transpose, shape: [1, 2, 3], layout: NCW, filter: 2, groups: 2}]
   layout-refused: ["Channels first, though channels last works.", {op: max_pool, shape: [1, 2, 4], layout: NCW, filter: 2, stride: 2}]
+  unequal-strides-refused: ["Strides that differ by axis.", {op: conv, shape: [1, 2, 4, 4], layout: NCHW, filter: 2, stride: [1, 2], groups: 2}]
   batch-refused: ["More than one image.", {op: max_pool, shape: [2, 1, 4], layout: NCW, filter: 2, stride: 2}]
   1d-refused: ["One spatial axis, though an image of height 1 works.", {op: conv_transpose, shape: [3], filter: 2}]
   3d-refused: ["Three spatial axes.", {op: max_pool, shape: [2, 2, 2], layout: DHW, filter: 2, stride: 2}]

@@ -67,5 +67,6 @@ def _same(one, other):
 def causes_among(session, samples):
     """Fails unless each sample equals its reference, or differs by a named cause. Counts those."""
     found = [disagreement(session, sample) for sample in samples]
-    assert [problem for problem, _ in found if problem] == []
+    problems = [problem for problem, _ in found if problem]
+    assert not problems, "\n".join(problems)
     return Counter(cause for _, cause in found)

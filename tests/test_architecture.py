@@ -52,12 +52,12 @@ def test_no_code_tests_the_type_of_a_case_or_a_backend(everywhere):
 
 
 def test_no_code_compares_a_name_with_an_ops_or_a_backends(everywhere):
-    # A key is called pad too. A model's reader makes cases, so it names their ops.
+    # A key is called pad too. A reader of models or of calls makes cases, so it names their ops.
     names = {*OPS, *backend_names()} - {"pad"}
     asking = [
         place
         for place, node in everywhere
-        if isinstance(node, ast.Compare) and "model" not in place
+        if isinstance(node, ast.Compare) and "model" not in place and "calls/" not in place
         for part in ast.walk(node)
         if isinstance(part, ast.Constant) and part.value in names
     ]

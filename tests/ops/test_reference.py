@@ -96,7 +96,7 @@ def test_other_gradients_match_finite_differences(op, keys):
 
 def test_the_reference_imports_only_numpy():
     ground = [ROOT / f"padcheck/core/{name}.py" for name in ("layer", "windows", "sampling")]
-    ground.append(ROOT / "padcheck/ops/resize/kernels.py")
+    ground += [ROOT / "padcheck/ops/resize/kernels.py", ROOT / "padcheck/ops/conv/transforms.py"]
     paths = [*ground, *ROOT.glob("padcheck/ops/*/reference.py")]
     modules = [".".join(path.relative_to(ROOT).with_suffix("").parts) for path in paths]
     allowed = {"numpy", *modules}

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from padcheck.core.chain import steps_alone, with_step_varied
 from padcheck.core.diagnosis import UNKNOWN, Diagnosis
 from padcheck.core.outcome import Outcome
-from padcheck.core.probing import Ask
+from padcheck.core.probing import Ask, other_inputs
 from padcheck.core.reading import Reading
 from padcheck.core.trial import Trial
 from padcheck.core.verdict import MISMATCHES
 from padcheck.engine.diagnosis.evidence import fitting
 from padcheck.engine.diagnosis.inquiry import diagnose
+from padcheck.engine.diagnosis.readings import readings
 
 
 def trials_alone(trial: Trial, ask: Ask) -> Iterator[Trial]:
@@ -37,7 +38,11 @@ def diagnose_chain(trial: Trial, ask: Ask) -> Diagnosis:
         elif is_unjudged(alone):
             unjudged.append(number)
     if first is None:
-        return Diagnosis((UNKNOWN,), _none_wrong_alone(trial.outcome, unjudged))
+        sentence = _none_wrong_alone(trial.outcome, unjudged)
+        if together := _only_reading(trial, ask):
+            sentence += f": {together.sentence}"
+            return Diagnosis(together.causes, sentence, layer=together.layer, is_whole=False)
+        return Diagnosis((UNKNOWN,), sentence)
     found, (number, *others) = diagnose(first, ask), wrong
     sentence = f"step {number} ({first.case.op}) is wrong alone: {found.sentence}"
     varied = with_step_varied(steps, number - 1, found.layer) if found.layer else None
@@ -52,6 +57,17 @@ def diagnose_chain(trial: Trial, ask: Ask) -> Diagnosis:
     return Diagnosis(
         found.causes, sentence, found.alternatives, layer, number, found.layer, is_whole
     )
+
+
+def _only_reading(trial: Trial, ask: Ask) -> Reading | None:
+    """The one change to one step that gives the chain's output, on other inputs too."""
+    if trial.outcome.values is None:
+        return None
+    found = fitting(trial, readings(trial.case)).shown
+    for data in other_inputs(trial.data) if found else ():
+        outcome = ask(trial.case, data)
+        found = [reading for reading in found if reading.reproduces(trial.case, data, outcome)]
+    return found[0] if len(found) == 1 else None
 
 
 def _none_wrong_alone(outcome: Outcome, unjudged: Sequence[int]) -> str:

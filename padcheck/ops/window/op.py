@@ -16,7 +16,13 @@ from padcheck.core.shrinking import Bulk, fewer, less_padding, lower_on_an_axis,
 from padcheck.core.space import Part
 from padcheck.ops.window.arithmetic import window_arithmetic
 from padcheck.ops.window.case import Windowed
-from padcheck.ops.window.refusals import batch_refused, layout_refused, longer, row_refused
+from padcheck.ops.window.refusals import (
+    batch_refused,
+    layout_refused,
+    longer,
+    row_refused,
+    unequal_strides_refused,
+)
 from padcheck.ops.window.space import (
     Choices,
     Switches,
@@ -36,6 +42,7 @@ class WindowOp(Op[W]):
     def refusals(self, case: W) -> Iterator[Refusal]:
         yield from layout_refused(case)
         yield from self.geometry_refusals(case)
+        yield from unequal_strides_refused(case)
         yield from batch_refused(case)
         yield from row_refused(case)
         yield from three_axes_refused(case, filter=2, stride=2)

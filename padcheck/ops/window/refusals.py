@@ -116,6 +116,17 @@ def layout_refused(case: Windowed) -> Iterator[Refusal]:
     yield Refusal("layout-refused", sentence, [{}, longer(case)], [moved])
 
 
+def unequal_strides_refused(case: Windowed) -> Iterator[Refusal]:
+    if len(set(case.stride)) == 1:
+        return
+    longest = max(case.stride)
+    size = [max(case.filter) + 4 * longest] * case.rank
+    plain: Changes = {**plain_geometry(case), "size_in": size, "dilation": 1}
+    sentence = f"strides of {list(case.stride)} are refused, and {longest} on every axis works"
+    refused = [plain, plain | {"stride": case.stride[::-1]}]
+    yield Refusal("unequal-strides-refused", sentence, refused, [plain | {"stride": longest}])
+
+
 def batch_refused(case: Windowed) -> Iterator[Refusal]:
     if (images := case.x_shape[0]) > 1:
         sentence = f"a batch of {images} is refused, and the same call works on one image"

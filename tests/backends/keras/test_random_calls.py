@@ -21,10 +21,16 @@ pytestmark = pytest.mark.heavy
 READ = {name: function for name, function in READER.functions.items() if function.op}
 METHODS = ["nearest", "bilinear", "bicubic", "lanczos3", "lanczos5"]
 CAUSES = {
-    "keras-torch": {"cubic-kernel"},
-    "keras-tensorflow": {"cubic-table", "size-refused", "layout-refused", "dilation-refused"},
+    "keras-torch": {"cubic-kernel", "first-row-repeated"},
+    "keras-tensorflow": {
+        "cubic-table",
+        "size-refused",
+        "layout-refused",
+        "dilation-refused",
+        "unequal-strides-refused",
+    },
 }
-"""Each is the host's own doing. TensorFlow's last two come only with oneDNN off."""
+"""Each is the host's own doing. TensorFlow's last four come only with oneDNN off."""
 
 
 @pytest.fixture(scope="module", params=["keras-torch", "keras-tensorflow"])
@@ -51,6 +57,10 @@ class Draw(Random):
         most = 2 if self.short in ("depthwise_conv", "separable_conv") else 3
         self.rank = ranks[0] if ranks else 2 if is_image else self.randint(1, most)
         self.size, self.channels = self.each(3, 8), self.choice([1, 2, 4])
+        if "separable" in name.lower():
+            # With one channel its first step alone is a plain convolution, so a refusal by the
+            # depthwise kernel would have no cause.
+            self.channels = max(self.channels, 2)
         self.maybe("data_format", self.choice(["channels_first", "channels_last"]))
         self.first = self.given.get("data_format") == "channels_first"
         shape = [self.channels, *self.size] if self.first else [*self.size, self.channels]
@@ -208,9 +218,9 @@ def test_random_calls_mean_what_they_do_in_keras(keras):
     assert causes.keys() - {None, "unsupported"} <= CAUSES[keras.backend.name]
 
 
-def test_an_adaptive_max_pool_to_one_cell_fails_on_tensorflow(keras):
+def test_an_adaptive_max_pool_to_one_cell_fails_with_onednn(keras):
     result = live_result(pasted("layers.AdaptiveMaxPooling1D(1)", [1, 4, 2]), keras)
-    assert result.verdict == ("error" if keras.backend.name == "keras-tensorflow" else "ok")
+    assert result.verdict == ("error" if keras.backend.facts.get("onednn") else "ok")
 
 
 def asked(keras, expression):

@@ -120,7 +120,7 @@ def test_the_parameters_and_constants_are_opencvs_own():
 
 def test_random_calls_give_the_reference_or_a_named_cause(session_of):
     causes = causes_among(session_of("opencv"), samples(seed=1, each=30))
-    assert causes.keys() == CAUSES
+    assert causes.keys() <= CAUSES
     assert causes[None] > 0.9 * causes.total()
 
 

@@ -36,7 +36,7 @@ CAUSES = {
     "padding-refused",
     "wide-padding-refused",
 }
-WITHOUT_ONEDNN = {"dilation-refused", "groups-refused", "same-unclamped"}
+WITHOUT_ONEDNN = {"dilation-refused", "groups-refused", "same-unclamped", "unequal-strides-refused"}
 
 
 class Source(str):

@@ -28,7 +28,7 @@ def values(case):
         (f"op: AvgPool2d, {IMAGE}, filter: 3, stride: 2, pad: 1, count_pad: false", [3.5, 5, 9.5, 11]),
         (f"op: AvgPool2d, {IMAGE}, filter: 2", [3.5, 5.5, 11.5, 13.5]),
         (f"op: AvgPool2d, {IMAGE}, kernel_size: 3, stride: 2, padding: same", [6, 5, 8, 6]),
-        (f"op: AvgPool2D, {IMAGE}", [3.5, 5.5, 11.5, 13.5]),
+        (f"op: AvgPool2D, {IMAGE}, pool_size: 2", [3.5, 5.5, 11.5, 13.5]),
         (f"op: AvgPool2D, {IMAGE}, pool_size: 3, strides: 2, padding: same", [6, 7.5, 12, 13.5]),
         (f"op: AveragePool, {ROW}, kernel_shape: 2", [15, 25, 35]),
         (f"op: interpolate, {ROW}, scale_factor: 1.75, mode: nearest", [10, 10, 20, 20, 30, 30, 40]),
