@@ -32,6 +32,10 @@ from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.window.case import Windowed
 
 _THROUGH_OPS = "Keras's layers forbid stride with dilation, so this is keras.ops, which doesn't."
+_SIZED_FOR_COTANGENT = (
+    'With a stride longer than the filter, "valid" gives more cells than the cotangent has, so '
+    "this gradient is sent with an output_padding of 0."
+)
 
 
 def _padding(case: Windowed) -> str:
@@ -49,11 +53,19 @@ def _window(case: Convolution, padding: str) -> dict[str, object]:
     }
 
 
+def _outgrows_cotangent(case: ConvTransposeCase) -> bool:
+    """A cotangent fixes the output's size, which the word alone may lengthen."""
+    return bool(case.grad) and any(axis.stride > axis.span for axis in case.axes)
+
+
+def _is_plain_valid(case: ConvTransposeCase) -> bool:
+    return case.pad == "valid" and not (case.size or any(case.output_padding))
+
+
 def _output_padding(case: ConvTransposeCase) -> tuple[int, ...] | None:
     """None where the padding's word alone gives the size."""
     if not case.is_same:
-        # A cotangent fixes the output's size, which the word alone may lengthen.
-        is_word = case.pad == "valid" and not (case.size or case.grad or any(case.output_padding))
+        is_word = _is_plain_valid(case) and not _outgrows_cotangent(case)
         return None if is_word else case.added_cells
     require(not any(case.output_padding), "it has no size to set beside output_padding")
     if all(axis.size == axis.windows * axis.stride for axis in case.axes):
@@ -155,7 +167,10 @@ class Keras(KerasSteps, PythonBackend):
             require_output_padding_allowed(cells, case.stride)
             window["output_padding"] = cells
         name, place = f"Conv{case.rank}DTranspose", form_of(case).filter_first
-        return _conv_layer(name, case, data, place, filters=case.out_channels, **window)
+        call = _conv_layer(name, case, data, place, filters=case.out_channels, **window)
+        if cells and _is_plain_valid(case):
+            call.remark = _SIZED_FOR_COTANGENT
+        return call
 
     def _pool(self, name: str, case: Pooling, data: Tensors) -> Call:
         require(not case.rounds_up, "its pools have no ceil mode")
@@ -172,7 +187,7 @@ class Keras(KerasSteps, PythonBackend):
         return self._pool("AveragePooling", case, data)
 
     def require_adaptive_pools(self) -> None:
-        require(self.facts["adaptive"], "this release has no adaptive pools")
+        require(self.facts.get("adaptive", True), "this release has no adaptive pools")
 
     def _adaptive(self, name: str, case: AdaptivePooling, data: Tensors) -> Call:
         self.require_adaptive_pools()
