@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from padcheck.backends.call import Form, python_float, require_allowed
+from padcheck.backends.call import Form, python_float, require, require_allowed, require_covered
 from padcheck.ops.pad.case import PadCase
 
 
@@ -19,6 +19,14 @@ def fill_value(case: PadCase, number: Callable[[float], str] = python_float) -> 
 def listed_pairs(case: PadCase) -> list[list[int]]:
     """For every axis of the case's layout, N and C included."""
     return Form(case.channels_last).whole([list(pair) for pair in case.pad], [0, 0])
+
+
+def require_only_adds(case: PadCase, name: str) -> None:
+    """A slice can say any crop, so a framework isn't said to lack one."""
+    if case.negative_pad:
+        reason = f"{name} only adds cells"
+        require_covered(not case.only_crops, f"{reason}, and padcheck sends no slice for a crop")
+        require(False, reason)
 
 
 def require_mirror_fits(case: PadCase) -> None:

@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from math import floor
 from typing import TypeVar
 
-from padcheck.backends.call import require
+from padcheck.backends.call import require, require_covered
 from padcheck.core.diagnosis import Claim
 from padcheck.ops.resize.case import ResizeCase
 
@@ -41,8 +41,11 @@ def size_or_scale(case: ResizeCase) -> tuple[list[int] | None, list[float] | Non
         return [axis.outputs for axis in case.axes], None
     rounds_down = all(floor(axis.size * axis.scale) == axis.outputs for axis in case.axes)
     require(rounds_down, "it rounds a scaled size down, and this case rounds it up")
-    require(case.scale, "it has no way to keep the aspect ratio")
-    return None, list(case.scale or ())
+    if case.scale:
+        return None, list(case.scale)
+    survives = all(floor(axis.size * float(axis.scale)) == axis.outputs for axis in case.axes)
+    require_covered(survives, "the scale that keeps the aspect loses a cell as a float")
+    return None, [float(axis.scale) for axis in case.axes]
 
 
 def fixed_resize_rules(doc: str) -> list[Claim]:

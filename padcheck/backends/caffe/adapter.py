@@ -181,7 +181,9 @@ class Caffe(PythonBackend):
         return launch._replace(setup={**launch.setup, "forks": True})
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
-        require(not case.pads_by_copying, "its convolution pads only with zeros")
+        require(
+            not (case.pads_by_copying and case.is_padded), "its convolution pads only with zeros"
+        )
         return _convolution("Convolution", case, data, _even_padding(case))
 
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:

@@ -8,6 +8,7 @@ from math import prod
 
 from padcheck.backends.call import Call, Form, Rearrange, arguments, python_float, require
 from padcheck.backends.calls.arrays import outputs_first
+from padcheck.backends.global_pools import GlobalPools, Reduction
 from padcheck.backends.jax.port_steps import JaxSteps
 from padcheck.backends.jax.resizing import resize_call
 from padcheck.backends.notation import Notation
@@ -91,13 +92,13 @@ def _reduce_window(case: Pooling, operand: str, start: str, combine: str) -> str
 
 
 def is_sized_by_word(case: ConvTransposeCase) -> bool:
-    """A cotangent fixes the output's size, which "VALID" passes if a stride outruns the filter."""
-    outgrows_cotangent = case.grad and any(axis.stride > axis.span for axis in case.axes)
-    is_valid = case.pad == "valid" and not any(case.output_padding) and not outgrows_cotangent
+    """A size or cotangent fixes the output, which "VALID" passes if stride outruns the filter."""
+    outgrows = (case.size or case.grad) and any(axis.stride > axis.span for axis in case.axes)
+    is_valid = case.pad == "valid" and not any(case.added_cells) and not outgrows
     return case.is_same or is_valid
 
 
-class Jax(JaxSteps, PythonBackend):
+class Jax(JaxSteps, GlobalPools, PythonBackend):
     title = framework = "JAX"
     modules = ("jax", "jaxlib")
     distributions = ("jax",)
@@ -135,12 +136,16 @@ class Jax(JaxSteps, PythonBackend):
         return [f"jax[cpu]=={version}"]  # Old releases bring jaxlib only with the extra.
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
-        require(not case.pads_by_copying, "its convolutions pad only with zeros")
+        require(
+            not (case.pads_by_copying and case.is_padded), "its convolutions pad only with zeros"
+        )
         padding = f'"{case.pad.upper()}"' if isinstance(case.pad, str) else list(case.pad)
         return _conv("conv_general_dilated", case, data, "w", case.stride, padding)
 
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
-        require(not case.explicit_size, "conv_transpose takes no output size")
+        if case.is_same:
+            usual = all(axis.size == axis.windows * axis.stride for axis in case.axes)
+            require(usual and not any(case.output_padding), "with SAME, it takes no output size")
         require(case.pad != "same_lower", "conv_transpose has no SAME_LOWER padding")
         if case.groups > 1:
             return _grouped_transpose(case, data)
@@ -154,7 +159,8 @@ class Jax(JaxSteps, PythonBackend):
         else:
             padding = _around_dilated_input(case)
         call = _conv("conv_transpose", case, data, "w", case.stride, padding, place=None, **options)
-        if case.pad == "valid" and not any(case.output_padding) and not is_sized_by_word(case):
+        is_plain_valid = case.pad == "valid" and not (case.size or any(case.output_padding))
+        if is_plain_valid and not is_sized_by_word(case):
             return replace(call, remark=_VALID_AS_NUMBERS)
         return call
 
@@ -171,12 +177,16 @@ class Jax(JaxSteps, PythonBackend):
             code += f"cells = {cells}\ny = total / cells"
         return Call.of(code, data, Form(case.channels_last))
 
+    def reduced(self, name: Reduction, axes: tuple[int, ...]) -> str:
+        return f"y = jnp.{name}(x, axis={axes}, keepdims=True)"
+
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
         return resize_call(case, data, self.facts)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
         if case.negative_pad:
-            require(case.mode == "constant", "jnp.pad only adds cells, and lax.pad has no modes")
+            fills = case.only_crops or case.mode == "constant"
+            require(fills, "jnp.pad only adds cells, and lax.pad has no modes")
             config = [(before, after, 0) for before, after in listed_pairs(case)]
             code = f"y = lax.pad({arguments('x', python_float(case.value), config)})"
             return Call.of(code, data, Form(case.channels_last))

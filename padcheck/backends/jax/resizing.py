@@ -26,7 +26,6 @@ def resize_call(case: ResizeCase, data: Tensors, facts: Mapping[str, Any]) -> Ca
         shape = tuple(form.shape([*case.x_shape[:2], *size_for_api_without_scale(case)]))
         call = arguments("x", shape, f'"{method}"', **options)
         return Call.of(f"y = jax.image.resize({call})", data, form)
-    require(is_exact or not case.keeps_aspect, "it has no way to keep the aspect ratio")
     warps = [_warp(axis._replace(coordinates=rule)) for axis in case.axes]  # type: ignore[arg-type]
     scales, translations = (f"jnp.array({list(each)})" for each in zip(*warps, strict=True))
     first = 1 if case.channels_last else 2

@@ -64,12 +64,14 @@ def _per_axis(field: str, values: Sequence[int], case: Case) -> dict[str, object
 
 def _window(case: Windowed) -> dict[str, object]:
     require(case.pad != "same_lower", "it has no same_lower padding")
-    require(
-        case.is_same or not case.is_padded, "its convolutions and pools pad only as SAME or VALID"
-    )
+    require(case.is_same or not case.is_padded, "this op pads only as SAME or VALID")
     window = {"padding": f"fb.Padding.{'SAME' if case.is_same else 'VALID'}"}
     dilations = _per_axis("dilation{}Factor", case.dilation, case) if case.is_dilated else {}
     return window | _per_axis("stride{}", case.stride, case) | dilations
+
+
+def _require_without_reduce_window(condition: object, reason: str) -> None:
+    require_covered(condition, f"{reason}, and padcheck doesn't send STABLEHLO_REDUCE_WINDOW")
 
 
 def _optional_bias(case: Convolution) -> list[str]:
@@ -105,7 +107,9 @@ class LiteRt(LiteRtSteps, PythonBackend):
     )
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
-        require(not case.pads_by_copying, "its convolutions pad only with zeros")
+        require(
+            not (case.pads_by_copying and case.is_padded), "its convolutions pad only with zeros"
+        )
         form, window, operands = _form(case), _window(case), ["x", "w", "b"]
         if case.rank == 3:
             require(case.groups == 1, "CONV_3D has no groups")
@@ -134,9 +138,11 @@ class LiteRt(LiteRtSteps, PythonBackend):
         return Call.of(code, data, form, lambda w: form.place(w.swapaxes(0, 1)))
 
     def _pool(self, op: str, case: Pooling, data: Tensors) -> Call:
-        require(case.rank < 3, "its pools take only images")
-        require(not case.is_dilated, "its pools have no dilation")
         require(not case.rounds_up, "its pools have no ceil mode")
+        limit = require if op == "L2_POOL_2D" else _require_without_reduce_window
+        limit(case.rank < 3, f"{op} takes only images")
+        limit(not case.is_dilated, f"{op} has no dilation")
+        limit(case.is_same or not case.is_padded, f"{op} pads only as SAME or VALID")
         form = _form(case)
         height, width = form.spatial(case.filter, 1)
         code = _run(op, "Pool2D", ["x"], **_window(case), filterHeight=height, filterWidth=width)
@@ -146,9 +152,11 @@ class LiteRt(LiteRtSteps, PythonBackend):
         return self._pool("MAX_POOL_2D", case, data)
 
     def avg_pool(self, case: AvgPoolCase, data: Tensors) -> Call:
-        require(not case.divisor, "AVERAGE_POOL_2D takes no divisor")
-        require(not (case.count_pad and case.is_padded), "AVERAGE_POOL_2D never counts padding")
-        return self._pool("AVERAGE_POOL_2D", case, data)
+        call = self._pool("AVERAGE_POOL_2D", case, data)
+        _require_without_reduce_window(not case.divisor, "AVERAGE_POOL_2D takes no divisor")
+        counts = case.count_pad and case.is_padded
+        _require_without_reduce_window(not counts, "AVERAGE_POOL_2D never counts padding")
+        return call
 
     def lp_pool(self, case: LpPoolCase, data: Tensors) -> Call:
         require(case.p == 2, "its only norm pool is L2_POOL_2D")

@@ -10,10 +10,11 @@ from typing import Any
 
 from padcheck.backends.backend import Listing
 from padcheck.backends.call import Call, Form, arguments, require, require_allowed
+from padcheck.backends.global_pools import GlobalPools, Reduction
 from padcheck.backends.mlx.port_steps import MlxSteps
 from padcheck.backends.mlx.weights import placed_weights, require_groups_allowed
 from padcheck.backends.notation import Notation
-from padcheck.backends.padding import fill_value, quoted_mode
+from padcheck.backends.padding import fill_value, quoted_mode, require_only_adds
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.python.functions import function
 from padcheck.backends.resizing import (
@@ -97,7 +98,7 @@ def _evaluated(call: Call) -> Call:
     return replace(call, code=f"{call.code}\nmx.eval(y)")
 
 
-class Mlx(MlxSteps, PythonBackend):
+class Mlx(MlxSteps, GlobalPools, PythonBackend):
     title = framework = "MLX"
     modules = distributions = ("mlx",)
     imports = "import mlx.core as mx\nimport mlx.nn"
@@ -129,7 +130,9 @@ class Mlx(MlxSteps, PythonBackend):
         return {"device": self.facts.get("device")}
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
-        require(not case.pads_by_copying, "its convolutions pad only with zeros")
+        require(
+            not (case.pads_by_copying and case.is_padded), "its convolutions pad only with zeros"
+        )
         before, after = _ends(case)
         conv = partial(_conv, case=case, data=data)
         stride, dilation = _per_axis(case.stride), _dilation(case)
@@ -141,7 +144,6 @@ class Mlx(MlxSteps, PythonBackend):
         )
 
     def conv_transpose(self, case: ConvTransposeCase, data: Tensors) -> Call:
-        require(not case.explicit_size, "its transposed convolutions take no output size")
         before, _ = _ends(case)
         conv = partial(_conv, case=case, data=data)
         # Its padding crops both ends alike, and its output_padding gives cells back at the end.
@@ -176,6 +178,9 @@ class Mlx(MlxSteps, PythonBackend):
         require(case.count_pad or not case.is_padded, "its average always counts padding")
         return call
 
+    def reduced(self, name: Reduction, axes: tuple[int, ...]) -> str:
+        return f"y = mx.{name}(x, axis={axes}, keepdims=True)"
+
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
         mode, rule = method_named(case, _METHODS), coordinate_rule(case)
         # Only align_corners is an argument. Which of the others it follows depends on the scale.
@@ -192,7 +197,7 @@ class Mlx(MlxSteps, PythonBackend):
         return Call.of(f"y = mlx.nn.Upsample({call})(x)", data, _FORM)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
-        require(not case.negative_pad, "pad only adds cells")
+        require_only_adds(case, "pad")
         require(case.mode != "wrap", "pad has no wrap mode")
         form = Form(case.channels_last)
         mode, value = quoted_mode(case, case.mode), fill_value(case)

@@ -220,6 +220,9 @@ class OnnxBackend(OnnxSteps, PythonBackend):
         return graph(node("LpPool", "x", **self._pool_window(case), p=int(case.p)), data)
 
     def pool_unpool(self, case: PoolUnpoolCase, data: Tensors) -> Call:
+        if case.pass_size:
+            reason = "padcheck doesn't let output_shape stand in for dilations or auto_pad"
+            require_covered(not (case.is_dilated or case.is_same), reason)
         require(not case.is_dilated, "MaxUnpool has no dilations")
         require(not case.is_same, "MaxUnpool has no auto_pad")
         self.since(9, "MaxUnpool", True)

@@ -3,25 +3,39 @@
 from __future__ import annotations
 
 import platform
+from dataclasses import replace
 from textwrap import indent
 from typing import Any
 
-from padcheck.backends.call import Call, Form, arguments, python_float, require, require_covered
-from padcheck.backends.notation import Notation
-from padcheck.backends.padding import fill_value, listed_pairs, quoted_mode, require_mirror_fits
-from padcheck.backends.python.backend import PythonBackend
-from padcheck.backends.resizing import (
-    coordinate_rule,
-    fixed_resize_rules,
-    method_named,
-    size_for_api_without_scale,
+from padcheck.backends.call import (
+    Call,
+    Form,
+    Unsupported,
+    arguments,
+    python_float,
+    require,
+    require_covered,
 )
+from padcheck.backends.global_pools import GlobalPools, Reduction
+from padcheck.backends.notation import Notation
+from padcheck.backends.padding import (
+    fill_value,
+    listed_pairs,
+    quoted_mode,
+    require_mirror_fits,
+    require_only_adds,
+)
+from padcheck.backends.python.backend import PythonBackend
+from padcheck.backends.resizing import fixed_resize_rules, method_named
 from padcheck.backends.tensorflow.limits import (
     require_dilated_pool_allowed,
     require_groups_allowed,
     require_pool_padding_fits,
 )
 from padcheck.backends.tensorflow.port_steps import TensorFlowSteps
+from padcheck.backends.tensorflow.resizing import LEGACY_METHODS as LEGACY_METHODS
+from padcheck.backends.tensorflow.resizing import METHODS as METHODS
+from padcheck.backends.tensorflow.resizing import crop_call, resize_call
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
@@ -42,14 +56,10 @@ PADDING_CLAIMS = (
     Claim("divisor-counts-padding", "bug", "Pools leave padding out.", PADDING_NOTES),
 )
 """They hold for every framework whose documentation defers to these notes."""
+_THROUGH_CONV2D = (
+    "depthwise_conv2d's docs forbid stride with dilation, so this is conv2d, whose docs don't."
+)
 IMAGE = Form(channels_last=True)
-LEGACY_METHODS = {"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic", "area": "area"}
-METHODS = LEGACY_METHODS | {
-    "lanczos3": "lanczos3",
-    "lanczos5": "lanczos5",
-    "gaussian": "gaussian",
-    "mitchell": "mitchellcubic",
-}
 
 
 def _has_numbers(case: Windowed) -> bool:
@@ -66,7 +76,7 @@ def _padding(case: Windowed, form: Form) -> str:
     require(case.pad != "same_lower", "it has no same_lower padding")
     if not _has_numbers(case):
         return '"SAME"' if case.is_same else '"VALID"'
-    require(case.rank < 3, "its 3-D ops take padding only as SAME or VALID")
+    require(case.rank < 3, "this 3-D op takes padding only as SAME or VALID")
     return str(form.whole([list(pair) for pair in case.pairs], [0, 0]))
 
 
@@ -82,7 +92,7 @@ def _with_bias(line: str, case: Case, data: Tensors, form: Form) -> str:
     )
 
 
-class TensorFlow(TensorFlowSteps, PythonBackend):
+class TensorFlow(TensorFlowSteps, GlobalPools, PythonBackend):
     title = framework = "TensorFlow"
     modules = ("tensorflow",)
     # tensorflow-cpu has wheels for x86-64 only.
@@ -92,6 +102,7 @@ class TensorFlow(TensorFlowSteps, PythonBackend):
     imports = "import tensorflow as tf"
     version = "tf.__version__"
     forks_safely = True
+    has_scale_and_translate = True
     tensor = "tf.constant({})"
     asks = {
         "onednn": "__import__('importlib')"
@@ -156,10 +167,13 @@ class TensorFlow(TensorFlowSteps, PythonBackend):
             mirrors = case.pad_mode in ("reflect", "symmetric") and case.rank < 3
             require(mirrors, f"no convolution of this rank pads in {case.pad_mode} mode")
             require_covered(False, "only the raw op FusedPadConv2D mirrors a convolution's padding")
-        # depthwise_conv2d's docs forbid stride with dilation, and conv2d's don't.
-        if case.is_depthwise and case.rank == 2 and not (case.is_strided and case.is_dilated):
+        is_depthwise_image = case.is_depthwise and case.rank == 2
+        if is_depthwise_image and not (case.is_strided and case.is_dilated):
             return self._depthwise(case, data)
-        require_groups_allowed(case)
+        require_covered(
+            case.rank < 3 or (case.groups == 1 and not _has_numbers(case)),
+            "in 3-D only tf.conv takes groups or padding numbers, and padcheck sends conv3d",
+        )
         # conv1d takes padding only as a word.
         form = _form(case, as_image=_has_numbers(case))
         rank = case.rank + form.lift
@@ -172,7 +186,8 @@ class TensorFlow(TensorFlowSteps, PythonBackend):
             dilations=form.whole(case.dilation, 1) if case.is_dilated else None,
         )
         code = _with_bias(f"y = tf.nn.conv{rank}d({call})", case, data, form)
-        return Call.of(code, data, form, form.filter_first)
+        remark = _THROUGH_CONV2D if is_depthwise_image else ""
+        return replace(Call.of(code, data, form, form.filter_first), remark=remark)
 
     def _depthwise(self, case: ConvCase, data: Tensors) -> Call:
         form = _form(case)
@@ -254,38 +269,26 @@ class TensorFlow(TensorFlowSteps, PythonBackend):
         )
         return Call.of(f"y = tf.image.crop_and_resize({call})", data, IMAGE)
 
+    def reduced(self, name: Reduction, axes: tuple[int, ...]) -> str:
+        return f"y = tf.reduce_{name}(x, axis={axes}, keepdims=True)"
+
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
         require(case.rank < 3, "it resizes only images")
         require_covered(case.method != "box", "only the raw op ScaleAndTranslate has a box filter")
-        method, rule = method_named(case, METHODS), coordinate_rule(case)
+        method = method_named(case, METHODS)
         self.require_kernel(case)
-        form = Form(True, 2 - case.rank)
-        preserves = case.keep_aspect == "not_larger" and case.rank == 2
-        size = case.size if preserves else size_for_api_without_scale(case)
-        resized = arguments("x", form.spatial(size or (), 1))
-        if rule == "half_pixel":
-            call = arguments(
-                resized,
-                method=f'"{method}"',
-                preserve_aspect_ratio=preserves or None,
-                antialias=(case.antialias and method not in ("nearest", "area")) or None,
-            )
-            return Call.of(f"y = tf.image.resize({call})", data, form)
-        require(rule in ("asymmetric", "align_corners"), f"it has no {rule} coordinates")
-        require(case.method in LEGACY_METHODS, f"{method} has only half-pixel coordinates")
-        require(not case.filters, "it antialiases only with half-pixel coordinates")
-        corners = rule == "align_corners"
-        if preserves:
-            call = arguments(
-                resized, method=f'"{method}"', align_corners=corners, preserve_aspect_ratio=True
-            )
-            return Call.of(f"y = tf.compat.v1.image.resize({call})", data, form)
-        name = "nearest_neighbor" if method == "nearest" else method
-        call = arguments(resized, align_corners=corners)
-        return Call.of(f"y = tf.compat.v1.image.resize_{name}({call})", data, form)
+        try:
+            return resize_call(method, case, data)
+        except Unsupported as limit:
+            raw_op_can = self.has_scale_and_translate and case.method not in ("nearest", "area")
+            reason = f"padcheck doesn't send the raw op ScaleAndTranslate, and in tf.image {limit}"
+            require_covered(not raw_op_can, reason)
+            raise
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
-        require(not case.negative_pad, "tf.pad only adds cells")
+        if case.negative_pad and case.rank == 2 and _form(case).channels_last:
+            return crop_call(case, data)
+        require_only_adds(case, "tf.pad")
         require(case.mode not in ("edge", "wrap"), f"tf.pad has no {case.mode} mode")
         require_mirror_fits(case)
         mode = quoted_mode(case, case.mode.upper())

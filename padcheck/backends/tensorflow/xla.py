@@ -20,6 +20,7 @@ _COMPILE = "tf.function(jit_compile=True, autograph=False)"
 class TensorFlowXla(TensorFlow):
     slow = True
     fuses = 50
+    has_scale_and_translate = False
 
     def require_kernel(self, case: Case) -> None:
         require(not isinstance(case, CropAndResizeCase), "XLA has no kernel for CropAndResize")

@@ -6,8 +6,14 @@ import json
 from dataclasses import replace
 
 from padcheck.backends.call import Call, Form, javascript_float, require
+from padcheck.backends.global_pools import GlobalPools, Reduction
 from padcheck.backends.notation import Notation
-from padcheck.backends.padding import fill_value, listed_pairs, require_mirror_fits
+from padcheck.backends.padding import (
+    fill_value,
+    listed_pairs,
+    require_mirror_fits,
+    require_only_adds,
+)
 from padcheck.backends.resizing import (
     coordinate_rule,
     fixed_resize_rules,
@@ -91,7 +97,14 @@ def _row_pool(kind: str, case: Pooling, data: Tensors) -> Call:
     return Call.of(_statement(f"{_call(name, window)}.apply(x)", data), data, _IMAGE)
 
 
-class Tfjs(TfjsSteps, TfjsRuntime):
+def _cropping(case: PadCase, data: Tensors) -> Call:
+    form = Form(case.channels_last or "C" not in case.layout)
+    cropping = f"cropping: {[list(pair) for pair in case.layer().removed]}"
+    options = cropping if form.channels_last else f"{cropping}, dataFormat: 'channelsFirst'"
+    return Call.of(_statement(f"tf.layers.cropping2D({{{options}}}).apply(x)", data), data, form)
+
+
+class Tfjs(TfjsSteps, GlobalPools, TfjsRuntime):
     notation = Notation(
         statement="const {} = {};",
         transposed="tf.transpose({}, {})",
@@ -207,6 +220,9 @@ class Tfjs(TfjsSteps, TfjsRuntime):
         call = _call("image.cropAndResize", "x", *given, javascript_float(case.extrapolation))
         return Call.of(_statement(call, data), data, _IMAGE)
 
+    def reduced(self, name: Reduction, axes: tuple[int, ...]) -> str:
+        return f"const y = tf.{name}(x, {list(axes)}, true);"
+
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
         rule, form = coordinate_rule(case), _form(case)
         require(case.rank < 3, "it resizes only images")
@@ -221,7 +237,9 @@ class Tfjs(TfjsSteps, TfjsRuntime):
         return replace(Call.of(_statement(call, data), data, form), remark=remark)
 
     def pad(self, case: PadCase, data: Tensors) -> Call:
-        require(not case.negative_pad, "its padding only adds cells")
+        if case.negative_pad and case.only_crops and case.rank == 2:
+            return _cropping(case, data)
+        require_only_adds(case, "tf.pad")
         require(case.mode not in ("edge", "wrap"), f"it has no {case.mode} padding")
         require_mirror_fits(case)
         if case.mode == "constant":

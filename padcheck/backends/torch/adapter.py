@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from padcheck.backends.call import Call, Form, arguments, require, require_allowed
+from padcheck.backends.call import Call, Form, arguments, require, require_allowed, require_covered
 from padcheck.backends.notation import Notation
 from padcheck.backends.padding import fill_value, quoted_mode
 from padcheck.backends.programs import spelled_as_image
@@ -156,10 +156,11 @@ class Torch(TorchSteps, PythonBackend):
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         require(case.pad != "same_lower", "it has no same_lower padding")
-        require(case.pad_mode != "symmetric", "padding_mode has no symmetric")
+        is_symmetric = case.pad_mode == "symmetric"
+        require(not (is_symmetric and case.is_padded), "padding_mode has no symmetric")
         padding = f'"{case.pad}"' if isinstance(case.pad, str) else _even_padding(case)
         require_conv_allowed(case)
-        if not case.pads_by_copying:
+        if is_symmetric or not case.pads_by_copying:
             return _conv("conv", case, data, padding=padding)
         mode = f'"{_PAD_MODES[case.pad_mode]}"'
         return _conv_layer("Conv", case, data, padding=padding, padding_mode=mode)
@@ -206,7 +207,9 @@ class Torch(TorchSteps, PythonBackend):
         return Call.of(f"y = F.lp_pool{case.rank}d({call})", data)
 
     def pool_unpool(self, case: PoolUnpoolCase, data: Tensors) -> Call:
-        require(not case.is_dilated, "max_unpool has no dilation")
+        if case.is_dilated:
+            require(case.pass_size, "max_unpool has no dilation")
+            require_covered(False, "padcheck doesn't let output_size stand in for a dilation")
         size = case.x_shape[2:] if case.pass_size else None
         unpool = arguments("pooled", "indices", _window(case), output_size=size)
         pool = f"pooled, indices = {_pool('max_pool', case, return_indices=True)}"
@@ -219,8 +222,8 @@ class Torch(TorchSteps, PythonBackend):
 
     def resize(self, case: ResizeCase, data: Tensors) -> Call:
         mode, rule = method_named(case, _METHODS), coordinate_rule(case)
-        # A row is antialiased as an image, so that is asked for only where it does something.
-        antialias = case.filters or (case.antialias and case.rank == 2 and mode != "nearest")
+        # A volume can't be antialiased, so there it is asked for only where it does something.
+        antialias = case.filters or (case.antialias and case.rank < 3 and mode != "nearest")
         antialias = (antialias and mode != "area") or mode == "lanczos"
         images_only = antialias or mode == "bicubic"
         require_allowed(

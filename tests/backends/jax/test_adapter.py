@@ -82,11 +82,10 @@ def test_a_release_without_cubic_pytorch_gets_cubic():
     ("op", "keys", "reason"),
     [
         ("conv", {"filter": 2, "pad": 1, "pad_mode": "reflect"}, "only with zeros"),
-        ("conv_transpose", {**WINDOW, "size": [11, 13]}, "no output size"),
+        ("conv_transpose", {**WINDOW, "pad": "same", "size": [9, 11]}, "no output size"),
         ("conv_transpose", {**WINDOW, "groups": 2, "pad": "same"}, "takes no SAME"),
         ("resize", {"size": 2, "method": "lanczos4"}, "no lanczos4"),
         ("resize", {"scale": 1.5, "method": "nearest"}, "whole cells"),
-        ("resize", {"size": 2, "keep_aspect": "not_larger", **LINEAR}, "aspect"),
         ("resize", {"scale": 3, "coordinates": "asymmetric", **LINEAR}, "gives 0 past"),
         ("resize", {"size": 1, "coordinates": "align_corners", **LINEAR}, "one cell"),
         (

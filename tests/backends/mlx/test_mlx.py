@@ -85,7 +85,6 @@ def test_grouped_weights_are_placed_and_restored(mlx, op, layout, shape, grad):
         ("resize", {"size": 2, "method": "lanczos3"}, "no lanczos3"),
         ("resize", {"scale": 1.2, "method": "linear", "round_size": True}, "rounds it up"),
         ("conv", {"filter": 2, "pad": 1, "pad_mode": "reflect"}, "only with zeros"),
-        ("conv_transpose", {**WINDOW, "size": 9}, "no output size"),
         ("pad", {"pad": 1, "mode": "wrap"}, "no wrap"),
         ("pad", {"pad": -1}, "only adds"),
     ],
@@ -108,11 +107,10 @@ def test_a_size_is_sent_as_its_plain_ratio_or_not_at_all():
         spelled(case("resize", [49], size=1, method="linear"))
 
 
-def test_an_aspect_is_kept_only_where_it_gives_whole_cells(mlx):
+def test_an_aspect_is_sent_as_the_scale_that_keeps_it(mlx):
     keys = {"size": [2, 9], "keep_aspect": "not_larger", "method": "linear"}
     assert live_result(case("resize", [4, 6], **keys), mlx).verdict == "ok"
-    with pytest.raises(Unsupported, match="aspect"):
-        spelled(case("resize", [5, 6], **keys))
+    assert "scale_factor=(0.4, 0.4)" in spelled(case("resize", [5, 6], **keys))
 
 
 def test_a_chain_is_one_lazy_graph(mlx):

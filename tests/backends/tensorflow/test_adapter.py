@@ -34,6 +34,13 @@ def test_a_dilated_conv3d_is_sent_as_conv3d(session_of):
     assert result.cause == (None if session.backend.facts["onednn"] else "dilation-refused")
 
 
+def test_it_says_when_a_depthwise_convolution_is_sent_as_conv2d(session_of):
+    made = case("conv", [5, 5, 2], layout="HWC", filter=2, stride=2, groups=2)
+    backend = session_of("tensorflow").backend
+    plain, both = (backend.spell(c, c.tensors()) for c in (made, made.changed(dilation=2)))
+    assert (plain.remark, "this is conv2d" in both.remark) == ("", True)
+
+
 FILTERED = {"size": [3, 9], "antialias": True, "exclude_outside": True}
 SIZED = {"filter": 3, "stride": 2}
 
