@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from padcheck.backends.calls.given import Given, Site
 from padcheck.backends.calls.reader import Function, Reader, Speller
 from padcheck.backends.calls.signature import signature_of
-from padcheck.backends.calls.syntax import CallProblem, Invocation, Name, parse_call
+from padcheck.backends.calls.syntax import CallProblem, Invocation, Name, is_tensor_name, parse_call
 from padcheck.core.case import Case, Keys
 from padcheck.core.fields import plain
 from padcheck.core.text import quoted
@@ -22,6 +22,8 @@ __all__ = ["CallProblem", "Owner", "Read", "Site", "owners_of", "read_call", "sp
 _FOLDERS = ("torch", "keras", "tensorflow", "tfjs", "jax", "onnx", "mlx", "opencv", "pillow")
 """Each has a `calls` module with a READER. Where two take one call, the first does."""
 _PREFIXES = "torch., nn., F., tf., keras., layers., jax., lax., jnp., onnx., tfjs., mlx., mx., cv2."
+_NO_MODULES = ("", "img.", "im.", "image.")
+"""The prefixes with which a call may be a method of any framework's tensor."""
 
 
 class Read(NamedTuple):
@@ -54,6 +56,15 @@ class Owner(NamedTuple):
     def parameters(self) -> tuple[str, ...]:
         return signature_of(self.function.parameters).names
 
+    def might_take(self, invocation: Invocation) -> bool:
+        """A layer and a function often share a name, and only the function starts with a tensor."""
+        signature, keywords = signature_of(self.function.parameters), invocation.keywords.keys()
+        if not self.function.op or not keywords <= set(signature.names):
+            return False
+        if invocation.positional:
+            return is_tensor_name(invocation.positional[0]) != self.function.is_layer
+        return set(signature.names) <= keywords | signature.defaults.keys()
+
     def read_keys(self, arguments: Mapping[str, Any], site: Site) -> Read:
         """For an op that is given by this name, with its arguments as keys."""
         by_last_part = {name.rpartition(".")[2]: name for name in self.reader.constants}
@@ -80,6 +91,8 @@ class Owner(NamedTuple):
         written = signature.bind(*invocation[1:3]) if self.function.op else {}
         given = Given(signature, self.reader.with_constants(written), invocation, site, loose)
         given.bare_words = bare
+        if not loose and "true" not in self.reader.constants:
+            given.flag_words = "True or False"
         keys, spell = self.function.read(given)
         given.refuse_the_unread()
         keys = {key: value for key, value in keys.items() if value is not None}
@@ -97,9 +110,12 @@ class Owner(NamedTuple):
 
 def _check_applied(function: Function, applied: Invocation) -> None:
     if not function.is_layer:
-        raise CallProblem("is a function, not a layer; remove the second pair of brackets")
+        extra = (
+            f"{applied.callee} from around it" if applied.callee else "the second pair of brackets"
+        )
+        raise CallProblem(f"is a function, not a layer; remove {extra}")
     first = next(iter([*applied.positional, *applied.keywords.values()]), None)
-    if not isinstance(first, Name) or not first.is_plain:
+    if not is_tensor_name(first):
         raise CallProblem("a layer takes a tensor; write a plain name there, as in (x)")
     if len(applied.positional) + len(applied.keywords) > 1 and not function.takes_more:
         raise CallProblem("padcheck gives this layer only its input; write (x)")
@@ -124,47 +140,89 @@ def owners_of(name: str, exactly: bool = True) -> list[Owner]:
 
 def read_call(text: str, site: Site) -> Read:
     """Raises CallProblem."""
-    invocation = parse_call(text)
-    owner = _owner_of(invocation)
+    written = parse_call(text)
+    owner, invocation = _owner_of(written)
     try:
         return owner.read_call(invocation, site)
     except CallProblem as problem:
-        raise CallProblem(f"{owner.framework}'s {invocation.callee}: {problem}") from None
+        raise CallProblem(f"{owner.framework}'s {written.callee}: {problem}") from None
 
 
-def _owner_of(invocation: Invocation) -> Owner:
+def _owner_of(invocation: Invocation) -> tuple[Owner, Invocation]:
+    """A method's call comes back as its function's."""
     callee = invocation.callee
     if "." not in callee:
-        return _only_owner(callee)
-    named = [Owner(reader, name) for reader in readers() if (name := reader.own_name(callee))]
-    for owner in named:
-        if owner.name in owner.reader.functions and owner.reader.claims(invocation):
-            return owner
+        return _only_owner(invocation), invocation
+    for reader in readers():
+        if (name := reader.own_name(callee)) in reader.functions and reader.claims(invocation):
+            return Owner(reader, name), invocation
+    prefix = max((reader.prefix_of(callee) for reader in readers()), key=len)
+    named = [reader for reader in readers() if prefix in reader.prefixes]
+    for reader in named or readers():
+        for start, remedy in reader.unread.items():
+            if reader.own_name(callee).startswith(start):
+                raise CallProblem(f"padcheck doesn't read {quoted(callee)}; {remedy}")
+    # self.maxPool(x) is a model's own layer, and no tensor's method.
+    if prefix in _NO_MODULES and callee.rpartition(".")[0] not in ("self", "this"):
+        for reader in readers():
+            if function := reader.as_method(invocation):
+                return Owner(reader, function.callee), function
+    raise _unknown(invocation, named)
+
+
+def _unknown(invocation: Invocation, named: list[Reader]) -> CallProblem:
+    """`named` are the frameworks that its prefix may mean."""
+    callee = invocation.callee
     if not named:
-        remedy = f"start it with one of: {_PREFIXES}, Image. or img."
-        raise CallProblem(f"{quoted(callee)} names no framework that padcheck reads; {remedy}")
-    frameworks = " or ".join(owner.framework for owner in named)
-    alike = [name for owner in named for name in owner.reader.functions if _alike(name, callee)]
-    remedy = f"did you mean {alike[0]}?" if alike else "docs/calls.md lists those that it does"
-    raise CallProblem(
+        remedy = f"start it with one of: {_PREFIXES}, Image., or img. for a Pillow image"
+        return CallProblem(f"{quoted(callee)} names no framework that padcheck reads; {remedy}")
+    frameworks = " or ".join(reader.framework for reader in named)
+    remedy = _offer(_meant(invocation, named), "docs/calls.md lists those that it does")
+    return CallProblem(
         f"{quoted(callee)} isn't a call of {frameworks} that padcheck reads; {remedy}"
     )
 
 
-def _alike(name: str, callee: str) -> bool:
-    """Only letter case and the module may differ, since a near name is often another op."""
-    return plain(name.rpartition(".")[2]) == plain(callee.rpartition(".")[2])
+def _meant(invocation: Invocation, named: list[Reader]) -> list[Owner]:
+    """Only one slip is allowed for, since a near name is often another op.
+
+    Either a module was left out before the name, or the name's case and underscores are off.
+    """
+    module, _, last = invocation.callee.rpartition(".")
+    deeper, beside = [], []
+    for owner in [Owner(reader, name) for reader in named for name in reader.functions]:
+        own = owner.name.rpartition(".")[2]
+        if plain(own) != plain(last) or not owner.might_take(invocation):
+            continue
+        modules = [each.removesuffix(own) for each in owner.reader.spellings(owner.name)]
+        if own == last and any(each.startswith(f"{module}.") for each in modules):
+            deeper.append(owner)
+        elif f"{module}." in modules and (len(named) == 1 or _style(own) == _style(last)):
+            beside.append(owner)
+    depth = min((owner.name.count(".") for owner in deeper), default=0)
+    return [owner for owner in deeper if owner.name.count(".") == depth] or beside
 
 
-def _only_owner(name: str) -> Owner:
+def _style(name: str) -> tuple[bool, bool]:
+    """Under a prefix that two frameworks share, this tells their names apart."""
+    return "_" in name, name[0].isupper()
+
+
+def _offer(owners: list[Owner], otherwise: str) -> str:
+    names = [f"{owner.framework}'s {owner.name}" for owner in owners[:3]]
+    return f"did you mean {' or '.join(names)}?" if names else otherwise
+
+
+def _only_owner(invocation: Invocation) -> Owner:
+    name = invocation.callee
     owners = owners_of(name)
     if len({owner.framework for owner in owners}) == 1:
         return owners[0]
     if owners:
         choices = ", ".join({owner.framework: owner.name for owner in reversed(owners)}.values())
         raise CallProblem(f"several frameworks have {name}; write one of: {choices}")
-    alike = [owner.name for owner in owners_of(name, exactly=False)]
-    remedy = f"did you mean {' or '.join(alike[:3])}?" if alike else "give one layer or function"
+    alike = [owner for owner in owners_of(name, exactly=False) if owner.might_take(invocation)]
+    remedy = _offer(alike, "give one layer or function")
     raise CallProblem(f"{quoted(name)} isn't a call that padcheck reads; {remedy}")
 
 

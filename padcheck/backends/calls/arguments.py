@@ -44,6 +44,8 @@ class Arguments:
         """
         self.bare_words = False
         """Whether a word may go without quotes, as print(model) shows some."""
+        self.flag_words = "true or false"
+        """As the call's language writes them."""
         self._read: set[str] = set()
 
     def __getitem__(self, name: str) -> Any:
@@ -73,7 +75,7 @@ class Arguments:
 
     def flag(self, name: str) -> bool:
         if not isinstance(value := self[name], bool):
-            raise self.wrong(name, "true or false")
+            raise self.wrong(name, self.flag_words)
         return value
 
     def number(self, name: str) -> float:

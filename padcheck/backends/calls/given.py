@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from padcheck.backends.calls.arguments import Arguments, Constant
 from padcheck.backends.calls.signature import Signature
-from padcheck.backends.calls.syntax import CallProblem, Invocation, Name
+from padcheck.backends.calls.syntax import CallProblem, Invocation, is_tensor_name
 from padcheck.core.case import Keys
 from padcheck.core.layout import axes_left_out, channels_first_shape, spatial_axes
 from padcheck.core.text import counted
@@ -37,7 +37,7 @@ class Given(Arguments):
         self.has_bias = False
         """Whether the call adds one. It is 0 unless the case gives `bias`."""
         self.sized_from_beside = False
-        self.warnings: list[str] = []
+        self.warnings = list(invocation.warnings)
         self.settles_ties = ""
 
     @property
@@ -119,11 +119,11 @@ class Given(Arguments):
         return self.takes(*fitting)
 
     def tensor(self, name: str, source: str) -> None:
-        """The argument must be a plain name, for which the code has `source`."""
+        """The argument must be a name, for which the code has `source`."""
         if self.loose and name not in self.written:
             return
         value = self[name]
-        if not isinstance(value, Name) or not value.is_plain:
+        if not is_tensor_name(value):
             remedy = "write a plain name there, and give any values as keys of the case"
             raise CallProblem(f"is a tensor; {remedy}", name)
         self.written[name] = Constant(source, value)

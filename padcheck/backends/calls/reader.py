@@ -19,7 +19,7 @@ Speller = Callable[[Any, Any, Tensors], Call]
 
 UNPOOL_WARNING = (
     "An unpool needs indices, so the case is the max pool with the same window and then the "
-    "unpool; shape is the pool's input."
+    "unpool; shape is the pool's input, and so the size that the reference gives back."
 )
 _NUMBERS = {
     f"{module}.{name}": value
@@ -53,8 +53,17 @@ class Function(NamedTuple):
 def refused(reason: str) -> Function:
     """For a call that is none of padcheck's ops, whatever its arguments."""
 
+    return _refusal(f"padcheck can't express it: {reason}")
+
+
+def unread(remedy: str) -> Function:
+    """For a call that has no reader, though a case might say what it does."""
+    return _refusal(f"padcheck doesn't read it; {remedy}")._replace(owns_name=False)
+
+
+def _refusal(message: str) -> Function:
     def read(given: Given) -> Meaning:
-        raise CallProblem(f"padcheck can't express it: {reason}")
+        raise CallProblem(message)
 
     return Function("", "", read)
 
@@ -74,11 +83,23 @@ class Reader:
     """Rewrites a call, even as another function's. `bare` says that it had no prefix."""
     claims: Callable[[Invocation], bool] = lambda invocation: True
     """Where two frameworks share a name: whether a call by that name may be this one's."""
+    as_method: Callable[[Invocation], Invocation | None] = lambda invocation: None
+    """For `anything.method(...)`: the call in the table that it is, if it can be no other's."""
+    unread: Mapping[str, str] = field(default_factory=dict)
+    """What to do instead of the calls whose names start so, in a worker's code."""
 
-    def own_name(self, name: str) -> str | None:
-        """None if the name doesn't start as this framework's do."""
-        prefix = max(filter(name.startswith, self.prefixes), key=len, default=None)
-        return None if prefix is None else self.prefixes[prefix] + name.removeprefix(prefix)
+    def prefix_of(self, name: str) -> str:
+        """Empty if the name doesn't start as this framework's do."""
+        return max(filter(name.startswith, self.prefixes), key=len, default="")
+
+    def own_name(self, name: str) -> str:
+        prefix = self.prefix_of(name)
+        return self.prefixes.get(prefix, "") + name.removeprefix(prefix)
+
+    def spellings(self, own: str) -> list[str]:
+        """Each way that people write one of the table's names."""
+        fitting = [pair for pair in self.prefixes.items() if own.startswith(pair[1])]
+        return [written + own.removeprefix(prefix) for written, prefix in fitting]
 
     def with_constants(self, value: Any) -> Any:
         if isinstance(value, dict):
@@ -87,7 +108,7 @@ class Reader:
             return type(value)(map(self.with_constants, value))
         if not isinstance(value, Name):
             return value
-        name = self.own_name(value.text) or value.text
+        name = self.own_name(value.text)
         if name in self.constants:
             constant = Constant(name, self.constants[name])
         elif name in _NUMBERS:

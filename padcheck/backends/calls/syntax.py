@@ -22,7 +22,7 @@ _AS_PAGES_WRITE = str.maketrans(
 )
 _LEAD_IN = re.compile(
     r"""(>>>\s*)?
-    (\([\w.]+\):\s*                       # A module's name, as print(model) shows it.
+    (\([\w.-]+\):\s*(\d+\ x\ )?           # A module's name, as print(model) shows it.
     |((const|let|var)\s+)?[\w.]+(\s*,\s*\w+)*\s*=\s*
     |(const|let|var)\s*\{[\w\s,:]*\}\s*=\s*
     |return\s+)?""",
@@ -30,6 +30,13 @@ _LEAD_IN = re.compile(
 )
 _ENDING = re.compile(r"(?<=\))\s*[;,]?\s*((#|//).*)?$")
 _JAVASCRIPT_PIECE = re.compile(r"""  '[^']*' | "[^"]*" | /\*.{,200}?\*/ | \w+ | \s+ | .  """, re.X)
+
+_ONNX_TEXT = re.compile(r"(\w+)\s*<[^<>]*>\s*\([^()]*\)")
+_SEQUENTIAL = re.compile(r"(\w+\.)*Sequential\b")
+_USE_STEPS = "give each layer to check as a call of its own, in a case's steps"
+_IMAGE_MAKER = re.compile(r"(PIL\.)?Image\.(open|fromarray)")
+_TENSOR_MAKER = re.compile(r"(tf1?|tensorflow)\.(constant|convert_to_tensor)")
+_NODE_MAKER = re.compile(r"((onnx\.)?helper\.)?make_node")
 
 
 class CallProblem(Exception):
@@ -54,12 +61,20 @@ class Name:
         return f"-{self.text}" if self.negated else self.text
 
 
+def is_tensor_name(value: object) -> bool:
+    return isinstance(value, Name) and not value.negated
+
+
 class Invocation(NamedTuple):
     callee: str
     positional: tuple[Any, ...]
     keywords: Mapping[str, Any]
     applied: Invocation | None = None
-    """What a layer is then called with, as in `Layer(...)(x)`."""
+    """What a layer is then called with, as in `Layer(...)(x)`. Its callee is any model round it."""
+    node_inputs: Any = None
+    """For ONNX's make_node, which names a node's inputs and doesn't give their values."""
+    warnings: tuple[str, ...] = ()
+    """From a reader that rewrote it."""
 
 
 def parse_call(text: str) -> Invocation:
@@ -82,7 +97,24 @@ def parse_call(text: str) -> Invocation:
     layer = node.func.value if isinstance(node.func, ast.Attribute) and is_apply else node.func
     if isinstance(layer, ast.Call):
         return _invocation(layer, source)._replace(applied=_arguments("", node, source))
-    return _invocation(node, source)
+    made = _invocation(node, source)
+    return _as_its_op(made) if _NODE_MAKER.fullmatch(made.callee) else made
+
+
+def _as_its_op(made: Invocation) -> Invocation:
+    """make_node('MaxPool', inputs, outputs, ...) is onnx.MaxPool(...)."""
+    own = ("op_type", "inputs", "outputs", "name", "doc_string", "domain")
+    attributes = dict(zip(own, made.positional, strict=False)) | dict(made.keywords)
+    op_type, inputs, outputs, _, _, domain = (attributes.pop(name, None) for name in own)
+    is_named = isinstance(op_type, str) and op_type.isidentifier()
+    if not is_named or not isinstance(inputs, list | tuple) or len(made.positional) > len(own):
+        example = "make_node('MaxPool', ['x'], ['y'], kernel_shape=[2, 2])"
+        raise CallProblem(f"write the op and its inputs out, as in {example}")
+    if domain not in (None, "", "ai.onnx"):
+        raise CallProblem("padcheck reads only ONNX's own ops; remove it", "domain")
+    if isinstance(outputs, list | tuple) and any(outputs[1:]):
+        raise CallProblem("padcheck checks only the first; remove the others", "outputs")
+    return Invocation(f"onnx.{op_type}", (), attributes, node_inputs=inputs)
 
 
 def _as_python_writes(source: str) -> str:
@@ -106,13 +138,62 @@ def _as_python_writes(source: str) -> str:
 
 
 def _not_a_call(source: str) -> CallProblem:
-    return CallProblem(f"{quoted(source)} isn't one call; write it as in nn.MaxPool2d(3, 2)")
+    remedy = "write it as in nn.MaxPool2d(3, 2)"
+    if _SEQUENTIAL.match(source):
+        remedy = _USE_STEPS
+    elif onnx_text := _ONNX_TEXT.fullmatch(source):
+        remedy = f"write onnx.{onnx_text[1]}(...), with its attributes and constant inputs by name"
+    return CallProblem(f"{quoted(source)} isn't one call; {remedy}")
 
 
 def _invocation(node: ast.Call, source: str) -> Invocation:
-    if (callee := _dotted(node.func)) is None:
+    if callee := _dotted(node.func):
+        if layer := _layer_held(callee, node):
+            return _invocation(layer, source)._replace(applied=Invocation(callee, (Name("x"),), {}))
+        return _arguments(callee, node, source)
+    if not (isinstance(node.func, ast.Attribute) and isinstance(node.func.value, ast.Call)):
         raise _not_a_call(source)
-    return _arguments(callee, node, source)
+    if _is_new_image(node.func.value):
+        return _arguments(f"img.{node.func.attr}", node, source)
+    reason = f"{quoted(node.func.attr)} is called on another call's result"
+    raise CallProblem(f"{reason}; give only the call to check, or several in a case's steps")
+
+
+def _layer_held(callee: str, node: ast.Call) -> ast.Call | None:
+    """The layer in model.add(LAYER), or in a Sequential of one."""
+    held = [*node.args, *[each.value for each in node.keywords if each.arg != "name"]]
+    is_sequential = _SEQUENTIAL.fullmatch(callee)
+    if is_sequential and len(held) == 1 and isinstance(held[0], ast.List):
+        held = held[0].elts
+    if len(held) == 1 and isinstance(held[0], ast.Call):
+        return held[0] if is_sequential or callee.endswith(".add") else None
+    if is_sequential:
+        raise CallProblem(f"padcheck reads a Sequential only of one layer; {_USE_STEPS}")
+    return None
+
+
+def _is_new_image(node: ast.Call) -> bool:
+    """Whether it only makes the Pillow image for which the case's input stands."""
+    made: ast.expr = node
+    if isinstance(node.func, ast.Attribute) and node.func.attr == "convert":
+        # Other modes change how it is resized: always by nearest, or weighted by alpha.
+        modes = [each.value if isinstance(each, ast.Constant) else None for each in node.args]
+        made = node.func.value if modes in (["RGB"], ["L"], ["F"]) else node
+    return bool(_IMAGE_MAKER.fullmatch(_callee_of(made)))
+
+
+def _callee_of(node: ast.expr) -> str:
+    return (_dotted(node.func) or "") if isinstance(node, ast.Call) else ""
+
+
+def _is_literal_tensor(node: ast.Call) -> bool:
+    """tf.constant([...]), which is what TensorFlow makes of the list anyway."""
+    types = [f"{each.arg}={_dotted(each.value)}" for each in node.keywords]
+    return (
+        bool(_TENSOR_MAKER.fullmatch(_callee_of(node)))
+        and [type(each) for each in node.args] in ([ast.List], [ast.Tuple])
+        and types in ([], ["dtype=tf.int32"], ["dtype=tf.float32"])
+    )
 
 
 def _arguments(callee: str, node: ast.Call, source: str) -> Invocation:
@@ -140,6 +221,8 @@ def _value(node: ast.expr, argument: str, source: str) -> Any:
         return node.value
     if name := _dotted(node):
         return Name(name)
+    if isinstance(node, ast.Call) and _is_literal_tensor(node):
+        return _value(node.args[0], argument, source)
     if isinstance(node, ast.List | ast.Tuple):
         entries = [_value(entry, argument, source) for entry in node.elts]
         return entries if isinstance(node, ast.List) else tuple(entries)

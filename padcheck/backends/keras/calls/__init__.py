@@ -5,12 +5,13 @@ from __future__ import annotations
 from padcheck.backends.calls.reader import Reader
 from padcheck.backends.keras.calls import convolutions, pads, pools, resizes
 
+_HOMES = ("", "tf.", "tensorflow.", "tf1.", "tf.compat.v1.", "tensorflow.compat.v1.")
+
 READER = Reader(
     framework="Keras",
     prefixes={
-        "keras.": "keras.",
-        "tf.keras.": "keras.",
-        "tensorflow.keras.": "keras.",
+        **{f"{home}keras.": "keras." for home in _HOMES},
+        "K.": "keras.backend.",
         "layers.": "keras.layers.",
         "ops.": "keras.ops.",
     },
@@ -19,5 +20,8 @@ READER = Reader(
         "keras.activations.linear": "linear",
         "tf.float32": "float32",
         "np.float32": "float32",
+    },
+    unread={
+        "keras.backend.": "the backend's ops are deprecated, so give one in keras.ops, or a layer"
     },
 )

@@ -8,7 +8,7 @@ from functools import partial
 from padcheck.backends.call import Call, Form, require_allowed
 from padcheck.backends.calls.arguments import inexpressible
 from padcheck.backends.calls.given import Given
-from padcheck.backends.calls.reader import Function, Meaning, Speller, refused
+from padcheck.backends.calls.reader import Function, Meaning, Speller, refused, unread
 from padcheck.backends.calls.source import call_of, source_of
 from padcheck.backends.calls.syntax import CallProblem
 from padcheck.backends.keras.adapter import least_same_size, with_weights
@@ -217,3 +217,6 @@ _OPS = {
 }
 FUNCTIONS = {name: each for rank in RANKS for name, each in _layers_of_rank(rank).items()}
 FUNCTIONS |= {own: each for name in _OPS for own, each in nn_function(name, _OPS[name]).items()}
+FUNCTIONS |= dict.fromkeys(
+    ["keras.ops.correlate", "keras.ops.numpy.correlate"], unread("keras.ops.conv has its windows")
+)

@@ -115,6 +115,7 @@ def _layer_function(name: str) -> Function:
 
 
 _PAD = Function("pad", "x, pad_width, mode='constant', constant_values=None", _function)
+_SEQUENCES = refused("it takes lists of different lengths, not a tensor")
 FUNCTIONS = {
     **{f"keras.layers.{name}": _layer_function(name) for name in _LAYERS},
     **layers(refused("it crops at random while training"), "RandomCrop"),
@@ -122,5 +123,6 @@ FUNCTIONS = {
     "keras.ops.numpy.pad": _PAD,
     "keras.ops.image.pad_images": _images_function("padding", 1),
     "keras.ops.image.crop_images": _images_function("cropping", -1),
-    "keras.utils.pad_sequences": refused("it takes lists of different lengths, not a tensor"),
+    "keras.utils.pad_sequences": _SEQUENCES,
+    "keras.preprocessing.sequence.pad_sequences": _SEQUENCES._replace(owns_name=False),
 }

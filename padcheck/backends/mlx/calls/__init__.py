@@ -13,4 +13,5 @@ READER = Reader(
     functions=convolutions.FUNCTIONS | pools.FUNCTIONS | pads.FUNCTIONS | resizes.FUNCTIONS,
     constants={"mx.inf": inf, "mx.nan": nan},
     owns_names=False,
+    unread={"mx.slice": "a crop is op: pad, with numbers below 0"},
 )

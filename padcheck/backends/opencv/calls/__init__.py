@@ -50,11 +50,18 @@ _FUNCTIONS = {
     **dict.fromkeys(["GaussianBlur", "stackBlur", "Sobel", "Scharr", "Laplacian"], _OWN_KERNEL),
     **dict.fromkeys(["warpAffine", "warpPerspective", "warpPolar", "remap"], _ANY_PLACES),
     **dict.fromkeys(["dnn.blobFromImage", "dnn.blobFromImages"], _BLOB),
+    **dict.fromkeys(
+        ["dnn.blobFromImageWithParams", "dnn.blobFromImagesWithParams"],
+        _BLOB._replace(owns_name=False),
+    ),
 }
 
 READER = Reader(
     "OpenCV",
-    prefixes={"cv2.": "cv2.", "cv.": "cv2."},
+    prefixes={
+        **dict.fromkeys(["cv2.", "cv."], "cv2."),
+        **{start: f"cv2.{start}" for start in ("INTER_", "BORDER_", "CV_")},
+    },
     functions={f"cv2.{name}": function for name, function in _FUNCTIONS.items()},
     constants={f"cv2.{name}": number for name, number in NUMBERS.items()},
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from padcheck.backends.calls.reader import Function, Reader, refused
-from padcheck.backends.calls.syntax import Invocation, Name
+from padcheck.backends.calls.syntax import CallProblem, Invocation, Name, is_tensor_name
 from padcheck.backends.pillow.calls import borders, sizes
 from padcheck.backends.pillow.flags import NUMBERS
 
@@ -32,13 +32,25 @@ _FUNCTIONS = {
 
 def _as_a_method(invocation: Invocation, bare: bool) -> Invocation:
     """`Image.Image.resize(img, size)`, and the looser `Image.resize`, are `img.resize(size)`."""
+    positional = invocation.positional
+    starts_with_tensor = any(map(is_tensor_name, positional[:1]))
+    has_size_next = any(isinstance(each, list | tuple) for each in positional[1:2])
+    if invocation.callee == "img.resize" and starts_with_tensor and has_size_next:
+        remedy = "for another framework's, write tf.image.resize or jax.image.resize"
+        raise CallProblem(f"is an image's method, and takes no tensor; {remedy}")
     if not invocation.callee.startswith("Image."):
         return invocation
-    positional = invocation.positional
-    if positional and isinstance(positional[0], Name) and positional[0].is_plain:
-        positional = positional[1:]
     method = invocation.callee.rpartition(".")[2]
-    return invocation._replace(callee=f"img.{method}", positional=positional)
+    return invocation._replace(callee=f"img.{method}", positional=positional[starts_with_tensor:])
+
+
+def _on_any_image(invocation: Invocation) -> Invocation | None:
+    """Arrays have a resize too, so it is Pillow's only with one of Pillow's filters."""
+    method = invocation.callee.rpartition(".")[2]
+    arguments = [*invocation.positional, *invocation.keywords.values()]
+    names = {READER.own_name(each.text) for each in arguments if isinstance(each, Name)}
+    is_pillows = method == "thumbnail" or (method == "resize" and names & READER.constants.keys())
+    return invocation._replace(callee=f"img.{method}") if is_pillows else None
 
 
 READER = Reader(
@@ -60,4 +72,5 @@ READER = Reader(
         for name, number in NUMBERS.items()
     },
     prepare=_as_a_method,
+    as_method=_on_any_image,
 )

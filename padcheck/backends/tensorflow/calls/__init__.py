@@ -23,6 +23,7 @@ _INSTALLED = {
 }
 _IN_TF1 = {f"tf.{name.removeprefix(V1)}": name for name in _INSTALLED if name.startswith(V1)}
 """For each name as TF1 had it, where that function is now."""
+_TF1_PREFIXES = (V1, "tensorflow.compat.v1.", "tf1.")
 
 
 def _fits(name: str, invocation: Invocation) -> bool:
@@ -38,7 +39,10 @@ def _in_its_version(invocation: Invocation, bare: bool) -> Invocation:
     is_former = name not in _INSTALLED or (
         _fits(former, invocation) and not _fits(name, invocation)
     )
-    return invocation._replace(callee=former) if is_former else invocation
+    if not is_former:
+        return invocation
+    warning = f"TensorFlow 2 doesn't take this call as it stands, so it is read as TF1's, {former}."
+    return invocation._replace(callee=former, warnings=(warning,))
 
 
 def _is_python(invocation: Invocation) -> bool:
@@ -56,14 +60,16 @@ def _is_python(invocation: Invocation) -> bool:
 READER = Reader(
     framework="TensorFlow",
     prefixes={
-        "tf.": "tf.",
-        "tensorflow.": "tf.",
-        "tf.compat.v2.": "tf.",
-        "tensorflow.compat.v2.": "tf.",
+        **dict.fromkeys(["tf.", "tensorflow.", "tf.compat.v2.", "tensorflow.compat.v2."], "tf."),
+        **dict.fromkeys(_TF1_PREFIXES, V1),
+        **{f"{prefix}raw_ops.": "tf.raw_ops." for prefix in ("tf.", *_TF1_PREFIXES)},
+        "tf.nn.": "tf.nn.",  # Unlike tf., it can't be TF.js's.
+        "ResizeMethod.": "tf.image.ResizeMethod.",
         "tnp.": "tf.experimental.numpy.",
     },
     functions=unowned({old: _INSTALLED[new] for old, new in _IN_TF1.items()}) | _INSTALLED,
     constants=resizes.CONSTANTS | {name: name for name in ("tf.int32", "tf.int64")},
     prepare=_in_its_version,
     claims=_is_python,
+    unread=others.UNREAD,
 )

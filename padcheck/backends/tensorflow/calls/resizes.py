@@ -11,7 +11,7 @@ import numpy as np
 
 from padcheck.backends.calls.arguments import inexpressible, is_number
 from padcheck.backends.calls.given import Given
-from padcheck.backends.calls.reader import Function, Meaning, refused
+from padcheck.backends.calls.reader import Function, Meaning, unread
 from padcheck.backends.calls.syntax import CallProblem
 from padcheck.backends.tensorflow.adapter import LEGACY_METHODS, METHODS
 from padcheck.backends.tensorflow.calls.common import (
@@ -200,7 +200,7 @@ _RAW = {
     "CropAndResize": Function(
         "crop_and_resize", f"image, boxes, box_ind, crop_size, {_SAMPLED}", _crop_and_resize
     ),
-    "ScaleAndTranslate": refused("it takes a scale and a shift that are apart from the size"),
+    "ScaleAndTranslate": unread("give keras.ops.image.scale_and_translate, or tf.image.resize"),
 }
 FUNCTIONS = {
     "tf.image.resize": Function(

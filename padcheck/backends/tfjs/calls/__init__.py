@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from padcheck.backends.calls.reader import Reader
 from padcheck.backends.calls.signature import signature_of
-from padcheck.backends.calls.syntax import Invocation
+from padcheck.backends.calls.syntax import Invocation, Name
 from padcheck.backends.tfjs.calls import (
     convolutions,
     image_layers,
@@ -21,6 +21,22 @@ _FUNCTIONS = {
     for name, function in module.FUNCTIONS.items()
 }
 
+_METHODS = {
+    name.rpartition(".")[2]: name
+    for name in (
+        *("tf.maxPool", "tf.avgPool", "tf.mirrorPad"),
+        *("tf.conv2dTranspose", "tf.depthwiseConv2d", "tf.separableConv2d"),
+        *("tf.image.resizeBilinear", "tf.image.resizeNearestNeighbor"),
+    )
+}
+"""A tensor's methods whose names only TF.js has. Each passes its arguments to the function."""
+
+
+def _as_function(invocation: Invocation) -> Invocation | None:
+    name = _METHODS.get(invocation.callee.rpartition(".")[2])
+    positional = (Name("x"), *invocation.positional)
+    return invocation._replace(callee=name, positional=positional) if name else None
+
 
 def _prepare(invocation: Invocation, bare: bool) -> Invocation:
     function = _FUNCTIONS[invocation.callee]
@@ -35,4 +51,6 @@ READER = Reader(
     functions=_FUNCTIONS,
     constants=CONSTANTS,
     prepare=_prepare,
+    as_method=_as_function,
+    unread={"tf.slice": "give tf.layers.cropping2D, or op: pad below 0"},
 )

@@ -9,6 +9,7 @@ from padcheck.backends.calls.syntax import Invocation, Name
 from padcheck.backends.torch.calls import convolutions, others, pads, pools, resizes
 
 _FIXED_MODES = {"UpsamplingNearest2d": "nearest", "UpsamplingBilinear2d": "bilinear"}
+_MODULES = ("", "conv.", "pooling.", "padding.", "upsampling.", "fold.", "pixelshuffle.")
 
 
 def _as_constructed(invocation: Invocation, bare: bool) -> Invocation:
@@ -34,9 +35,11 @@ READER = Reader(
     prefixes={
         "torch.nn.functional.": "F.",
         "nn.functional.": "F.",
+        "functional.": "F.",
         "F.": "F.",
         "nn.": "torch.nn.",
         "torch.": "torch.",
+        **{f"{top}nn.modules.{each}": "torch.nn." for top in ("", "torch.") for each in _MODULES},
     },
     functions={
         name: function
@@ -50,4 +53,5 @@ READER = Reader(
         "torch.float": "float32",
     },
     prepare=_as_constructed,
+    unread=others.UNREAD,
 )

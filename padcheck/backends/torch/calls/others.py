@@ -1,4 +1,4 @@
-"""PyTorch's calls that look like padcheck's ops, and aren't."""
+"""PyTorch's calls that look like padcheck's ops, and aren't, or aren't read."""
 
 from __future__ import annotations
 
@@ -32,4 +32,22 @@ _NAMES_BY_REASON = {
 
 FUNCTIONS = {
     name: refused(reason) for reason, names in _NAMES_BY_REASON.items() for name in names.split()
+}
+_TORCHVISION = "torchvision. transforms. TF. F.resize F.center_crop F.crop"
+UNREAD = {
+    **dict.fromkeys(
+        _TORCHVISION.split(),
+        "if it is torchvision's, give the call that it makes: F.interpolate or F.pad for a tensor, "
+        "and img.resize, img.crop or ImageOps.expand for a Pillow image",
+    ),
+    **dict.fromkeys(
+        ["torch.ops.aten.", "aten.", "torch._C."],
+        "give the function in F that leads to it, whose arguments and defaults may differ",
+    ),
+    "torch.nn.grad.": "give the forward call, with grad: input or grad: weights beside it",
+    **dict.fromkeys(
+        ["torch.ao.nn.quantized.", "torch.nn.quantized."],
+        "it takes a quantised tensor, and padcheck's are float32, so give the layer in torch.nn",
+    ),
+    "torch.nn.utils.rnn.pad_sequence": "it pads a list of sequences; for one tensor, give F.pad",
 }

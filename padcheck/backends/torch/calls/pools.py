@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from math import isfinite
 
 from padcheck.backends.call import Call, arguments
 from padcheck.backends.calls.arguments import inexpressible, is_whole
@@ -70,11 +71,18 @@ def _avg_pool(rank: int, given: Given) -> Meaning:
 
 
 def _lp_pool(rank: int, given: Given) -> Meaning:
-    keys = _window(given, rank) | {"op": "lp_pool", "p": given.number("norm_type")}
+    keys, power = _window(given, rank), given.number("norm_type")
     if rank == 1 and not given.loose:
         given.count("kernel_size")
     _require_every_axis(given, "kernel_size")
-    return Meaning(keys, as_pasted(given))
+    if keys["p"] == 1 and not (given.loose or keys["ceil"]):
+        keys |= {"op": "avg_pool", "divisor": 1, "p": None}  # Its docs call this sum pooling.
+    elif isfinite(power) and power % 2 and not given.loose:
+        given.warnings.append(
+            "PyTorch's docs sum each cell's power with its sign, and padcheck's lp_pool sums the "
+            "magnitudes' powers, so the case equals the call only where no cell is negative."
+        )
+    return Meaning(keys | {"op": "lp_pool", "p": power}, as_pasted(given))
 
 
 def _adaptive(op: str, rank: int, given: Given) -> Meaning:
