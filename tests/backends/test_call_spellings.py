@@ -130,7 +130,7 @@ def test_only_a_call_of_the_same_kind_and_framework_is_offered(call, offered):
         ("tf.image.resize_bilinear(x, [3, 3])", "TensorFlow 2 doesn't take this call"),
         ("tf.compat.v1.image.resize_bilinear(x, [3, 3])", ""),
         ("tf.image.resize(x, [3, 3])", ""),
-        ("nn.LPPool2d(1, 2)", "only where no cell is negative"),
+        ("nn.LPPool2d(3, 2)", "only where no cell is negative"),
         ("nn.LPPool2d(2, 2)", ""),
     ],
 )

@@ -75,14 +75,15 @@ def _lp_pool(rank: int, given: Given) -> Meaning:
     if rank == 1 and not given.loose:
         given.count("kernel_size")
     _require_every_axis(given, "kernel_size")
-    if keys["p"] == 1 and not (given.loose or keys["ceil"]):
+    keys |= {"op": "lp_pool", "p": power}
+    if power == 1 and not (given.loose or keys["ceil"]):
         keys |= {"op": "avg_pool", "divisor": 1, "p": None}  # Its docs call this sum pooling.
     elif isfinite(power) and power % 2 and not given.loose:
         given.warnings.append(
             "PyTorch's docs sum each cell's power with its sign, and padcheck's lp_pool sums the "
             "magnitudes' powers, so the case equals the call only where no cell is negative."
         )
-    return Meaning(keys | {"op": "lp_pool", "p": power}, as_pasted(given))
+    return Meaning(keys, as_pasted(given))
 
 
 def _adaptive(op: str, rank: int, given: Given) -> Meaning:
