@@ -63,7 +63,7 @@ def test_onnxruntime_shifts_a_stride_4_same_conv(shipped):
 
 @pytest.mark.parametrize(
     ("backend", "ok"),
-    [("torch", 15), ("tensorflow", 17), ("jax", 15), ("onnxruntime", 19), ("tfjs-cpu", 17)],
+    [("torch", 15), ("tensorflow", 18), ("jax", 16), ("onnxruntime", 19), ("tfjs-cpu", 18)],
 )
 def test_everyday_layers_raise_no_alarm(shipped, backend, ok):
     results = [shipped(backend)[name] for name in EVERYDAY]
