@@ -41,6 +41,8 @@ class Case(BaseModel):
     """Frameworks' names for keys."""
     restated_keys: ClassVar[tuple[str, ...]] = ()
     """Frameworks' keys that aren't another name for one of the op's, and that it restates."""
+    not_from_defaults: ClassVar[tuple[str, ...]] = ()
+    """Spellings that the first release knew only for other ops, so a file's default is theirs."""
     rival_keys: ClassVar[tuple[str, ...]] = ()
     """Keys of which a case may give only one."""
     axis_keys: ClassVar[dict[str, object]] = {}

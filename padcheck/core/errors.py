@@ -29,8 +29,10 @@ def suggest(word: str, choices: Iterable[str]) -> str:
 def suggest_for_slip(word: str, choices: Iterable[str], synonyms: Iterable[str] = ()) -> str:
     """For keys and their words, where one that merely looks alike may have another meaning."""
     choices = list(choices)
+    typed = word.lower().replace("_", "")
     for candidate in (*choices, *synonyms):
-        if _is_slip(word.lower().replace("_", ""), candidate.lower().replace("_", "")):
+        # In capitals, as a layout is, each letter has a meaning of its own.
+        if not candidate.isupper() and _is_slip(typed, candidate.lower().replace("_", "")):
             return f"did you mean {candidate}?"
     return f"use one of: {', '.join(choices)}"
 
@@ -42,9 +44,15 @@ def _is_slip(typed: str, meant: str) -> bool:
     wrong, right = (word[start : len(word) - end] for word in (typed, meant))
     if len(meant) < 3 or any(char.isdigit() for char in wrong + right):
         return False
+    if len(wrong) == 2 and wrong == right[::-1]:
+        return True
+    # Words are told apart by a letter before or after: dsize, asymmetric, convt and stride_h.
+    has_suffix = not end and right in ("", "s") and wrong not in ("", "s", meant[-1])
+    if not start or has_suffix:
+        return False
     if len(wrong) == len(right) == 1:
         return len(meant) > 4  # Among short words, that gives another word: grid and grad.
-    return len(wrong + right) == 1 or (len(wrong) == 2 and wrong == right[::-1])
+    return len(wrong + right) == 1
 
 
 def _shared_start(one: str, other: str) -> int:

@@ -26,6 +26,11 @@ Count = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
 Offset = Annotated[int, Field(ge=0, le=LARGEST_NUMBER)]
 FLOAT32_OVERFLOW = 2.0**128 - 2.0**103
 """The smallest number that rounds to a float32 infinity."""
+FLAG_WORDS = {
+    **dict.fromkeys(["true", "yes", "on", "t", "y", "1"], True),
+    **dict.fromkeys(["false", "no", "off", "f", "n", "0"], False),
+}
+"""What a key that is true or false takes, in any letter case."""
 
 
 def plain(word: str) -> str:

@@ -23,10 +23,10 @@ class CallEntry(TranslatedEntry):
     def classes(self) -> list[type[Case] | None]:
         return []
 
-    def takes_default(self, spelling: str) -> bool:
-        return plain(spelling) in _beside_a_call()
-
     def known_keys(self) -> dict[str, str]:
+        return _beside_a_call()
+
+    def default_keys(self) -> dict[str, str]:
         return _beside_a_call()
 
     def _unknown_key(self, spelling: str, op: str) -> str | None:

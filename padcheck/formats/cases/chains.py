@@ -66,7 +66,8 @@ class ChainEntry(Entry):
         return [ChainCase, *[op for step in self._steps for op in step.entry.classes]]
 
     def takes_default(self, spelling: str) -> bool:
-        return any(step.entry.takes_default(spelling) for step in self._steps)
+        in_steps = (step.entry.takes_default(spelling) for step in self._steps)
+        return super().takes_default(spelling) or any(in_steps)
 
     def read(self, default_name: str) -> Case | None:
         self._gather("chain")

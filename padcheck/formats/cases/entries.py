@@ -8,11 +8,18 @@ from typing import Any
 from pydantic import ValidationError
 
 from padcheck.core.case import Case
-from padcheck.core.errors import suggest_for_slip
 from padcheck.core.fields import plain
 from padcheck.core.layout_words import layout_if_sound
 from padcheck.core.messages import explain_error, key_path
-from padcheck.formats.cases.spellings import EVERY_CASE, keys_of, ops_taking, read_op, restate
+from padcheck.formats.cases.spellings import (
+    EVERY_CASE,
+    default_keys_of,
+    keys_of,
+    ops_taking,
+    read_op,
+    remedy_for,
+    restate,
+)
 from padcheck.formats.yaml_tree import Map, Problems
 from padcheck.ops.registry import CASES, OPS
 
@@ -43,8 +50,11 @@ class Entry:
         return [self.op]
 
     def takes_default(self, spelling: str) -> bool:
-        """For a key that none of `classes` has."""
-        return False
+        return plain(spelling) in self.default_keys()
+
+    def is_inherited(self, key: str) -> bool:
+        """Whether one of `keys` came from the defaults."""
+        return self.spelled[key] not in self.written
 
     def report(self, line: int, key: str, message: str) -> None:
         self.problems.add(line, key, message)
@@ -94,6 +104,9 @@ class Entry:
     def known_keys(self) -> dict[str, str]:
         return keys_of(self.op) if self.op else {}
 
+    def default_keys(self) -> dict[str, str]:
+        return default_keys_of(self.op) if self.op else {}
+
     def _unknown_key(self, spelling: str, op: str) -> str | None:
         return unknown_key(spelling, op, self.barred)
 
@@ -111,8 +124,9 @@ class Entry:
                 self.report(line, spelling, f"means the same as {first}; keep one of them")
             else:
                 self._take(key, spelling, self.written)
+        inheritable = self.default_keys()
         for spelling, value in self.defaults.items():
-            key = known.get(plain(spelling))
+            key = inheritable.get(plain(spelling))
             if key and key not in self.keys and not _says_nothing(spelling, value):
                 self._take(key, spelling, self.defaults)
 
@@ -121,11 +135,12 @@ class Entry:
         self.spelled[key] = spelling
 
     def _restated(self) -> dict[str, Any]:
-        layout = layout_if_sound(self.keys.get("layout"), self.keys.get("shape"))
+        shape = self.keys.get("shape")
+        layout = layout_if_sound(self.keys.get("layout"), shape)
         keys = {}
         for key, value in self.keys.items():
             if value is not None:
-                keys[key] = restate(plain(self.spelled[key]), value, layout)
+                keys[key] = restate(plain(self.spelled[key]), value, layout, shape)
             elif key not in _MAY_BE_BLANK:
                 self.complain(key, "has no value; give one, or remove the line")
         if "expect" in keys:
@@ -156,6 +171,12 @@ class Entry:
             self.complain(key, message, *[step for step in path[1:] if step != "[key]"])
         self.ok = False
         return None
+
+
+def if_sound(entry: Entry, name: str = "case") -> Case | None:
+    """For a trial reading, whose problems are its own."""
+    case = entry.read(name)
+    return None if entry.problems.messages() else case
 
 
 _MAY_BE_BLANK = {"description", "source", "tags", "observed", "bias", "grad", "divisor"}
@@ -197,4 +218,4 @@ def unknown_key(spelling: str, op: str, barred: Collection[str] = ()) -> str | N
         for name in cls.spellings
         if keys_of(cls).get(plain(name)) in choices
     ]
-    return f"unknown key; {suggest_for_slip(spelling, choices, synonyms)}"
+    return f"unknown key; {remedy_for(spelling, choices, synonyms)}"

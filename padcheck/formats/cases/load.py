@@ -13,7 +13,7 @@ from padcheck.core.fields import plain
 from padcheck.core.text import quoted
 from padcheck.formats.cases.chains import entry_for
 from padcheck.formats.cases.entries import FILE_KEYS, Entry, unknown_key
-from padcheck.formats.cases.spellings import keys_of, ops_taking
+from padcheck.formats.cases.spellings import default_keys_of, keys_of, ops_taking
 from padcheck.formats.cases.translated import as_written
 from padcheck.formats.yaml_tree import Map, Problems, read_tree
 from padcheck.ops.chain.case import own_keys
@@ -158,11 +158,14 @@ def _check_defaults(defaults: Map, entries: list[Entry], problems: Problems) -> 
             continue
         if problem := unknown_key(key, ""):
             problems.add(line, key, problem)
-        elif entries and all(op and plain(key) not in keys_of(op) for op in ops):
+        elif any(op and plain(key) in keys_of(op) for op in ops) and None not in ops:
+            remedy = "write it in each case that is to have it"
+            problems.add(line, key, f"no case in this file takes it as a default; {remedy}")
+        elif entries and None not in ops:
             problems.add(line, key, "no case in this file takes it; remove it")
     for op in filter(None, ops):
         meanings: dict[str, str] = {}
         for key, line in defaults.lines.items():
-            meaning = keys_of(op).get(plain(key), key)
+            meaning = default_keys_of(op).get(plain(key), key)
             if (first := meanings.setdefault(meaning, key)) != key and plain(key) != "autopad":
                 problems.add(line, key, f"means the same as {first}; keep one of them")

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from contextlib import suppress
-
-import numpy as np
 
 from padcheck.backends.readers import Owner, owners_of
-from padcheck.core.case import Case, Keys
-from padcheck.core.fields import plain
-from padcheck.core.file_values import file_value, shortest_form
-from padcheck.formats.cases.entries import Entry
+from padcheck.core.case import Case
+from padcheck.core.fields import counts_in, plain
+from padcheck.core.file_values import file_value
+from padcheck.formats.cases.differences import as_text, settling_keys
+from padcheck.formats.cases.entries import Entry, if_sound
 from padcheck.formats.cases.owned import OwnedEntry
 from padcheck.formats.cases.spellings import is_own_name
-from padcheck.formats.cases.translated import MakeEntry
+from padcheck.formats.cases.translated import MakeEntry, as_written
 from padcheck.formats.yaml_tree import Map, Problems
 
-COMPARED_CELLS = 2**20
-"""Past this, two cases with different keys are taken to differ, so that loading stays quick."""
+_OF_RESULTS = {"expect", "observed", "grad", "cotangent"}
 
 
 def sole_owners(name: str) -> list[Owner]:
@@ -50,7 +47,9 @@ class NamedEntry(Entry):
         return self._chosen.classes if self._chosen else [self.op]
 
     def takes_default(self, spelling: str) -> bool:
-        return self._chosen is not None and self._chosen.takes_default(spelling)
+        if self._chosen:
+            return self._chosen.takes_default(spelling)
+        return super().takes_default(spelling)
 
     def check_names(self) -> None:
         if self.owners:
@@ -63,7 +62,7 @@ class NamedEntry(Entry):
         if not self.owners:
             case = super().read(default_name)
             return case and case.read_from(None, self._doubts_about(case))
-        ours = _if_sound(Entry(self.written, self.defaults, Problems("")), default_name)
+        ours = if_sound(Entry(self.written, self.defaults, Problems("")), default_name)
         owners = self._best_first(self.owners)
         owner = next((each for each in owners if self._meant_by(each)), None)
         if owner is None and ours is not None:
@@ -72,11 +71,11 @@ class NamedEntry(Entry):
         self._chosen = entry = self._as_theirs(owner, self.problems)
         case = entry.read(default_name)
         self.keys, self.spelled, self.ok = entry.keys, entry.spelled, entry.ok
-        if case is None or ours is None or not (settling := _settling_keys(ours, case)):
+        if case is None or ours is None or not (settling := settling_keys(ours, case)):
             return case
         warning = (
             f"op: {self.name} means what it does in {owner.framework}, so it has "
-            f"{_as_text(settling)}. op: {ours.op} gives another answer."
+            f"{as_text(settling)}. op: {ours.op} gives another answer."
         )
         return case.read_from(None, [*case.warnings, warning])
 
@@ -92,18 +91,38 @@ class NamedEntry(Entry):
         return case.read_from(None, [warning])
 
     def _doubts_about(self, case: Case) -> Iterator[str]:
-        exact = owners_of(self.name)
-        by_framework: dict[str, Case] = {}
-        for owner in self._best_first(exact or owners_of(self.name, exactly=False)):
-            if owner.framework not in by_framework and (theirs := self._meant_by(owner)):
-                by_framework[owner.framework] = theirs
+        by_framework: dict[str, Case | None] = {}
+        for owner in self._best_first(owners_of(self.name) or owners_of(self.name, exactly=False)):
+            if owner.function.op and not by_framework.get(owner.framework):
+                by_framework[owner.framework] = self._reading_of(case, owner)
         for framework, theirs in by_framework.items():
-            if settling := _settling_keys(case, theirs):
+            if theirs is None:
                 yield (
-                    f"op: {self.name} has padcheck's defaults, and {framework}'s give another "
-                    f"answer. For {framework}'s, write {_as_text(settling)}; for padcheck's, "
+                    f"op: {self.name} has padcheck's defaults. {framework}'s doesn't take these "
+                    f"keys, so it wasn't compared. For {framework}'s, use call; for padcheck's, "
                     f"write op: {case.op}."
                 )
+            elif settling := settling_keys(case, theirs):
+                yield (
+                    f"op: {self.name} has padcheck's defaults, and {framework}'s give another "
+                    f"answer. For {framework}'s, write {as_text(settling)}; for padcheck's, "
+                    f"write op: {case.op}."
+                )
+
+    def _reading_of(self, case: Case, owner: Owner) -> Case | None:
+        """Where the owner refuses the keys as they are written, it gets what they mean here."""
+        # Here a filter's whole shape is in TensorFlow's order, which another would misread.
+        filter = counts_in(self.keys.get("filter")) or counts_in(self.keys.get("filters"))
+        if len(filter) <= case.rank and (theirs := self._meant_by(owner)):
+            return theirs
+        meant = {key: file_value(value) for key, value in case if value is not None}
+        stated = (case.model_fields_set & meant.keys()) - _OF_RESULTS | {"layout"}
+        while True:
+            written = as_written({key: meant[key] for key in meant if key in stated}, 0)
+            entry = OwnedEntry(owner, written, Map(), Problems(""), (), self.make_entry)
+            if (theirs := if_sound(entry)) or entry.lacking not in meant.keys() - stated:
+                return theirs
+            stated.add(entry.lacking)  # What it has no default for can't be in doubt.
 
     def _best_first(self, owners: list[Owner]) -> list[Owner]:
         """A framework's functions of one name, such as its versions, differ in their keys."""
@@ -115,54 +134,4 @@ class NamedEntry(Entry):
         return OwnedEntry(owner, *given)
 
     def _meant_by(self, owner: Owner) -> Case | None:
-        return _if_sound(self._as_theirs(owner, Problems("")), "case")
-
-
-def _if_sound(entry: Entry, name: str) -> Case | None:
-    case = entry.read(name)
-    return None if entry.problems.messages() else case
-
-
-def _settling_keys(ours: Case, theirs: Case) -> Keys:
-    """The keys by which `theirs` gives another answer. Empty if it gives the same."""
-    if theirs.op != ours.op:
-        return {} if _answer_alike(ours, theirs) else {"op": theirs.op}
-    own = ours.meaning()
-    differing = {
-        key: value
-        for key, value in theirs.meaning().items()
-        if key not in Case.model_fields and value != own[key]
-    }
-    if not differing or _answer_alike(ours, theirs):
-        return {}
-    needed = dict(differing)
-    for key in differing:
-        fewer = {other: file_value(value) for other, value in needed.items() if other != key}
-        with suppress(ValueError):
-            if _answer_alike(ours.changed(**fewer), theirs):
-                del needed[key]
-    return {key: value for key, value in needed.items() if value is not None}
-
-
-def _answer_alike(one: Case, other: Case) -> bool:
-    """On default data, since a case's own, such as all ones, may hide the difference."""
-    if not (one.has_output and other.has_output):
-        return one.has_output == other.has_output
-    if (one.x_shape, one.y_shape) != (other.x_shape, other.y_shape):
-        return False
-    if one.total_cells > COMPARED_CELLS:
-        return one.op == other.op and one.meaning() | {"name": ""} == other.meaning() | {"name": ""}
-    cases = [case.changed(input=None, grad=None, cotangent=None) for case in (one, other)]
-    with np.errstate(all="ignore"):
-        first, second = (case.answer(case.tensors()) for case in cases)
-    assert first is not None
-    assert second is not None
-    return bool(np.allclose(first.values, second.values, rtol=1e-9, atol=1e-9, equal_nan=True))
-
-
-def _as_text(keys: Keys) -> str:
-    def text(value: object) -> str:
-        value = file_value(value)
-        return str(shortest_form(value) if isinstance(value, list) else value).lower()
-
-    return " and ".join(f"{key}: {text(value)}" for key, value in keys.items())
+        return if_sound(self._as_theirs(owner, Problems("")))

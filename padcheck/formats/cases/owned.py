@@ -8,14 +8,15 @@ from typing import Any
 
 from padcheck.backends.readers import CallProblem, Owner, Read, Site
 from padcheck.core.case import Case, Keys
-from padcheck.core.fields import number_text, plain
-from padcheck.formats.cases.entries import unknown_key
-from padcheck.formats.cases.spellings import keys_of, ops_taking
-from padcheck.formats.cases.translated import OF_THE_WEIGHTS, MakeEntry, TranslatedEntry
+from padcheck.core.fields import FLAG_WORDS, flatten, number_text, plain
+from padcheck.formats.cases.differences import answer_alike
+from padcheck.formats.cases.entries import if_sound, unknown_key
+from padcheck.formats.cases.spellings import default_keys_of, keys_of, names_an_op, ops_taking
+from padcheck.formats.cases.translated import OF_THE_WEIGHTS, MakeEntry, TranslatedEntry, misfit
 from padcheck.formats.yaml_tree import Map, Problems
 from padcheck.ops.registry import CASES
 
-_WORDS = {"true": True, "false": False, "none": None}
+_WORDS = {**FLAG_WORDS, "none": None}
 
 
 @dataclass
@@ -50,13 +51,23 @@ class OwnedEntry(TranslatedEntry):
         self._parameters = {plain(name): name for name in owner.parameters}
         self._own_keys = keys_of(self.op) if self.op else {}
         self._title = f"{owner.framework}'s {owner.name.rpartition('.')[2]}"
+        self.lacking = ""
+        """The key that the framework wanted, and wasn't given."""
+        self._unused: set[str] = set()
+        """The defaults that say nothing about this op, by their plain spellings."""
 
     def known_keys(self) -> dict[str, str]:
         of_every_case = {plain(key): key for key in Case.model_fields}
         return self._parameters | of_every_case | self._own_keys
 
+    def default_keys(self) -> dict[str, str]:
+        """Where the framework's word is a key of other ops only, a default is for those."""
+        ours = default_keys_of(self.op or Case)
+        known = self.known_keys().items()
+        return {word: key for word, key in known if word in ours or not ops_taking(word)}
+
     def takes_default(self, spelling: str) -> bool:
-        return plain(spelling) in self._parameters
+        return super().takes_default(spelling) and plain(spelling) not in self._unused
 
     def _unknown_key(self, spelling: str, op: str) -> str | None:
         if not self.op:
@@ -80,6 +91,7 @@ class OwnedEntry(TranslatedEntry):
         except CallProblem as problem:
             self._complain_of(problem, arguments)
             return None
+        overruling = self._sift_defaults(read, arguments)
         is_several = "steps" in read.keys
         for name, argument in arguments.items():
             is_theirs = self._parameters.get(plain(self.spelled[argument.key])) == name
@@ -87,7 +99,52 @@ class OwnedEntry(TranslatedEntry):
                 self.keys.pop(argument.key, None)
         meant = self._beside_own_keys(read)
         case = self.restated(meant, "op", self.problems, default_name) if self.ok else None
-        return case and case.read_from(None, read.warnings)
+        return case and case.read_from(None, [*read.warnings, *self._overruled(case, overruling)])
+
+    def _sift_defaults(self, read: Read, arguments: dict[str, _Argument]) -> list[str]:
+        """Drops the defaults that the name, or the case's own arguments, leave no room for.
+
+        Returns the spellings of those that stay, though the framework has no such parameter.
+        """
+        # Such a case opened in the first release, with every default that its op takes.
+        keeps_all = names_an_op(self.owner.name.rpartition(".")[2]) and all(
+            plain(spelling) in self._own_keys for spelling in self.written
+        )
+        taken = {*Case.model_fields, *[argument.key for argument in arguments.values()]}
+        overruling = []
+        for key in [key for key in self.keys if key not in taken and self.is_inherited(key)]:
+            if self._has_room_for(key, read):
+                continue
+            if keeps_all:
+                overruling.append(self.spelled[key])
+                continue
+            rivals = self.op.rival_keys if self.op and key in self.op.rival_keys else (key,)
+            if read.keys.keys().isdisjoint(rivals):
+                self._unused.add(plain(self.spelled[key]))
+            del self.keys[key]
+        return overruling
+
+    def _has_room_for(self, key: str, read: Read) -> bool:
+        if key in OF_THE_WEIGHTS and misfit(key, self.keys[key], read, weighted_steps=1) is None:
+            return True
+        if key == "out_channels" and "filters" in self._parameters:
+            return True
+        # The flag align_corners spells that key, but can't hold its other words.
+        return key not in ("coordinates", "weights", "bias") and bool(self._parameter_for(key))
+
+    def _overruled(self, case: Case, spellings: list[str]) -> Iterator[str]:
+        if not spellings:
+            return
+        fewer = Map(self.defaults.line)
+        for spelling in [each for each in self.defaults if each not in spellings]:
+            fewer.put(spelling, self.defaults[spelling], self.defaults.lines[spelling])
+        given = self.written, fewer, Problems(""), self.barred, self.make_entry
+        without = if_sound(OwnedEntry(self.owner, *given))
+        if without and not answer_alike(without, case):
+            yield (
+                f"With {' and '.join(spellings)} from the file's defaults, the answer isn't that "
+                f"of {self._title}. If that is meant, write the same in the case."
+            )
 
     def _arguments(self, site: Site) -> dict[str, _Argument]:
         arguments = {}
@@ -97,11 +154,34 @@ class OwnedEntry(TranslatedEntry):
             if name is None and (key != "pad" or isinstance(_literal(value), str)):
                 name = self._parameter_for(key)
             if name and key not in Case.model_fields:
-                arguments[name] = _Argument(key, list(_forms(_literal(value), site)))
+                arguments[name] = _Argument(key, list(self._forms(key, _literal(value), site)))
         if "pad" in self.keys and (name := self._parameter_for("pad")):
             blanks = [0, "valid", [[0, 0]] * len(site.shape), [0, 0] * len(site.shape), [0, 0]]
             arguments.setdefault(name, _Argument("pad", blanks, is_placeholder=True))
         return arguments
+
+    def _forms(self, key: str, value: Any, site: Site) -> Iterator[Any]:
+        """Frameworks differ in how they write a flag, and in which axes they want entries for."""
+        yield value
+        field = self.op.model_fields.get(key) if self.op else None
+        may_be_flag = field is None or field.annotation is bool or key == "coordinates"
+        if may_be_flag and value in (0, 1):
+            yield int(value) if type(value) is bool else bool(value)
+        if key == "coordinates" and plain(str(value)) == "aligncorners":
+            yield True
+        layout = site.layout or ""
+        axes = len(layout.strip("NC") or site.shape)
+        if type(value) in (int, float):
+            value = [value] * (axes if layout or axes < 3 else axes - 2)
+            yield value
+        if (
+            key in ("size", "scale")
+            and isinstance(value, list)
+            and len(value) == axes < len(layout)
+        ):
+            whole = list(site.shape) if key == "size" else [1] * len(layout)
+            first = len(layout) - len(layout.lstrip("NC"))
+            yield [*whole[:first], *value, *whole[first + axes :]]
 
     def _parameter_for(self, key: str) -> str | None:
         alike = (name for word, name in self._parameters.items() if self._own_keys.get(word) == key)
@@ -131,6 +211,7 @@ class OwnedEntry(TranslatedEntry):
         if key in self.keys:
             self.complain(key, f"{problem.message} ({self._title})")
         else:
+            self.lacking = key
             self.complain("op", f"{self._title}: {problem}")
 
     def _beside_own_keys(self, read: Read) -> Keys:
@@ -146,6 +227,10 @@ class OwnedEntry(TranslatedEntry):
         replaced = set(rivals) if self.keys.keys() & rivals else set()
         if "filters" in self.keys:
             replaced.add("out_channels")
+        # A user's kernel asks whether pad is valid, and PyTorch's default is written as zeros.
+        has_default_pad = "pad" not in self.spelled and "stride" in self._own_keys
+        if has_default_pad and set(flatten(read.keys.get("pad"))[0]) == {0}:
+            replaced.add("pad")
         return {key: value for key, value in read.keys.items() if key not in replaced}
 
 
@@ -163,11 +248,3 @@ def _literal(value: Any) -> Any:
         except ValueError:
             continue
     return _WORDS.get(value.lower(), value)
-
-
-def _forms(value: Any, site: Site) -> Iterator[Any]:
-    """A case's key takes one number for every spatial axis, which some frameworks don't."""
-    yield value
-    if type(value) in (int, float):
-        axes = len(site.layout.strip("NC")) if site.layout else len(site.shape)
-        yield [value] * (axes if site.layout or axes < 3 else axes - 2)

@@ -60,7 +60,18 @@ class TranslatedEntry(Entry):
         if (case := Entry(head, Map(), self.problems).read("input")) is None:
             self.ok = False
             return None
+        self._drop_overruled_defaults(case.rank)
         return Site(case.shape, case.layout if "layout" in self.keys else None, self._beside())
+
+    def _drop_overruled_defaults(self, rank: int) -> None:
+        """A default gives way to the case's own key for the same thing, as size does to scale."""
+        own = {key: value for key, value in self.keys.items() if not self.is_inherited(key)}
+        rivals = [self.op.rival_keys if self.op else (), ("filters", "out_channels")]
+        if any(len(counts_in(own.get(key))) == rank + 2 for key in ("filter", "filters")):
+            rivals.append(("filter", "filters", "out_channels"))
+        for group in rivals:
+            for key in set(group) - own.keys() if own.keys() & group else ():
+                self.keys.pop(key, None)
 
     def _beside(self) -> Keys:
         """Those with problems are left out here, and reported with the other keys."""
@@ -97,12 +108,12 @@ class TranslatedEntry(Entry):
             each for each in steps or [meant] if "weights" in CASES[each["op"]].model_fields
         ]
         for key in [key for key in OF_THE_WEIGHTS if key in self.keys]:
-            if (problem := _misfit(key, self.keys[key], read, len(weighted))) is None:
+            if (problem := misfit(key, self.keys[key], read, len(weighted))) is None:
                 if key in ("weights", "bias") and not steps:
                     continue
                 for each in {"weights": weighted, "bias": weighted[-1:]}.get(key, []):
                     each[key] = self.keys[key]
-            elif self.spelled[key] in self.written:
+            elif not self.is_inherited(key):
                 self.complain(key, problem)
             del self.keys[key]
         if not steps:
@@ -110,7 +121,7 @@ class TranslatedEntry(Entry):
         return meant
 
 
-def _misfit(key: str, value: object, read: Read, weighted_steps: int) -> str | None:
+def misfit(key: str, value: object, read: Read, weighted_steps: int) -> str | None:
     if key in ("filter", "out_channels"):
         return None if read.sized_from_beside else "the call settles that; remove it"
     if not weighted_steps:

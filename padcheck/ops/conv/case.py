@@ -129,6 +129,7 @@ class ConvCase(Convolution):
     """Cross-correlation. Weights are [out, in / groups, *filter]."""
 
     spellings: ClassVar[dict[str, str]] = Convolution.spellings | {"padding_mode": "pad_mode"}
+    not_from_defaults: ClassVar[tuple[str, ...]] = ("padding_mode",)
     weight_axes: ClassVar[tuple[str, ...]] = ("out", "in")
     opt_ins: ClassVar[tuple[str, ...]] = ("pads_by_copying",)
 

@@ -43,6 +43,7 @@ class ConvTransposeCase(Convolution):
     spellings: ClassVar[dict[str, str]] = Convolution.spellings | dict.fromkeys(
         ["output_shape", "output_size"], "size"
     )
+    not_from_defaults: ClassVar[tuple[str, ...]] = ("size", "output_size")
     axis_keys: ClassVar[dict[str, object]] = Windowed.axis_keys | {"output_padding": 0, "size": 1}
     opt_ins: ClassVar[tuple[str, ...]] = ("explicit_size",)
     weight_axes: ClassVar[tuple[str, ...]] = ("in", "out")

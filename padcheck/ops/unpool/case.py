@@ -17,6 +17,7 @@ class PoolUnpoolCase(Pooling):
     """Max-pools with indices, then unpools: each maximum in its place, and 0 elsewhere."""
 
     restated_keys: ClassVar[tuple[str, ...]] = ("output_size", "output_shape")
+    not_from_defaults: ClassVar[tuple[str, ...]] = ("output_size",)
 
     op: Literal["pool_unpool"] = "pool_unpool"
     pass_size: bool = Field(False, description="Tells the framework the size to restore.")

@@ -1,20 +1,9 @@
 import pytest
 
 from padcheck import api
-from padcheck.formats.cases.load import load_cases
 
 ROW = "shape: [4], input: [10, 20, 30, 40]"
 IMAGE = "shape: [4, 4], input: ramp"
-
-
-@pytest.fixture
-def loaded(tmp_path):
-    def load(keys):
-        path = tmp_path / "c.yaml"
-        path.write_text(keys if "\n" in keys else f"{{{keys}}}")
-        return load_cases([path])[0]
-
-    return load
 
 
 def values(case):
@@ -150,18 +139,72 @@ def test_what_is_wrong_is_named(loaded, keys, says):
 @pytest.mark.parametrize(
     "keys",
     [
-        *[
-            f"op: {op}, {key}: 1"
-            for op in ("max_pool", "resize", "pad")
-            for key in ("filters", "in_channels", "output_shape", "grid", "eps", "side")
-        ],
-        "op: conv, output_shape: 1",
-        "op: avg_unpool",
-        "op: min_pool",
-        "op: resize, method: lanczos2",
+        "op: Resize, shape: [1, 1, 1, 4], layout: NCHW, sizes: [1, 2]",
+        "op: Resize, shape: [1, 1, 1, 4], layout: NCHW, sizes: [1, 1, 1, 2]",
+        "op: Resize, shape: [1, 1, 1, 4], layout: NCHW, scales: [1, 1, 1, 0.5]",
+        "op: Resize, shape: [1, 1, 4], layout: NCW, sizes: 2",
+        "op: Resize, shape: [1, 1, 4], layout: NCW, scales: 0.5",
+        "op: Resize, shape: [1, 4, 1], layout: NWC, sizes: [1, 2, 1]",
+        "op: Resize, shape: [1, 4, 1], layout: HWC, size: [1, 2]",
+        "op: Resize, shape: [1, 1, 4], data_format: channels_first, scale_factor: [0.5]",
     ],
 )
-def test_no_hint_has_another_meaning(loaded, keys):
-    with pytest.raises(api.BadInput) as raised:
-        loaded(f"{keys}, {IMAGE}")
-    assert "did you mean" not in str(raised.value)
+def test_a_shared_name_warns_in_every_layout(loaded, keys):
+    case = loaded(f"{keys}, mode: nearest, input: [10, 20, 30, 40]")
+    assert values(case) == [20, 40]
+    (warning,) = case.warnings
+    assert "For ONNX's, write nearest: round_down;" in warning
+
+
+def test_whole_sizes_must_leave_n_and_c_alone(loaded):
+    keys = "op: resize, shape: [2, 3, 4], layout: NCW, mode: nearest"
+    assert loaded(f"{keys}, sizes: [2, 3, 5]").size == (5,)
+    with pytest.raises(api.BadInput, match="sizes: 3 entries"):
+        loaded(f"{keys}, sizes: [1, 1, 5]")
+
+
+def test_a_framework_that_refuses_the_keys_does_not_count_as_agreeing(loaded):
+    (warning,) = loaded(f"op: avgPool, {ROW}, filter: 2, stride: 2").warnings
+    assert "TF.js's doesn't take these keys, so it wasn't compared" in warning
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "op: conv2d, filter: [3, 3, 3, 8], strides: 2, padding: VALID",
+        "op: conv2d, filter: [3, 3, 3, 8], strides: 2, padding: SAME",
+        "op: conv2d, filters: [3, 3, 3, 8], strides: [1, 2, 2, 1], padding: SAME",
+        "op: maxPool, filter: 2, stride: 2",
+        "op: cropAndResize, boxes: [[0, 0, 1, 1]], size: 2",
+    ],
+)
+def test_a_shared_name_is_quiet_where_every_framework_agrees(loaded, keys):
+    assert loaded(f"{keys}, shape: [1, 4, 4, 3], layout: NHWC").warnings == ()
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        f"op: interpolate, {IMAGE}, size: 3, mode: cubic, antialias",
+        f"op: interpolate, {IMAGE}, size: 3, mode: bilinear, align_corners",
+        f"op: interpolate, {IMAGE}, scale_factor: 1.4, recompute_scale_factor",
+        f"op: resize, {IMAGE}, size: 3, mode: bilinear, align_corners",
+        f"op: resizeBilinear, {IMAGE}, size: [3, 3], halfPixelCenters",
+        f"op: AveragePool, {IMAGE}, kernel_shape: 3, strides: 2, ceil_mode",
+    ],
+)
+def test_every_word_for_a_flag_means_the_same(loaded, keys):
+    for flag, words in {"true": ("yes", "On", "1"), "false": ("no", "OFF", "0")}.items():
+        right = loaded(f"{keys}: {flag}")
+        for word in words:
+            case = loaded(f"{keys}: {word}")
+            assert (case.meaning(), case.warnings) == (right.meaning(), right.warnings)
+
+
+def test_a_bias_of_1_is_no_flag(loaded):
+    assert loaded(f"op: Conv1d, {ROW}, kernel_size: 2, bias: 1").bias == (1,)
+
+
+@pytest.mark.parametrize("op", ["MaxPool2d", "AvgPool2d", "Conv2d", "ConvTranspose2d", "AveragePool", "Conv2D"])  # fmt: skip
+def test_padding_that_is_left_out_is_valid(loaded, op):
+    assert loaded(f"op: {op}, {IMAGE}, filter: 2, stride: 2").pad == "valid"
