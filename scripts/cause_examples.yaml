@@ -92,6 +92,7 @@ Refusals:
   batch-refused: ["More than one image.", {op: max_pool, shape: [2, 1, 4], layout: NCW, filter: 2, stride: 2}]
   1d-refused: ["One spatial axis, though an image of height 1 works.", {op: conv_transpose, shape: [3], filter: 2}]
   3d-refused: ["Three spatial axes.", {op: max_pool, shape: [2, 2, 2], layout: DHW, filter: 2, stride: 2}]
+  call-refused: ["A pasted call, though another call gives the same op.", {call: "tf.raw_ops.DepthwiseConv2dNative(input=x, filter=w, strides=[1, 1, 1, 1], padding='VALID', dilations=[1, 2, 2, 1])", shape: [1, 4, 4, 2], filter: 2}]
   negative-pad-refused: ["A negative `pad`.", {op: pad, shape: [3], pad: [[-1, 0]]}]
   channels-refused: ["The area method on more than four channels.", {op: resize, shape: [3, 3, 5], layout: HWC, size: 2, method: area}]
   cubic-refused: ["The cubic method at this rank.", {op: resize, shape: [2], size: 4, method: cubic}]

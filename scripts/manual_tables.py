@@ -15,11 +15,13 @@ from padcheck.backends.call import Unsupported
 from padcheck.backends.registry import backend_from, backend_names
 from padcheck.core.outcome import Outcome
 from padcheck.core.ranges import Ranges
+from padcheck.core.refusal import pasted_call_refused
 from padcheck.core.results import Output
 from padcheck.core.text import shape_text
 from padcheck.core.verdict import judge
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.engine.diagnosis.readings import readings
+from padcheck.formats.cases.load import case_from_keys
 from padcheck.ops.registry import OPS, build_case, op_of
 from padcheck.present.text import numbers
 
@@ -37,7 +39,7 @@ FACTS |= dict.fromkeys(["kernels", "gradients"], EveryKernel())
 
 
 def example_case(keys):
-    case = build_case({"input": "ramp"} | keys)
+    case = (case_from_keys if "call" in keys else build_case)({"input": "ramp"} | keys)
     if case.w_shape:
         case = case.changed(weights=[10**power for power in range(prod(case.w_shape))])
     return case
@@ -66,7 +68,8 @@ def cause_row(cause, meaning, keys):
         1:-1
     ]
     if cause.endswith("-refused"):
-        assert cause in [each.cause for each in op_of(case).refusals(case)], cause
+        refusals = [*op_of(case).refusals(case), *pasted_call_refused(case)]
+        assert cause in [each.cause for each in refusals], cause
         return f"| `{cause}` | {meaning} | `{written}` |"
     data = case.tensors()
     right = case.answer(data)

@@ -81,7 +81,10 @@ class Backend(ABC):
     """What follows the @ in NAME@PYTHON: where to find another installation of the framework."""
     opset: int = DEFAULT_OPSET
     facts: dict[str, Any] = field(default_factory=dict)
-    """What the worker said of itself once it had started: its version, and any settings."""
+    """What the worker said of itself once it had started: its version, and any settings.
+
+    It is empty where a case is spelled only to be shown.
+    """
 
     title: ClassVar[str]
     """The framework's name in prose."""

@@ -29,6 +29,13 @@ class Refusal(NamedTuple):
         return statuses(self.accepted) == {"output"} and statuses(self.refused) == {refusing}
 
 
+def pasted_call_refused(case: Case) -> Iterator[Refusal]:
+    """The last resort. Other patterns vary the case, and so never make its pasted call."""
+    if case.call:
+        sentence = "the call is refused as it was pasted, and the same op works as another call"
+        yield Refusal("call-refused", sentence, [case], [case.read_from(None)])
+
+
 def three_axes_refused(case: Case, **plainest: object) -> Iterator[Refusal]:
     """`plainest` are the keys of the simplest case of this op."""
     if case.rank < 3:

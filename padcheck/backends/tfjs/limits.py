@@ -29,7 +29,8 @@ def require_adjoint_size(case: ConvTransposeCase) -> None:
 
 def require_gradient(facts: Mapping[str, Any], case: Case, kernel: str) -> None:
     """For the kernels that have no gradient in 4.22. The worker says which ones do."""
-    require(not case.grad or kernel in facts["gradients"], f"it has no gradient for {kernel}")
+    has_one = not facts or kernel in facts["gradients"]
+    require(not case.grad or has_one, f"it has no gradient for {kernel}")
 
 
 def require_conv_gradient(
@@ -41,7 +42,7 @@ def require_conv_gradient(
     """
     if case.rank == 3 and case.is_transposed:
         require_gradient(facts, case, "Conv3DBackpropInputV2")
-    if case.grad and case.rank < 3:
+    if facts and case.grad and case.rank < 3:
         family = "DepthwiseConv2dNative" if depthwise else "Conv2D"
         for grad, operand in (("input", "Input"), ("weights", "Filter")):
             kernel = f"{family}Backprop{operand}"

@@ -68,7 +68,7 @@ class TfjsRuntime(Backend):
         return Launch(["node", str(WORKERS / "tfjs_worker.js")], {}, setup)
 
     def spell(self, case: Case, data: Tensors) -> Call:
-        if case.grad:
+        if case.grad and self.facts:
             unlisted = (
                 "this release lists no kernels, so padcheck can't tell which gradients it has"
             )

@@ -12,7 +12,7 @@ from padcheck.core.reading import Reading
 from padcheck.core.trial import Trial
 from padcheck.core.verdict import MISMATCHES
 from padcheck.engine.diagnosis.evidence import fitting
-from padcheck.engine.diagnosis.inquiry import diagnose
+from padcheck.engine.diagnosis.inquiry import diagnose, refused_as_pasted
 from padcheck.engine.diagnosis.readings import readings
 
 
@@ -42,7 +42,7 @@ def diagnose_chain(trial: Trial, ask: Ask) -> Diagnosis:
         if together := _only_reading(trial, ask):
             sentence += f": {together.sentence}"
             return Diagnosis(together.causes, sentence, layer=together.layer, is_whole=False)
-        return Diagnosis((UNKNOWN,), sentence)
+        return refused_as_pasted(trial, ask) or Diagnosis((UNKNOWN,), sentence)
     found, (number, *others) = diagnose(first, ask), wrong
     sentence = f"step {number} ({first.case.op}) is wrong alone: {found.sentence}"
     varied = with_step_varied(steps, number - 1, found.layer) if found.layer else None

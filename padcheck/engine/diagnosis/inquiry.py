@@ -18,6 +18,7 @@ from padcheck.core.layer import Tensors
 from padcheck.core.outcome import Outcome
 from padcheck.core.probing import Ask, other_inputs, sibling
 from padcheck.core.reading import Reading
+from padcheck.core.refusal import pasted_call_refused
 from padcheck.core.text import counted
 from padcheck.core.trial import Trial
 from padcheck.engine.diagnosis.evidence import (
@@ -201,9 +202,17 @@ class _Inquiry:
                 if refusal.holds(self.case, self.ask):
                     causes[refusal.cause] = refusal.sentence
         if not causes:
-            return Diagnosis((UNKNOWN,), f"refused: {said}")
+            unknown = Diagnosis((UNKNOWN,), f"refused: {said}")
+            return refused_as_pasted(self.mismatch, self.ask) or unknown
         first, *others = causes
         return Diagnosis((first,), causes[first], tuple(others))
+
+
+def refused_as_pasted(trial: Trial, ask: Ask) -> Diagnosis | None:
+    for refusal in pasted_call_refused(trial.case) if trial.outcome.status == "error" else ():
+        if refusal.holds(trial.case, ask):
+            return Diagnosis((refusal.cause,), f"{refusal.sentence}: {trial.outcome.message}")
+    return None
 
 
 def _named(found: list[Reading], otherwise: str) -> Diagnosis:

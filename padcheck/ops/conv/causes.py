@@ -77,4 +77,6 @@ def groups_refused(case: Convolution) -> Iterator[Refusal]:
             "refused, and the same call works with one group"
         )
         ungrouped = plain_geometry(case) | {"groups": None, "weights": None}
-        yield Refusal("groups-refused", sentence, [plain_geometry(case)], [ungrouped])
+        # A depthwise kernel may take offence only at strides that differ.
+        refused = [plain_geometry(case), plain_geometry(case) | {"stride": max(case.stride)}]
+        yield Refusal("groups-refused", sentence, refused, [ungrouped])

@@ -76,7 +76,7 @@ def ceil_forced(case: Pooling, layer: WindowLayer) -> Iterator[Variant]:
         new = window_axis(*axis[:4], (axis.before, axis.after), True)
         effect = "the size is rounded up" if new.windows > axis.windows else "ceil's rule applies"
         return new, (
-            f"{effect} though ceil isn't set, so {name} has length {new.windows}, "
+            f"{effect} where only whole windows count, so {name} has length {new.windows}, "
             f"not {max(axis.windows, 0)}"
         )
 
@@ -90,8 +90,8 @@ def padding_window_dropped(case: Pooling, layer: WindowLayer) -> Iterator[Varian
         if axis.windows < 2 or (start := axis.cells(axis.windows - 1).start) < axis.size:
             return None
         return axis._replace(windows=axis.windows - 1), (
-            f"the last window starts in the padding, at {name}={start}, and is dropped though "
-            "ceil isn't set"
+            f"the last window starts in the padding, at {name}={start}, and is dropped, where the "
+            "reference keeps it"
         )
 
     if not case.ceil and not case.is_same:

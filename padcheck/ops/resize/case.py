@@ -29,6 +29,7 @@ Scales = Annotated[
 KeepAspect = Literal["stretch", "not_larger", "not_smaller"]
 
 LONGEST_AXIS = 2**24
+LARGEST_DENOMINATOR = 10_000
 
 _read_known_method = word_reader(
     Method,
@@ -56,6 +57,12 @@ def _read_coordinates(value: object) -> str:
     """`align_corners` is a spelling of this key, and its value is true or false."""
     flags = {"true": "align_corners", "false": "half_pixel"}
     return flags.get(str(value).lower()) or _read_rule_name(value)
+
+
+def exact_scale(scale: float) -> Fraction:
+    """The decimal as it is written, or the simple ratio, such as 1/3, that it is the float of."""
+    ratio = Fraction(scale).limit_denominator(LARGEST_DENOMINATOR)
+    return ratio if float(ratio) == scale else Fraction(repr(scale))
 
 
 def _has(key: str, value: str) -> property:
@@ -143,7 +150,7 @@ class ResizeCase(Case):
 
     def _scales(self) -> list[Fraction]:
         if self.size is None:
-            return [Fraction(repr(scale)) for scale in self.scale or ()]
+            return [exact_scale(scale) for scale in self.scale or ()]
         ratios = [Fraction(new, old) for new, old in zip(self.size, self.x_shape[2:], strict=True)]
         if self.keeps_aspect:
             return [min(ratios) if self.keep_aspect == "not_larger" else max(ratios)] * self.rank

@@ -56,11 +56,14 @@ def scale_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
             length = real(axis.size) * real(stored(axis.scale))
             tipped = _with_length_in_floating_point(case, axis, length)
             if 0 < tipped.outputs != axis.outputs:
+                # Several precisions can tip it alike, so the sentence gives no rounded product.
+                side = "above" if tipped.outputs > axis.outputs else "below"
                 changes[index] = (
                     tipped,
                     (
-                        f"in floating point {axis.size} × {float(axis.scale):g} is {length!s}, so "
-                        f"{case.axis_names[index]} has {tipped.outputs} cells, not {axis.outputs}"
+                        f"in floating point {axis.size} × {float(axis.scale):.10g} comes out just "
+                        f"{side} {float(axis.size * axis.scale):.10g}, so "
+                        f"{case.axis_names[index]} has {cells(tipped.outputs)}, not {axis.outputs}"
                     ),
                 )
         yield from on_some_axes(case, changes, lambda new: Resize.along(swapped(layer.axes, new)))
@@ -74,8 +77,9 @@ def _with_lengths(
     index = next(i for i, length in enumerate(lengths) if length != layer.size[i])
     axis = layer.axes[index]
     sentence = (
-        f"{axis.size} × {float(axis.scale):g} is {float(axis.size * axis.scale):g}, and is rounded "
-        f"{rounded}: {case.axis_names[index]} has {cells(lengths[index])}, not {axis.outputs}"
+        f"{axis.size} × {float(axis.scale):.10g} is {float(axis.size * axis.scale):.10g}, and is "
+        f"rounded {rounded}: {case.axis_names[index]} has {cells(lengths[index])}, not "
+        f"{axis.outputs}"
     )
     sized = list(zip(layer.axes, lengths, strict=True))
     yield Variant(Resize.along(tuple(a._replace(length=n) for a, n in sized)), sentence)

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.heavy
 WEIGHTS_GRADIENT = case("conv", [1, 5, 2], layout="NWC", filter=2, groups=2, grad="weights")
 GRADIENTS = [
     WEIGHTS_GRADIENT,
-    case("conv_transpose", [1, 2, 3], layout="NCW", filter=1, stride=2, bias=[1, 2], grad="input"),
+    case("conv_transpose", [1, 3, 2], layout="NWC", filter=1, stride=2, bias=[1, 2], grad="input"),
     case("max_pool", [5], filter=2, stride=2, pad="same", grad="input"),
 ]
 
@@ -140,7 +140,7 @@ def test_a_convolution_pads_only_with_zeros(keras):
         ([2, 2], {"method": "nearest", "scale": 3, "coordinates": "asymmetric", "nearest": "floor"}, "UpSampling2D"),
         ([5, 4], {"method": "lanczos5", "size": 3, "exclude_outside": True}, "image.resize"),
         ([5, 4], {"method": "linear", "scale": 0.7, "round_size": True}, "scale_and_translate"),
-        ([2, 3, 2], {"method": "linear", "size": 3}, "scale_and_translate"),
+        ([2, 3, 2], {"method": "linear", "size": 3, "layout": "DHW"}, "scale_and_translate"),
     ],
 )  # fmt: skip
 def test_each_way_to_resize_is_reached(keras, shape, keys, called):

@@ -27,10 +27,12 @@ CAUSES = {
         "size-refused",
         "layout-refused",
         "dilation-refused",
+        "groups-refused",
+        "call-refused",
         "unequal-strides-refused",
     },
 }
-"""Each is the host's own doing. TensorFlow's last four come only with oneDNN off."""
+"""Each is the host's own doing. TensorFlow's last five come only with oneDNN off."""
 
 
 @pytest.fixture(scope="module", params=["keras-torch", "keras-tensorflow"])
@@ -57,10 +59,6 @@ class Draw(Random):
         most = 2 if self.short in ("depthwise_conv", "separable_conv") else 3
         self.rank = ranks[0] if ranks else 2 if is_image else self.randint(1, most)
         self.size, self.channels = self.each(3, 8), self.choice([1, 2, 4])
-        if "separable" in name.lower():
-            # With one channel its first step alone is a plain convolution, so a refusal by the
-            # depthwise kernel would have no cause.
-            self.channels = max(self.channels, 2)
         self.maybe("data_format", self.choice(["channels_first", "channels_last"]))
         self.first = self.given.get("data_format") == "channels_first"
         shape = [self.channels, *self.size] if self.first else [*self.size, self.channels]

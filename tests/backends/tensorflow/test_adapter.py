@@ -1,5 +1,6 @@
 import pytest
-from helpers import case
+from helpers import case, needs, results_on
+from pasting import pasted
 
 from padcheck.drivers.port.search import port_for
 from padcheck.engine.judge import live_result
@@ -62,3 +63,13 @@ SIZED = {"filter": 3, "stride": 2}
 def test_newer_keys_are_spelled_or_refused(session_of, op, keys, found):
     result = result_in(session_of("tensorflow"), case(op, [4, 6, 2], layout="HWC", **keys))
     assert (result.cause or result.verdict) == found
+
+
+def test_without_onednn_the_depthwise_kernels_refusals_are_named(monkeypatch):
+    needs("tensorflow")
+    monkeypatch.setenv("TF_ENABLE_ONEDNN_OPTS", "0")
+    unequal = case("conv", [5, 5, 2], layout="HWC", filter=2, stride=[1, 2], groups=2)
+    raw = "tf.raw_ops.DepthwiseConv2dNative(input=x, filter=w, strides=[1, 1, 1, 1], padding='VALID', dilations=[1, 2, 2, 1])"
+    results = results_on("tensorflow", [unequal, pasted(raw, [1, 4, 4, 2], filter=2)])
+    assert [each.cause for each in results] == ["unequal-strides-refused", "call-refused"]
+    assert "does not support dilations" in results[1].message

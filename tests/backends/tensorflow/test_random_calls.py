@@ -36,7 +36,13 @@ CAUSES = {
     "padding-refused",
     "wide-padding-refused",
 }
-WITHOUT_ONEDNN = {"dilation-refused", "groups-refused", "same-unclamped", "unequal-strides-refused"}
+WITHOUT_ONEDNN = {
+    "dilation-refused",
+    "groups-refused",
+    "same-unclamped",
+    "unequal-strides-refused",
+    "call-refused",
+}
 
 
 class Source(str):

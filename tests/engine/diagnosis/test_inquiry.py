@@ -25,7 +25,7 @@ def on(any_kernel):
         ("same_ignores_dilation", "conv", [7], {"filter": 3, "dilation": 2, "pad": "same"}, "[1, 1] for [2, 2]"),
         ("ceil_ignored", "max_pool", [4, 4], {"filter": 3, "stride": 2, "ceil": True}, "H has length 1, not 2"),
         ("ceil_ignored", "max_pool", [2], {"filter": 3, "stride": 2, "ceil": True}, "the call is refused"),
-        ("ceil_forced", "max_pool", [2], {"filter": 3, "stride": 2}, "though ceil isn't set"),
+        ("ceil_forced", "max_pool", [2], {"filter": 3, "stride": 2}, "where only whole windows count"),
         ("size_truncated", "max_pool", [2], {"filter": 3, "stride": 2}, "toward zero"),
         ("ceil_keeps_outside_window", "max_pool", [4], {"filter": 1, "stride": 2, "ceil": True}, "starts at W=4"),
         ("ceil_repads", "max_pool", [4, 4], {"filter": 3, "stride": 2, "ceil": True}, "one cell early"),

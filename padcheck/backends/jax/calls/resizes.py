@@ -14,6 +14,7 @@ from padcheck.backends.calls.syntax import CallProblem
 from padcheck.backends.jax.calls.common import as_pasted
 from padcheck.backends.jax.resizing import samples_stay_inside
 from padcheck.core.case import Keys
+from padcheck.ops.resize.case import exact_scale
 from padcheck.ops.resize.reference import CoordinateRule, ResizeAxis
 
 _KERNELS = {
@@ -113,7 +114,7 @@ def _sizings(warps: Sequence[_Warp], rules: Keys) -> Iterator[tuple[Keys, list[R
     for warp in warps:
         axis = ResizeAxis(warp.size, Fraction(warp.outputs, warp.size), rules["method"])
         by_size.append(axis._replace(antialias=bool(rules.get("antialias"))))
-        by_scale.append(by_size[-1]._replace(scale=Fraction(repr(warp.scale))))
+        by_scale.append(by_size[-1]._replace(scale=exact_scale(warp.scale)))
         rounded.append(by_scale[-1]._replace(length=round(warp.size * by_scale[-1].scale)))
     scales = [warp.scale for warp in warps]
     yield {"size": [warp.outputs for warp in warps]}, by_size

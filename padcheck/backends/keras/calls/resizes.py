@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
 from functools import partial
 from math import floor, isclose
 
@@ -21,6 +20,7 @@ from padcheck.backends.keras.calls.common import (
 )
 from padcheck.backends.keras.resizing import INTERPOLATIONS
 from padcheck.core.case import Keys
+from padcheck.ops.resize.case import exact_scale
 
 _METHODS = {word: method for method, word in INTERPOLATIONS.items()}
 _KERNELS = {
@@ -140,7 +140,7 @@ def _scale_and_translate(given: Given) -> Meaning:
 
 
 def _sized_or_scaled(given: Given, size: list[int], scale: list[float]) -> Keys:
-    exact = [cells * Fraction(repr(by)) for cells, by in zip(given.size, scale, strict=True)]
+    exact = [cells * exact_scale(by) for cells, by in zip(given.size, scale, strict=True)]
     # Keras holds a scale in float32, which can't tell a closer one from the sizes' ratio.
     if all(isclose(*pair, rel_tol=2**-25) for pair in zip(exact, size, strict=True)):
         return {"size": size}

@@ -137,8 +137,6 @@ def by_axis(node: Node, axes: Sequence[int] | None, values: Sequence[Any]) -> di
 def _resize(node: Node) -> Keys:
     given, shape = node.attributes, node.shape
     early = node.op_type == "Upsample" or node.opset < 11
-    if early:
-        given = {**given, "coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
     scales = given["scales"] if "scales" in given else node.constant(1 if early else 2, "scales")
     sizes = None if early else node.constant(3, "sizes")
     if sizes is not None:
@@ -147,6 +145,10 @@ def _resize(node: Node) -> Keys:
         key, target, unchanged = "scale", [as_decimal(s) for s in scales], [1] * len(shape)
     else:
         raise Unreadable("it has neither scales nor sizes")
+    if early:
+        given = {**given, "coordinate_transformation_mode": "asymmetric"}
+        if given.get("mode", "nearest") == "nearest":
+            given["nearest_mode"] = _early_nearest_mode(target)
     named = by_axis(node, given.get("axes"), target)
     policy = given.get("keep_aspect_ratio_policy", "stretch") if key == "size" else "stretch"
     if policy != "stretch" and (whole := _whole_sizes_keeping_aspect(shape, named, policy)):
@@ -164,6 +166,15 @@ def _resize(node: Node) -> Keys:
     if rules["coordinates"] == "tf_crop_and_resize":
         return _crop(node, keys, [boxed.get(axis, [0, 1]) for axis in axes])
     return {"op": "resize", **keys}
+
+
+def _early_nearest_mode(scales: Sequence[float]) -> str:
+    """Before opset 11 the text gives no rule. Its examples round up where an axis shrinks."""
+    if not any(0 < scale < 1 and not (1 / scale).is_integer() for scale in scales):
+        return "floor"
+    if max(scales) > 1:
+        raise Unreadable("it rounds up on one axis and down on another, and a case has one rule")
+    return "ceil"
 
 
 def _whole_sizes_keeping_aspect(

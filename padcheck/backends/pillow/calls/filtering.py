@@ -10,6 +10,7 @@ from padcheck.backends.calls.given import Given
 from padcheck.backends.calls.syntax import CallProblem, Name
 from padcheck.backends.pillow.flags import FILTERS, NUMBERS
 from padcheck.core.case import Keys
+from padcheck.ops.resize.case import exact_scale
 
 Span = tuple[Fraction, Fraction]
 """Where a box starts on one axis, and its length there."""
@@ -91,4 +92,4 @@ def _scaled(keys: Keys, size: list[int], scales: list[Fraction]) -> Keys:
 def _no_less_than(scale: Fraction) -> float:
     """A case rounds its scaled size down, so a scale a hair too small could lose a cell."""
     nearest = float(scale)
-    return nearest if Fraction(repr(nearest)) >= scale else nextafter(nearest, inf)
+    return nearest if exact_scale(nearest) >= scale else nextafter(nearest, inf)
