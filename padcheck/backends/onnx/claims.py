@@ -125,6 +125,9 @@ def onnx_claims(opset: int) -> list[Claim]:
             "conv_transpose",
         ),
         *_claims(
+            "first-axis-skipped", "bug", "scales and sizes have an entry for every axis.", "resize"
+        ),
+        *_claims(
             "aspect-ignored size-rounding-rule",
             "bug",
             "keep_aspect_ratio_policy scales all of its axes alike, and rounds halves up.",

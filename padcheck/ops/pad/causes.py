@@ -84,6 +84,14 @@ def channels_last_refused(case: PadCase) -> Iterator[Refusal]:
         yield Refusal("layout-refused", sentence, [plain], [moved])
 
 
+def row_refused(case: PadCase) -> Iterator[Refusal]:
+    if case.rank == 1:
+        keys = {"op": case.op, "grad": case.grad, "pad": 1, "mode": case.mode}
+        row, image = (PadCase.model_validate(keys | {"shape": s}) for s in ([4], [4, 4]))
+        sentence = "even the plainest 1-D case is refused, and its 2-D form works"
+        yield Refusal("1d-refused", sentence, [row], [image])
+
+
 def wider_than_input_refused(case: PadCase) -> Iterator[Refusal]:
     widest, kept = [max(pair) for pair in case.pad], case.layer().kept_size
     for name, size, width in zip(case.axis_names, kept, widest, strict=True):

@@ -23,6 +23,7 @@ from padcheck.ops.pad.causes import (
     negative_pad_refused,
     pad_ends_swapped,
     pad_mode,
+    row_refused,
     wider_than_input_refused,
 )
 from padcheck.ops.pad.ports import pad_recipes
@@ -44,6 +45,7 @@ class PadOp(Op[PadCase]):
         yield from negative_pad_refused(case)
         yield from wider_than_input_refused(case)
         yield from three_axes_refused(case, pad=1, mode=case.mode)
+        yield from row_refused(case)
         yield from channels_last_refused(case)
 
     def space(self, ranges: Ranges) -> Iterator[Part]:

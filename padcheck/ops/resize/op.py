@@ -38,6 +38,7 @@ from padcheck.ops.resize.rule_causes import (
 )
 from padcheck.ops.resize.size_causes import (
     aspect_ignored,
+    first_axis_skipped,
     scale_recomputed,
     scale_rounding,
     size_rounded,
@@ -82,6 +83,7 @@ class ResizeOp(Op[ResizeCase]):
         size_rounded,
         size_rounding_rule,
         aspect_ignored,
+        first_axis_skipped,
         corners_shifted,
         first_row_repeated,
         area_whole_cells,

@@ -118,3 +118,14 @@ def aspect_ignored(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
                 f"it stretches to the given size, and ignores keep_aspect: {case.keep_aspect}"
             )
             yield Variant(Resize.along(axes), sentence)
+
+
+@cause("first-axis-skipped")
+def first_axis_skipped(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
+    first, *others = layer.axes
+    if case.channels_last and first.outputs != first.size:
+        kept = ResizeAxis(first.size, Fraction(1), "nearest")
+        sentence = (
+            f"{case.axis_names[0]} isn't resized, as if {case.layout} had its channels on that axis"
+        )
+        yield Variant(Resize.along((kept, *others)), sentence)

@@ -47,7 +47,7 @@ def test_channels_last_is_sent_as_it_is():
     resize = case("resize", [1, 2, 3, 4], layout="NHWC", scale=2, method="linear")
     constant, mirrored, resized = results_on("opencv-dnn", [pad, pad.changed(mode="reflect"), resize])  # fmt: skip
     assert (constant.verdict, mirrored.cause) == ("ok", "layout-refused")
-    assert (resized.verdict, resized.output.values.shape) == ("shape", (1, 2, 6, 4))
+    assert (resized.cause, resized.output.values.shape) == ("first-axis-skipped", (1, 2, 6, 4))
 
 
 def test_rows_are_sent_as_rows():
