@@ -160,6 +160,14 @@ class Backend(ABC):
         asked = not self.is_plug_in or getattr(self, feature, False)
         require_covered(asked, f"{type(self).__name__}.{feature} isn't set")
 
+    def require_within_limits(self, case: Case) -> None:
+        """Calls the `limit_` method of the case's op, such as `limit_resize`, if there is one.
+
+        Those refuse what the framework's API has and this runtime lacks, pasted or not.
+        """
+        if limit := getattr(self, f"limit_{case.op}", None):
+            limit(case)
+
     def spell_case(self, case: Case, data: Tensors) -> Call:
         """One pasted call can stand for several steps."""
         if case.is_chain and (spell := self._as_pasted(case)):

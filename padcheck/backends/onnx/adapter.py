@@ -137,11 +137,8 @@ class OnnxBackend(OnnxSteps, PythonBackend):
         return super().spell_program(program, data)
 
     def spell(self, case: Case, data: Tensors) -> Call:
-        self.require_implemented(case)
+        self.require_within_limits(case)
         return super().spell(case, data)
-
-    def require_implemented(self, case: Case) -> None:
-        """Raises Unsupported for what ONNX has and the runtime lacks, pasted or not."""
 
     def require_operator(self, op_type: str) -> None:
         require(op_type not in self.lacks, f"it has no {op_type}")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from padcheck.backends.call import require_covered
 from padcheck.backends.onnx.adapter import OnnxBackend
-from padcheck.core.case import Case
 from padcheck.ops.unpool.case import PoolUnpoolCase
 
 
@@ -22,6 +21,6 @@ class OnnxShape(OnnxBackend):
     shapes_only = True
     fuses = 64
 
-    def require_implemented(self, case: Case) -> None:
-        is_told = isinstance(case, PoolUnpoolCase) and case.pass_size
-        require_covered(not is_told, "it leaves MaxUnpool's shape open when output_shape is given")
+    def limit_pool_unpool(self, case: PoolUnpoolCase) -> None:
+        reason = "it leaves MaxUnpool's shape open when output_shape is given"
+        require_covered(not case.pass_size, reason)

@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from padcheck.backends.call import Call, require
+from padcheck.backends.call import Call, Unsupported, require
 from padcheck.backends.onnx.adapter import OnnxBackend
 from padcheck.backends.programs import ROW, as_image
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 from padcheck.core.program import Program, every_step, with_cases
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
-from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.pad.case import PadCase
-from padcheck.ops.pool.case import LpPoolCase
 from padcheck.ops.resize.case import ResizeCase
-from padcheck.ops.unpool.case import PoolUnpoolCase
-from padcheck.ops.unpool.ports import UnpoolByIndices
 
 
 class OpenCvDnn(OnnxBackend):
@@ -43,16 +39,22 @@ class OpenCvDnn(OnnxBackend):
             return replace(call, form=ROW)
         return super().spell_program(program, data)
 
-    def require_implemented(self, case: Case) -> None:
-        require(not isinstance(case, LpPoolCase), "it has no LpPool layer")
-        require(not isinstance(case, CropAndResizeCase), "its Resize layer takes no box")
-        if isinstance(case, PoolUnpoolCase):
-            require(case.rank == 2, "its MaxUnpool layer takes only images")
-        if isinstance(case, UnpoolByIndices):
-            require(case.rank > 1, "its pools with indices take only images")
-        if isinstance(case, ResizeCase):
-            require(case.rank == 2, "its Resize layer takes only images")
-            require(case.method in ("nearest", "linear"), "its Resize layer is nearest or bilinear")
-            require(not case.keeps_aspect, "its Resize layer has no keep_aspect_ratio_policy")
-        if isinstance(case, PadCase):
-            require(case.mode != "wrap", "its Padding layer has no wrap mode")
+    def limit_lp_pool(self, case: Case) -> None:
+        raise Unsupported("it has no LpPool layer")
+
+    def limit_crop_and_resize(self, case: Case) -> None:
+        raise Unsupported("its Resize layer takes no box")
+
+    def limit_pool_unpool(self, case: Case) -> None:
+        require(case.rank == 2, "its MaxUnpool layer takes only images")
+
+    def limit_unpool_by_indices(self, case: Case) -> None:
+        require(case.rank > 1, "its pools with indices take only images")
+
+    def limit_resize(self, case: ResizeCase) -> None:
+        require(case.rank == 2, "its Resize layer takes only images")
+        require(case.method in ("nearest", "linear"), "its Resize layer is nearest or bilinear")
+        require(not case.keeps_aspect, "its Resize layer has no keep_aspect_ratio_policy")
+
+    def limit_pad(self, case: PadCase) -> None:
+        require(case.mode != "wrap", "its Padding layer has no wrap mode")

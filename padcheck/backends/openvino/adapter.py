@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from padcheck.backends.call import require
+from padcheck.backends.call import Unsupported, require
 from padcheck.backends.onnx.adapter import OnnxBackend
 from padcheck.backends.padding import require_mirror_fits
 from padcheck.core.case import Case
-from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.resize.case import ResizeCase
 
@@ -31,11 +30,13 @@ class OpenVino(OnnxBackend):
     forks_safely = True
     fuses = 512  # Compiling a model takes about as long for one node as for twenty.
 
-    def require_implemented(self, case: Case) -> None:
-        is_crop = isinstance(case, CropAndResizeCase)
-        require(not is_crop, "its Interpolate has no tf_crop_and_resize coordinates")
-        if isinstance(case, ResizeCase):
-            require(not case.half_pixel_symmetric, "its Interpolate has no half_pixel_symmetric")
-        if isinstance(case, PadCase) and case.mode != "symmetric":
+    def limit_crop_and_resize(self, case: Case) -> None:
+        raise Unsupported("its Interpolate has no tf_crop_and_resize coordinates")
+
+    def limit_resize(self, case: ResizeCase) -> None:
+        require(not case.half_pixel_symmetric, "its Interpolate has no half_pixel_symmetric")
+
+    def limit_pad(self, case: PadCase) -> None:
+        if case.mode != "symmetric":
             require(case.mode != "wrap", "its Pad has no wrap mode")
             require_mirror_fits(case)

@@ -157,10 +157,8 @@ class TensorFlow(TensorFlowSteps, GlobalPools, PythonBackend):
     def settings(self) -> dict[str, Any]:
         return {"onednn": self.facts.get("onednn")}
 
-    def require_kernel(self, case: Case) -> None:
-        """Raises Unsupported for an op that exists, and can't run as this backend runs it."""
-        is_area = isinstance(case, ResizeCase) and case.method == "area"
-        require(not (is_area and case.grad), "ResizeArea has no gradient")
+    def limit_resize(self, case: ResizeCase) -> None:
+        require(not (case.method == "area" and case.grad), "ResizeArea has no gradient")
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         if case.pads_by_copying and case.is_padded:
@@ -258,7 +256,7 @@ class TensorFlow(TensorFlowSteps, GlobalPools, PythonBackend):
         return self._pool("avg", case, data)
 
     def crop_and_resize(self, case: CropAndResizeCase, data: Tensors) -> Call:
-        self.require_kernel(case)
+        self.require_within_limits(case)
         call = arguments(
             "x",
             boxes=[list(box) for box in case.boxes],
@@ -276,7 +274,7 @@ class TensorFlow(TensorFlowSteps, GlobalPools, PythonBackend):
         require(case.rank < 3, "it resizes only images")
         require_covered(case.method != "box", "only the raw op ScaleAndTranslate has a box filter")
         method = method_named(case, METHODS)
-        self.require_kernel(case)
+        self.require_within_limits(case)
         try:
             return resize_call(method, case, data)
         except Unsupported as limit:

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from padcheck.backends.backend import Listing
-from padcheck.backends.call import Call, require
+from padcheck.backends.call import Call, Unsupported, require
 from padcheck.backends.python.functions import compiled_alone, compiled_together
 from padcheck.backends.resizing import coordinate_rule
 from padcheck.backends.tensorflow.adapter import TensorFlow
 from padcheck.core.case import Case
-from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.resize.case import ResizeCase
 
 # AutoGraph rewrites control flow, and the calls have none.
@@ -22,10 +21,10 @@ class TensorFlowXla(TensorFlow):
     fuses = 50
     has_scale_and_translate = False
 
-    def require_kernel(self, case: Case) -> None:
-        require(not isinstance(case, CropAndResizeCase), "XLA has no kernel for CropAndResize")
-        if not isinstance(case, ResizeCase):
-            return
+    def limit_crop_and_resize(self, case: Case) -> None:
+        raise Unsupported("XLA has no kernel for CropAndResize")
+
+    def limit_resize(self, case: ResizeCase) -> None:
         require(case.method in ("nearest", "linear"), f"XLA has no {case.method} resize kernel")
         if case.method == "nearest":
             require(not case.grad, "XLA has no kernel for ResizeNearestNeighborGrad")

@@ -155,7 +155,7 @@ def as_pasted(
         for check in checks:
             check(case.chain[0])
         for step in case.chain:
-            backend.require_kernel(step)
+            backend.require_within_limits(step)
         weighted = [step for step in case.chain if step.w_shape]
         if case.is_chain and weighted:
             data = weighted[0].tensors_with(data.x)
