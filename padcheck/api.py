@@ -17,7 +17,7 @@ from padcheck.backends.registry import Selection, select_with_functions
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array
-from padcheck.core.run import Run
+from padcheck.core.run import NOTHING_COMPARED, Run
 from padcheck.drivers.run import run_cases
 from padcheck.drivers.sweep.result import Sweep
 from padcheck.drivers.sweep.sweep import run_sweep
@@ -25,6 +25,8 @@ from padcheck.engine.workers.session import DEFAULT_TIMEOUT
 from padcheck.formats.cases.load import case_from_keys, load_cases
 from padcheck.formats.cases.write import shipped_cases_folder
 from padcheck.formats.ranges import read_ranges
+from padcheck.present.notes import indented, unsupported_notes
+from padcheck.present.summary import backend_notes
 
 __all__ = ["BadInput", "Case", "case", "load", "reference", "run", "sweep"]
 
@@ -75,8 +77,7 @@ def run(
     if not all(isinstance(each, Case) for each in listed):
         raise TypeError("run takes cases; read files with load() first")
     results = run_cases(listed, _selection(backends, opset), jobs, timeout)
-    if results.problems:
-        raise BadInput(*results.problems)
+    _raise_problems(results)
     return results
 
 
@@ -102,9 +103,19 @@ def sweep(
     )
     if result.interrupted:
         raise KeyboardInterrupt
-    if result.problems:
-        raise BadInput(*result.problems)
+    _raise_problems(result.as_run())
     return result
+
+
+def _raise_problems(run: Run) -> None:
+    """The caller gets no results to look in, so the error says why nothing was compared."""
+    problems = run.problems
+    if NOTHING_COMPARED in problems:
+        problems += indented(unsupported_notes(run.accounts()))
+        problems += backend_notes(run.backends, run.left_out)
+        problems += [] if run.cases or run.swept else ["no case was given"]
+    if problems:
+        raise BadInput(*problems)
 
 
 def _shaped(values: ArrayLike, shape: tuple[int, ...] | None, key: str) -> Array:

@@ -71,3 +71,15 @@ def test_sweep_gives_findings():
     (finding,) = api.sweep(kernels.divisor_counts_padding, ops="avg_pool", ranks=1, budget=0.3, jobs=1).findings  # fmt: skip
     assert (finding.backend, finding.op) == ("divisor_counts_padding", "avg_pool")
     assert finding.cause == "divisor-counts-padding"
+
+
+def test_the_error_says_why_nothing_was_compared():
+    def declines(case, x, weights):
+        raise NotImplementedError("not today")
+
+    with pytest.raises(api.BadInput, match="left 1 case unsupported: not today"):
+        api.run(api.case(op="pad", shape=[4], pad=1), declines)
+    with pytest.raises(api.BadInput, match="cases unsupported: not today"):
+        api.sweep(declines, ops="pad", ranks=1, budget=0.3, jobs=1)
+    with pytest.raises(api.BadInput, match="no case was given"):
+        api.run([], declines)

@@ -47,8 +47,9 @@ def bisect(
         releases_of,
         try_release,
     )
+    from padcheck.drivers.run import with_stated
     from padcheck.formats.cases.load import load_cases
-    from padcheck.present.terminal.bisect import print_bisection, tried_text
+    from padcheck.present.terminal.bisect import print_bisection, print_case_remarks, tried_text
     from padcheck.present.terminal.writer import Writer
 
     cases = options.named_exactly(options.matching(load_cases([path]), keyword), keyword)
@@ -62,6 +63,7 @@ def bisect(
     out.paragraph(
         f"{backend.name}: {counted(len(versions), 'release')}, {versions[0]} to {versions[-1]}"
     )
+    print_case_remarks(with_stated(cases[0]), out)
 
     def attempt(version: str, at: int | None = None) -> Tried:
         chosen = backend if at is None else replace(backend, opset=at)

@@ -88,10 +88,13 @@ def repro(
     Exits 1 if the backend has no mismatch to reproduce.
     """
     from padcheck.backends.registry import select
+    from padcheck.core.run import Run
     from padcheck.core.text import file_stem
     from padcheck.drivers.repro.reproduce import reproduce
-    from padcheck.drivers.run import run_cases
+    from padcheck.drivers.run import run_cases, with_stated
     from padcheck.present.bug_report import bug_report
+    from padcheck.present.terminal.repro import print_unreproduced
+    from padcheck.present.terminal.writer import Writer
 
     files = Files()
     cases, selection = options.read_inputs(
@@ -118,10 +121,9 @@ def repro(
         backend = session.backend
         repros = [reproduce(case, session) for case in cases]
     found = [each for each in repros if each.script]
+    tried_cases = [with_stated(case, each.result) for case, each in zip(cases, repros, strict=True)]
+    print_unreproduced(Run(tried_cases, selection.infos({})), Writer(options.console()))
     if not found:
-        for each in repros[:MOST_EXPLAINED]:
-            why = f": {each.result.message}" if each.result.verdict == "unsupported" else ""
-            click.echo(printable(f"{each.case.name}: {backend.name} is {each.result.verdict}{why}"))
         click.echo("Nothing to reproduce.")
         sys.exit(1)
     others.backends[:] = [other for other in others.backends if other.name != backend.name]

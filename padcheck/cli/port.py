@@ -30,7 +30,9 @@ def port(
 
     Exits 1 if any case has no verified port.
     """
+    from padcheck.backends.registry import chosen_opset
     from padcheck.core.errors import BadInput
+    from padcheck.drivers.conventions import conventions_of_its_call
     from padcheck.drivers.port.finding import Missing, Target
     from padcheck.drivers.port.search import find_port
     from padcheck.present.terminal.port import port_text
@@ -45,7 +47,7 @@ def port(
         for number, case in enumerate(options.named_exactly(cases, keyword)):
             found = find_port(case, session, NEIGHBOURS)
             any_missing |= isinstance(found, Missing)
-            click.echo(
-                ("\n" if number else "") + port_text(case, Target.of(session.backend), found)
-            )
+            conventions = conventions_of_its_call(case, chosen_opset(opset))
+            text = port_text(case, Target.of(session.backend), found, conventions)
+            click.echo(("\n" if number else "") + text)
     sys.exit(int(any_missing))

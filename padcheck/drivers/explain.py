@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from padcheck.core.case import Case
-from padcheck.core.layer import Answer, Layer
+from padcheck.core.layer import Layer
 from padcheck.core.op import Working
-from padcheck.core.outcome import Outcome
 from padcheck.core.reading import Reading
-from padcheck.core.results import CaseResult, Output
-from padcheck.core.verdict import judge
+from padcheck.core.results import CaseResult, Output, Result
+from padcheck.core.stated import Stated
+from padcheck.drivers.conventions import gives_the_same
 from padcheck.drivers.pictures import Picture, pictures_of
 from padcheck.engine.diagnosis.readings import readings
 from padcheck.ops.registry import op_of
@@ -36,6 +36,12 @@ class DistinctReading(NamedTuple):
     sentence: str
     output: Output | None
     followers: list[str]
+    unchecked: list[str]
+    """Those that fit it as far as was seen, with no value compared."""
+
+    def add(self, result: Result, case: Case) -> None:
+        has_no_values = self.output is not None and _has_no_values(result, case)
+        (self.unchecked if has_no_values else self.followers).append(result.label)
 
 
 class Explanation(NamedTuple):
@@ -79,18 +85,17 @@ def _layers_by_backends(each: CaseResult, step: int | None) -> dict[str, Layer]:
     return {f"{', '.join(labels)}:": layer for labels, layer in alike.values()}
 
 
-def _gives_the_same(one: Answer | None, other: Answer | None) -> bool:
-    if one is None or other is None:
-        return one is other
-    slack = np.where(other.undefined, np.inf, 0)
-    return judge(one, Outcome.of(other.values)._replace(slack=slack)) == "ok"
+def _has_no_values(result: Result, case: Case) -> bool:
+    if not result.is_live:
+        stated = case.observed[result.backend] if result.recorded else case.expect
+        return not isinstance(stated, Stated) or stated.values is None
+    return not result.fault.fingerprint.sums if result.fault else bool(result.comparison.valueless)
 
 
 def _distinct_readings(each: CaseResult) -> list[DistinctReading]:
     """The reference comes first. A fault on only some axes is listed if a backend has it."""
     case, data = each.case, each.case.tensors()
-    agreeing = [result.label for result in each.results if result.verdict == "ok"]
-    reference = DistinctReading(["reference"], "", each.reference, agreeing)
+    reference = DistinctReading(["reference"], "", each.reference, [], [])
     found = [(reference, case.answer(data))]
 
     def place(reading: Reading, joins_any: bool) -> DistinctReading | None:
@@ -100,11 +105,11 @@ def _distinct_readings(each: CaseResult) -> list[DistinctReading]:
             return None
         name = " + ".join(reading.causes)
         for known, its_answer in found:
-            if (joins_any or name in known.causes) and _gives_the_same(its_answer, answer):
+            if (joins_any or name in known.causes) and gives_the_same(its_answer, answer):
                 if known is not reference and name not in known.causes:
                     known.causes.append(name)
                 return known
-        new = DistinctReading([name], reading.sentence, Output.of_reference(case, answer), [])
+        new = DistinctReading([name], reading.sentence, Output.of_reference(case, answer), [], [])
         found.append((new, answer))
         return new
 
@@ -113,6 +118,8 @@ def _distinct_readings(each: CaseResult) -> list[DistinctReading]:
             place(reading, joins_any=True)
     for result in each.results:
         layer = result.fault.diagnosis.layer if result.fault else None
-        if layer and (known := place(Reading(result.causes, layer, result.message), False)):
-            known.followers.append(result.label)
+        if result.verdict == "ok":
+            reference.add(result, case)
+        elif layer and (known := place(Reading(result.causes, layer, result.message), False)):
+            known.add(result, case)
     return [known for known, _ in found]

@@ -11,6 +11,7 @@ from padcheck.backends.registry import one_for_each_framework
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 from padcheck.core.results import CaseResult, Result
+from padcheck.drivers.conventions import Convention, conventions_on
 from padcheck.drivers.port.arrays import describe_arrays
 from padcheck.drivers.port.search import AS_WRITTEN, candidates, spell_recipe
 
@@ -27,6 +28,8 @@ class Matching(NamedTuple):
     arrays: str = ""
     results: Sequence[Result] = ()
     """Of the framework's backends that ran this very code."""
+    conventions: Sequence[Convention] = ()
+    """By which its docs lead one to expect another answer of this code."""
 
 
 def matching_calls(each: CaseResult, ran: Sequence[Backend], opset: int) -> list[Matching]:
@@ -41,17 +44,18 @@ def matching_calls(each: CaseResult, ran: Sequence[Backend], opset: int) -> list
             if not its.is_plug_in
         ]
         backend = by_name[results[0].label] if results else spare
-        matching = _first_spelled(each.case, data, backend)
+        matching = matching_call(each.case, data, backend)
         same_code = [
             result
             for result in results
-            if _first_spelled(each.case, data, by_name[result.label]).code == matching.code
+            if matching_call(each.case, data, by_name[result.label]).code == matching.code
         ]
         found.append(matching._replace(results=same_code))
     return found
 
 
-def _first_spelled(case: Case, data: Tensors, backend: Backend) -> Matching:
+def matching_call(case: Case, data: Tensors, backend: Backend) -> Matching:
+    """The first way to write the case that the backend can spell. It needn't have started."""
     matching, backend = Matching(backend.framework, backend.name), backend.for_cases([case])
     for recipe in candidates(case):
         try:
@@ -64,5 +68,6 @@ def _first_spelled(case: Case, data: Tensors, backend: Backend) -> Matching:
         snippet = backend.snippet(call)
         does = "" if recipe.does == AS_WRITTEN else recipe.does
         arrays = describe_arrays(case, call, snippet)
-        return matching._replace(does=does, code=snippet.code, arrays=arrays)
+        expected = [] if does else conventions_on(case, data, backend, call)
+        return matching._replace(does=does, code=snippet.code, arrays=arrays, conventions=expected)
     return matching

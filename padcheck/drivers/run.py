@@ -50,6 +50,13 @@ def run_on_team(
     return results
 
 
+def with_stated(case: Case, *live: Result) -> CaseResult:
+    """For results that came from one session: adds those of the case's `expect` and `observed`."""
+    prepared = Prepared.of(case)
+    reference = Output.of_reference(case, prepared.answer)
+    return CaseResult(case, reference, [*live, *stated_results(prepared)])
+
+
 def _chunks(cases: Sequence[Case]) -> Iterator[list[Case]]:
     chunk: list[Case] = []
     cells = 0

@@ -10,11 +10,12 @@ from padcheck.core.case import Case
 from padcheck.core.diagnosis import UNKNOWN
 from padcheck.core.results import CaseResult, Result
 from padcheck.core.run import BackendInfo
+from padcheck.core.verdict import Valueless
 from padcheck.drivers.repro.script import Script, ScriptRun
 from padcheck.formats.cases.write import case_yaml
 from padcheck.present.markdown_text import code_block, escaped
 from padcheck.present.summary import output_text, version_text
-from padcheck.present.text import cause_ids, cell_text, number, printable_lines
+from padcheck.present.text import cause_ids, cause_text, cell_text, number, printable_lines
 
 LISTED_VALUES = 32
 _SYMPTOMS = {
@@ -26,6 +27,10 @@ _SYMPTOMS = {
 }
 _LISTING = ", `{}`"
 _NO_OUTPUT = "an error or an empty result, since the case has no output"
+_VALUELESS: dict[Valueless | None, str] = {
+    "shape-only": "Give the expected shape, and no values",
+    "undefined": "Pass, though no cell is defined and so no value was compared",
+}
 _KINDS = {
     "bug": "That goes against the documentation",
     "convention": "That is documented, so it is a porting hazard rather than a bug",
@@ -115,11 +120,13 @@ def _others(each: CaseResult, ours: Result, versions: dict[str, str]) -> str:
             ) and ours.cause != UNKNOWN
             heading = "Have the same fault" if same else "Differ in another way"
             heading = "Give the expected result" if result.verdict == "ok" else heading
-            if result.comparison.valueless == "shape-only":
-                heading = "Give the expected shape, and no values"
+            heading = _VALUELESS.get(result.comparison.valueless, heading)
             groups.setdefault(heading, []).append(versions[result.backend])
     lines = [f"- {heading}: {'; '.join(names)}" for heading, names in groups.items()]
-    return (
-        "\n".join(sorted(lines, key=lambda line: "expected" not in line[:20]))
-        or "None that can express this case was run."
-    )
+    lines.sort(key=lambda line: "expected" not in line[:20])
+    lines += [
+        f"- Couldn't be compared: {versions[result.backend]}: {escaped(cause_text(result))}"
+        for result in each.results
+        if result.is_live and not result.was_compared
+    ]
+    return "\n".join(lines) or "None was run."

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from padcheck.core.account import Account, Reason
 from padcheck.core.case import Case
+from padcheck.core.results import CaseResult, Result
 from padcheck.core.text import counted, printable
 from padcheck.core.verdict import Obstacle, Valueless
 from padcheck.present.text import OBSTACLES, listed, reason_text
@@ -112,6 +113,24 @@ def remark_notes(accounts: Mapping[str, Account]) -> Iterator[Note]:
             yield Note(f"Remark on {name} ({counted(count, 'case')}): {remark}")
 
 
+def remark_text(label: str, remark: str) -> str:
+    return printable(f"Remark on {label}: {remark}")
+
+
+def verdict_text(result: Result) -> str:
+    """The verdict, which is a plain ok only if values were compared."""
+    why = result.comparison.valueless
+    return f"ok, though {VALUELESS[why]}" if why else result.verdict
+
+
+def stated_difference(each: CaseResult) -> str:
+    """Which of the outputs that a case states differ from the reference. Empty if none does."""
+    labels = [result.label for result in each.mismatches if not result.is_live]
+    if not labels:
+        return ""
+    return f"{listed(labels)} {'differs' if len(labels) == 1 else 'differ'} from the reference"
+
+
 def read_as(case: Case) -> str:
     """Which framework a pasted call was taken for. Empty for any other case."""
     call = case.call
@@ -122,6 +141,10 @@ def case_remarks(case: Case) -> list[str]:
     """What a reader must know of how one case was understood."""
     lines = [read_as(case), *[f"warning: {warning}" for warning in case.warnings]]
     return [printable(line) for line in lines if line]
+
+
+def case_sentences(case: Case) -> list[str]:
+    return [remark[0].upper() + remark[1:] for remark in case_remarks(case)]
 
 
 def call_notes(cases: Sequence[Case], most: int | None = None) -> Iterator[Note]:

@@ -1,5 +1,5 @@
 import pytest
-from helpers import CASES, kernel, padcheck
+from helpers import CASES, kernel, padcheck, write
 
 # ONNX's call is written with the onnx package.
 pytestmark = [pytest.mark.usefixtures("kept_workers"), pytest.mark.heavy]
@@ -50,3 +50,23 @@ def test_a_frameworks_call_that_is_wrong_is_not_offered_as_matching():
     call = "onnx.MaxPool(kernel_shape=[1, 1], strides=[1, 4], auto_pad='SAME_UPPER')"
     text = explained_call(call, "-b", "onnxruntime")
     assert "ONNX: does not match on onnxruntime; padcheck port with --to onnxruntime" in text
+
+
+def test_what_has_no_values_follows_no_readings_values(tmp_path):
+    file = write(
+        tmp_path / "c.yaml",
+        """
+        {op: max_pool, shape: [5], input: ramp, filter: 2, stride: 2, ceil: true,
+         observed: {sized: {shape: [3]}, short: {shape: [2]}, whole: {values: [2, 4, 5]}}}
+        """,
+    )
+    text = " ".join(padcheck("explain", file, "-b", "onnx-shape", "-b", kernel("right")).stdout.split())  # fmt: skip
+    assert "followed by: mine, whole (recorded) fits, with no value compared: onnx-shape, sized (recorded)" in text  # fmt: skip
+    assert "followed by: none here fits, with no value compared: short (recorded)" in text
+
+
+def test_code_that_was_not_run_has_what_its_docs_lead_one_to_expect():
+    text = explained_call("F.interpolate(x, 3, mode='bicubic')", "-b", kernel("right"))
+    expected = "Its docs lead one to expect another answer here (cubic-kernel): it follows cubic_a: -0.5"  # fmt: skip
+    assert f"-b tensorflow runs it. {expected}" in text
+    assert "-b torch runs it. x is float32" in text

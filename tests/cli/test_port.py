@@ -46,3 +46,38 @@ def test_exit_status(options, status, said):
     done = padcheck("port", FOUNDING, *options)
     assert done.returncode == status
     assert said in done.stdout + done.stderr
+
+
+def ported(call, shape, backend):
+    needs(backend)
+    done = padcheck("port", "--call", call, "--shape", shape, "--to", backend)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.replace("\n# ", " ")
+
+
+@pytest.mark.heavy
+def test_a_port_says_how_the_call_was_read_and_where_it_parts_from_it():
+    text = ported("nn.MaxUnpool1d(2, 2)", "1x1x5", "onnxruntime")
+    assert "Read as PyTorch's nn.MaxUnpool1d(2, 2) Warning: An unpool needs indices" in text
+    assert "this code follows the reference, and not PyTorch" in text
+    assert "(unpool-size-guessed)" in text
+    assert "and not PyTorch" not in ported("nn.MaxUnpool1d(2, 2)", "1x1x4", "onnxruntime")
+
+
+@pytest.mark.heavy
+def test_a_port_has_the_backends_remark_and_claims_no_more_than_a_shape():
+    text = ported("onnx.MaxPool(kernel_shape=[2], opset=14)", "1x1x4", "onnx-shape")
+    assert "The native call already gives the right shape." in text
+    assert "Remark on onnx-shape: It ran at opset 14" in text
+
+
+@pytest.mark.heavy
+def test_a_function_with_weights_of_its_own_is_checked_on_other_inputs():
+    text = ported("cv2.pyrDown(x)", "7x9", "opencv")
+    assert "The native call is already right." in text
+    assert "6×8, 7×9, 8×10" in text
+
+
+@pytest.mark.heavy
+def test_weights_that_are_regrouped_have_their_shape():
+    assert "w is [6, 2, 3]" in ported("nn.ConvTranspose1d(4, 6, 3, groups=2)", "1x4x5", "jax")

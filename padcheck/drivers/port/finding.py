@@ -43,6 +43,7 @@ class Failure(NamedTuple):
     verdict: Verdict
     message: str = ""
     on_other_data: bool = False
+    remark: str = ""
 
     @property
     def fault(self) -> str:
@@ -65,6 +66,12 @@ class Found(NamedTuple):
     rewritten: list[Size]
     """Sizes, nearest first, at which the recipe gives other code or none."""
     shapes_only: bool
+    remark: str = ""
+
+    @property
+    def native_is_right(self) -> str:
+        right = "already gives the right shape" if self.shapes_only else "is already right"
+        return f"The native call {right}"
 
     @property
     def checked(self) -> str:
@@ -80,7 +87,7 @@ class Found(NamedTuple):
 
     @property
     def note(self) -> str:
-        does = "The native call is already right" if self.native is None else f"It {self.does}"
+        does = self.native_is_right if self.native is None else f"It {self.does}"
         return f"{does}; {self.checked}."
 
 

@@ -111,11 +111,18 @@ class _Search:
         return Missing.after(self.failures)
 
     def _failure(self, recipe: Recipe, case: Case, answer: Answer) -> Failure | None:
-        call = spell_recipe(self.backend, case, recipe, answer.data)
+        try:
+            call = spell_recipe(self.backend, case, recipe, answer.data)
+        except Unsupported:
+            # A pasted call may have weights of its own, and then only its input can be varied.
+            answer = _answer(case, answer.data._replace(w=self.own.data.w))
+            call = spell_recipe(self.backend, case, recipe, answer.data)
         (outcome,) = self.session.call([replace(call, memory=allowance(case))])
         # `judge` forgives a refusal where no cell is defined, and a port has to run.
         verdict = judge(answer, outcome) if outcome.status == "output" else outcome.status
-        return None if verdict == "ok" else Failure(recipe.does, verdict, outcome.message)
+        if verdict == "ok":
+            return None
+        return Failure(recipe.does, verdict, outcome.message, remark=call.remark)
 
     def _at_own_size(self, recipe: Recipe) -> Failure | None:
         if failure := self._failure(recipe, self.case, self.own):
@@ -137,7 +144,8 @@ class _Search:
         snippet = self.backend.snippet(call)
         arrays = describe_arrays(self.case, call, snippet)
         sizes = sorted(right), sorted(wrong), rewritten
-        return Found(snippet, arrays, recipe.does, native, *sizes, self.backend.shapes_only)
+        shapes_only = self.backend.shapes_only
+        return Found(snippet, arrays, recipe.does, native, *sizes, shapes_only, call.remark)
 
     def _same_code(
         self, recipe: Recipe, call: Call, rewritten: list[Size]

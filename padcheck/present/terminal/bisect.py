@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
-from padcheck.core.results import Result
+from padcheck.core.results import CaseResult, Result
 from padcheck.core.text import printable
 from padcheck.drivers.bisect import Bisection, Tried
+from padcheck.present.notes import case_sentences, remark_text, stated_difference, verdict_text
 from padcheck.present.terminal.writer import Writer
 from padcheck.present.text import cause_text
+
+
+def print_case_remarks(each: CaseResult, out: Writer) -> None:
+    for remark in case_sentences(each.case):
+        out.paragraph(remark, hang=2, style="yellow")
+    if difference := stated_difference(each):
+        against = "Releases are held against the reference, and not against what the case states"
+        out.paragraph(f"{against}: {difference}.", hang=2, style="yellow")
 
 
 def tried_text(tried: Tried) -> str:
@@ -14,7 +23,7 @@ def tried_text(tried: Tried) -> str:
         return printable(f"{tried.version} is stepped over: {tried.note}")
     at = f" (opset {tried.opset})" if tried.opset else ""
     cause = f", {tried.result.cause}" if tried.result.cause else ""
-    return f"{tried.version}{at}: {tried.result.verdict}{cause}"
+    return f"{tried.version}{at}: {verdict_text(tried.result)}{cause}"
 
 
 def print_bisection(found: Bisection, at_old_opset: Result | None, out: Writer) -> None:
@@ -22,8 +31,12 @@ def print_bisection(found: Bisection, at_old_opset: Result | None, out: Writer) 
     old, new, between = found
     assert old.result is not None
     assert new.result is not None
+    for remark in dict.fromkeys([*old.result.remarks, *new.result.remarks]):
+        out.paragraph(remark_text(new.result.label, remark), hang=2)
     if not found.changes:
-        ends = f"{old.version} and {new.version} both give {old.result.verdict}"
+        # Of two ends that are ok, the one that compared less says how far they agree.
+        verdict = verdict_text(old.result if old.result.comparison.valueless else new.result)
+        ends = f"{old.version} and {new.version} both give {verdict}"
         out.paragraph(f"Both ends agree: {ends}. None between was tried.", style="bold")
         return
     for which, version, result in (
@@ -31,7 +44,8 @@ def print_bisection(found: Bisection, at_old_opset: Result | None, out: Writer) 
         ("First", new.version, new.result),
     ):
         out.paragraph(f"{which} release that gives {result.verdict}: {version}", style="bold")
-        out.paragraph(cause_text(result), 2, style="cyan")
+        detail = verdict_text(result) if result.comparison.valueless else cause_text(result)
+        out.paragraph(detail, 2, style="cyan")
     if between:
         out.paragraph(f"The change may be in one that couldn't be run: {', '.join(between)}.")
     if at_old_opset is None or at_old_opset.verdict != new.result.verdict:

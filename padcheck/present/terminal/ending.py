@@ -24,14 +24,19 @@ MOST_TRACEBACKS = 10
 def print_ending(run: Run, out: Writer) -> None:
     for sentence in (*backend_notes(run.backends, run.left_out), *baseline_notes(run)):
         out.paragraph(sentence)
-    for depth, text in notes.outline(_notes(run)):
-        out.paragraph(text, 2 * depth, 2)
-    for _, text in notes.outline(notes.warning_notes([each.case for each in run.cases])):
-        out.paragraph(text, hang=2, style="yellow")
+    print_notes(run, out)
     sentences = [headline(run), *caveats(run)]
     is_clear = len(sentences) == 1 and not any(each.mismatches for each in run.cases)
     colour = "red" if run.exit_status else "green" if is_clear else "yellow"
     out.paragraph(" ".join(sentences), style=f"bold {colour}")
+
+
+def print_notes(run: Run, out: Writer) -> None:
+    """What wasn't compared, the adapters' remarks, how calls were read, and the warnings."""
+    for depth, text in notes.outline(_notes(run)):
+        out.paragraph(text, 2 * depth, 2)
+    for _, text in notes.outline(notes.warning_notes([each.case for each in run.cases])):
+        out.paragraph(text, hang=2, style="yellow")
 
 
 def _notes(run: Run) -> Iterator[notes.Note]:

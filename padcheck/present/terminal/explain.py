@@ -13,7 +13,7 @@ from padcheck.core.results import CaseResult, Output
 from padcheck.core.text import counted, printable, shape_text
 from padcheck.drivers.explain import AxisAccount, DistinctReading, Explanation
 from padcheck.present.drawing import Drawing, Track, draw
-from padcheck.present.notes import case_remarks
+from padcheck.present.notes import case_sentences, remark_text
 from padcheck.present.terminal.writer import Writer
 from padcheck.present.text import cause_text, numbers
 
@@ -29,8 +29,8 @@ def print_explanation(explanation: Explanation, console: Console) -> None:
     out.line(printable(case.name), "bold")
     for text in filter(None, [case.describe(), case.description, case.source]):
         out.paragraph(printable(" ".join(text.split())))
-    for remark in case_remarks(case):
-        out.paragraph(f"{remark[0].upper()}{remark[1:]}", hang=2, style="yellow")
+    for remark in case_sentences(case):
+        out.paragraph(remark, hang=2, style="yellow")
     for number, step in enumerate(steps, 1):
         if case.is_chain:
             out.line()
@@ -118,6 +118,8 @@ def _print_readings(found: Sequence[DistinctReading], out: Writer) -> None:
         out.paragraph(f"{number}. {' or '.join(reading.causes)}: {result}", 2, 3)
         out.paragraph(reading.sentence, 5, style="cyan")
         out.paragraph(f"followed by: {', '.join(reading.followers) or 'none here'}", 5, 2)
+        if reading.unchecked:
+            out.paragraph(f"fits, with no value compared: {', '.join(reading.unchecked)}", 5, 2)
 
 
 def _print_backends(each: CaseResult, out: Writer) -> None:
@@ -134,4 +136,4 @@ def _print_backends(each: CaseResult, out: Writer) -> None:
     for result in each.results:
         for remark in result.remarks:
             out.line()
-            out.paragraph(printable(f"Remark on {result.label}: {remark}"), hang=2)
+            out.paragraph(remark_text(result.label, remark), hang=2)

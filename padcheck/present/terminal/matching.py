@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from padcheck.core.text import printable
+from padcheck.drivers.conventions import Convention
 from padcheck.drivers.matching import Matching
 from padcheck.present.terminal.writer import Writer
 
@@ -14,10 +15,21 @@ def print_matching_calls(found: Sequence[Matching], out: Writer) -> None:
     out.line("In each framework", "bold")
     for each in sorted(found, key=lambda each: not each.code):
         out.paragraph(printable(f"{each.framework}: {_standing(each)}"), 2, 2)
+        # What was measured outranks what is expected.
+        if all(result.comparison.valueless for result in each.results):
+            for convention in each.conventions:
+                out.paragraph(_expectation(convention), 4, style="yellow")
         if each.code:
             out.paragraph(each.arrays, 4, style="dim")
             for line in each.code.splitlines():
                 out.line(f"      {line}")
+
+
+def _expectation(convention: Convention) -> str:
+    cause, sentence, is_settled = convention
+    if not is_settled:
+        return f"Its docs leave room for another answer here ({cause}). {sentence}"
+    return f"Its docs lead one to expect another answer here ({cause}): {sentence}."
 
 
 def _standing(each: Matching) -> str:
