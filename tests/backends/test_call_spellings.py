@@ -197,3 +197,24 @@ def test_make_node_is_read_by_its_own_parameters(session_of):
     attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
     assert (parse_call(call).keywords, node.name, node.domain) == (attributes, "pool", "")
     assert live_result(pasted(call, IMAGE), session).verdict == "ok"
+
+
+@pytest.mark.heavy
+def test_a_slice_is_a_crop(session_of):
+    samples = [
+        Sample("tf.slice(x, [0, 1, 2, 0], [1, 3, -1, 2])", IMAGE),
+        Sample("tf.slice(x, begin=[0, 0, 1, 0], size=[-1, -1, 4, 1])", IMAGE),
+        Sample("tf.compat.v1.slice(x, [2], [3])", [7]),
+    ]
+    assert causes_among(session_of("tensorflow"), samples) == {None: 3}
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("backend", ["keras-tensorflow", "keras-jax", "keras-torch"])
+def test_kerass_correlate_is_numpys(session_of, backend):
+    samples = [
+        Sample(f"keras.ops.correlate(x, w, '{mode}')", [7], {"filter": cells}, f"y = keras.ops.correlate(x, w[0, 0], '{mode}')")
+        for mode in ("valid", "same", "full")
+        for cells in (3, 4)
+    ]  # fmt: skip
+    assert causes_among(session_of(backend), samples) == {None: 6}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from padcheck.backends.readers import CallProblem, read_call
 from padcheck.core.case import Case
 from padcheck.core.fields import plain
@@ -10,6 +12,9 @@ from padcheck.core.text import quoted
 from padcheck.formats.cases.spellings import keys_of, ops_taking
 from padcheck.formats.cases.translated import OF_THE_WEIGHTS, TranslatedEntry
 from padcheck.ops.registry import CASES
+
+_LINE_END = re.compile(r"""('[^'\n]*'|"[^"\n]*")|(#.*|\\)?\n""")
+"""On one line, a comment would hide the rest of the call. Strings match so that they are kept."""
 
 
 def _beside_a_call() -> dict[str, str]:
@@ -53,6 +58,6 @@ class CallEntry(TranslatedEntry):
             return None
         meant = self.with_tensors(read)
         case = self.restated(meant, "call", self.problems, default_name) if self.ok else None
-        one_line = " ".join(text.split("\n")).strip()
+        one_line = _LINE_END.sub(lambda found: found[1] or " ", text).strip()
         pasted = Pasted(one_line, read.framework, site.beside, read.settles_ties)
         return case and case.read_from(pasted, read.warnings)

@@ -18,7 +18,10 @@ from padcheck.engine.workers.session import Session
 
 pytestmark = pytest.mark.heavy
 
-READ = {name: function for name, function in READER.functions.items() if function.op}
+# test_call_spellings.py has correlate.
+READ = {
+    name: each for name, each in READER.functions.items() if each.op and "correlate" not in name
+}
 METHODS = ["nearest", "bilinear", "bicubic", "lanczos3", "lanczos5"]
 CAUSES = {
     "keras-torch": {"cubic-kernel", "first-row-repeated"},

@@ -36,10 +36,10 @@ def test_a_report_and_a_port_keep_the_calls_opset(session_of, tmp_path):
     assert '["" : 18]' in port_for(pasted(OLD_POOL, [1, 1, 3]), session_of("onnxruntime")).code
 
 
-def test_an_old_resize_is_judged_by_its_own_text(session_of):
+def test_an_old_resize_follows_its_opsets_examples(session_of):
     made = pasted("onnx.Resize(scales=[1, 1, 0.6], opset=10)", [1, 1, 5], input="ramp")
     result = live_result(made, session_of("onnxruntime"))
-    assert (values(result), result.cause, result.kind) == ([1, 3, 5], "nearest-rule", "unspecified")
+    assert (values(result), result.verdict) == ([1, 3, 5], "ok")
 
 
 def test_the_backends_opset_may_be_too_old_for_a_call_that_names_none():

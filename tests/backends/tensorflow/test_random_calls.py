@@ -19,6 +19,7 @@ RUNNABLE = [
     for name, function in READER.functions.items()
     if function.op
     and ".layers." not in name
+    and not name.endswith(".slice")  # See test_call_spellings.py.
     and READER.functions.get(name.replace("tf.", V1, 1)) != function._replace(owns_name=True)
     and not (name.endswith(("_v2", "_native", "_input")) and not name.startswith(V1))
 ]

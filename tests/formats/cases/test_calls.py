@@ -29,6 +29,7 @@ def test_a_call_is_read_as_people_paste_it(text):
     case = pasted(text, IMAGE)
     assert (case.op, case.filter, case.stride, case.layout) == ("max_pool", (3, 3), (2, 2), "NCHW")
     assert case.call.framework == "PyTorch"
+    assert case_keys(case).get("call") == case.call.text
 
 
 @pytest.mark.parametrize(

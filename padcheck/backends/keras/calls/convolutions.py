@@ -6,9 +6,10 @@ from collections.abc import Callable
 from functools import partial
 
 from padcheck.backends.call import Call, Form, require_allowed
+from padcheck.backends.calls import arrays
 from padcheck.backends.calls.arguments import inexpressible
 from padcheck.backends.calls.given import Given
-from padcheck.backends.calls.reader import Function, Meaning, Speller, refused, unread
+from padcheck.backends.calls.reader import Function, Meaning, Speller, refused
 from padcheck.backends.calls.source import call_of, source_of
 from padcheck.backends.calls.syntax import CallProblem
 from padcheck.backends.keras.adapter import least_same_size, with_weights
@@ -151,6 +152,13 @@ def _separable(ranks: Ranks, given: Given) -> Meaning:
     return Meaning({"steps": steps}, spell)
 
 
+def _correlate(given: Given) -> Meaning:
+    given.takes("W")
+    given.input("x1")
+    keys, place = arrays.signal_conv(given, "x2", flips=False)
+    return Meaning(keys, arrays.as_pasted(given, place))
+
+
 def _after_the_geometry(*kernels: str) -> str:
     weights = [*kernels, "bias"]
     return ", ".join(
@@ -218,5 +226,6 @@ _OPS = {
 FUNCTIONS = {name: each for rank in RANKS for name, each in _layers_of_rank(rank).items()}
 FUNCTIONS |= {own: each for name in _OPS for own, each in nn_function(name, _OPS[name]).items()}
 FUNCTIONS |= dict.fromkeys(
-    ["keras.ops.correlate", "keras.ops.numpy.correlate"], unread("keras.ops.conv has its windows")
+    ["keras.ops.correlate", "keras.ops.numpy.correlate"],
+    Function("conv", "x1, x2, mode='valid'", _correlate, owns_name=False),
 )

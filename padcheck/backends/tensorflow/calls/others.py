@@ -52,12 +52,7 @@ FUNCTIONS = {
     **raw_ops(dict.fromkeys(_RAW_UNCHECKED.split(), _UNCHECKED)),
     **raw_ops(dict.fromkeys(_RAW_QUANTISED.split(), _QUANTISED)),
 }
-UNREAD = {
-    **dict.fromkeys(
-        ["tf.raw_ops.QuantizedConv2D", "tf.raw_ops.QuantizedDepthwiseConv2D"],
-        "it takes quantised tensors, and padcheck's are float32, so give the op in tf.nn",
-    ),
-    **dict.fromkeys(
-        ["tf.slice", f"{V1}slice"], "give tf.image.crop_to_bounding_box, or op: pad below 0"
-    ),
-}
+UNREAD = dict.fromkeys(
+    ["tf.raw_ops.QuantizedConv2D", "tf.raw_ops.QuantizedDepthwiseConv2D"],
+    "it takes quantised tensors, and padcheck's are float32, so give the op in tf.nn",
+)

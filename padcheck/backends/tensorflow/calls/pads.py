@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import partial
 from math import floor
 
+from padcheck.backends.calls.arrays import pad_on_any_axes
 from padcheck.backends.calls.given import Given
 from padcheck.backends.calls.reader import Function, Meaning, refused
 from padcheck.backends.calls.syntax import CallProblem
@@ -89,6 +90,22 @@ def _central_crop(given: Given) -> Meaning:
     return _by(given, pairs)
 
 
+def _slice(given: Given) -> Meaning:
+    """A size of -1 takes the rest of its axis."""
+    read_shared(given)
+    starts = given.cells("begin", len(given.shape), least=0, lone=False)
+    sizes = given.cells("size", len(given.shape), least=-1, lone=False)
+    pairs = []
+    for start, size, cells in zip(starts, sizes, given.shape, strict=True):
+        end = cells if size < 0 else start + size
+        if not start < end <= cells:
+            raise CallProblem("must keep some of the input's cells, and stay within them", "size")
+        pairs.append([-start, end - cells])
+    keys = pad_on_any_axes(given, "size", pairs)
+    given.input("input_")
+    return Meaning(keys, as_pasted(given))
+
+
 _TARGET = "target_height, target_width"
 _BOX = f"image, offset_height, offset_width, {_TARGET}"
 _CROP_OR_PAD = Function("pad", f"image, {_TARGET}", _crop_or_pad)
@@ -97,6 +114,7 @@ _RANDOM = refused("it crops at random")
 _DECODES = refused("its input is a JPEG file")
 _GLIMPSE = refused("it takes each image's window from a tensor of offsets")
 _UNCHANGED = {
+    "slice": Function("pad", "input_, begin, size, name=None", _slice, owns_name=False),
     "image.pad_to_bounding_box": Function("pad", _BOX, partial(_to_box, False)),
     "image.crop_to_bounding_box": Function("pad", _BOX, partial(_to_box, True)),
     "image.resize_with_crop_or_pad": _CROP_OR_PAD,
