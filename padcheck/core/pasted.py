@@ -14,3 +14,5 @@ class Pasted(NamedTuple):
     """What the case's other keys say of the weights, which a function's text doesn't."""
     settles_ties: str = ""
     """Where keys only stand in for its arguments: the cause to name, of several that fit."""
+    has_bias: bool = False
+    """Whether it adds one. That is zero, and no key of the case, unless the case gives it."""

@@ -181,3 +181,18 @@ def test_a_pasted_call_that_its_own_docs_set_apart_from_the_reference(call, shap
     # A ramp has no negative cell, but a port is for other data too.
     found = conventions_of_its_call(pasted(call, shape, input="ramp"), 22)
     assert [each.cause for each in found] == causes
+
+
+@pytest.mark.parametrize(
+    ("framework", "order"),
+    [
+        ("PyTorch", "[4, 2, 3], [in, out/groups, W]"),
+        ("JAX", "[8, 1, 3], [out, in/groups, W]"),
+        ("MLX", "[8, 3, 1], [out, W, in/groups]"),
+    ],
+)
+def test_grouped_transposed_weights_are_named_in_each_frameworks_order(framework, order):
+    made = pasted("nn.ConvTranspose1d(4, 8, 3, groups=4)", [1, 4, 5])
+    arrays = matching_call(made, made.tensors(), BACKENDS[framework]).arrays
+    assert f"w is {order}" in arrays
+    assert ("this code leaves it out" in arrays) == (framework != "PyTorch")

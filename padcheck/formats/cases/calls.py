@@ -59,5 +59,5 @@ class CallEntry(TranslatedEntry):
         meant = self.with_tensors(read)
         case = self.restated(meant, "call", self.problems, default_name) if self.ok else None
         one_line = _LINE_END.sub(lambda found: found[1] or " ", text).strip()
-        pasted = Pasted(one_line, read.framework, site.beside, read.settles_ties)
+        pasted = Pasted(one_line, read.framework, site.beside, read.settles_ties, read.has_bias)
         return case and case.read_from(pasted, read.warnings)

@@ -51,13 +51,15 @@ def _padded_input(case: ConvCase) -> Source:
 def weights_order(case: Convolution, place: Callable[[Array], Array], axes: int) -> str:
     """Names the axes, by seeing where `place` puts each axis of a tensor of distinct sizes."""
     first, second = case.weight_axes
+    is_depthwise = case.is_depthwise and not case.is_transposed
     names = [first, f"{second}/groups" if case.groups > 1 else second]
-    lengths = [2 * case.groups, 1 if case.is_depthwise else 3, *[5, 7, 11][: case.rank]]
+    lengths = [2 * case.groups, 1 if is_depthwise else 3, *[5, 7, 11][: case.rank]]
     shape = list(place(np.broadcast_to(np.float32(0), lengths)).shape)
     if len(shape) < axes:
         shape.insert(2, 1)
-    labels = dict(zip(lengths, [*names, *case.axis_names], strict=True)) | {1: "1"}
-    if case.is_depthwise and lengths[0] not in shape:
+    regrouped = {2: f"{first}/groups", 3 * case.groups: second}
+    labels = regrouped | dict(zip(lengths, [*names, *case.axis_names], strict=True)) | {1: "1"}
+    if is_depthwise and lengths[0] not in shape:
         spatial = [labels[n] for n in shape[:-2]]
         return f"[{', '.join([*spatial, 'in', 'multiplier'])}]"
     return f"[{', '.join(labels[n] for n in shape)}]"
