@@ -138,6 +138,17 @@ def owners_of(name: str, exactly: bool = True) -> list[Owner]:
     ]
 
 
+def namesakes_of(name: str) -> list[Owner]:
+    """The owners of this very name, and the functions that leave it to another framework."""
+    return [
+        Owner(reader, own)
+        for reader in readers()
+        if reader.owns_names
+        for own, function in reader.functions.items()
+        if function.op and own.rpartition(".")[2] == name
+    ]
+
+
 def read_call(text: str, site: Site) -> Read:
     """Raises CallProblem."""
     written = parse_call(text)

@@ -35,6 +35,13 @@ def positive_seconds(
     return value
 
 
+def only_one(ctx: click.Context, param: click.Parameter, specs: tuple[str, ...]) -> str:
+    """Click would keep the last, and the others would look as if they had been checked."""
+    if len(set(specs)) > 1:
+        raise click.BadParameter("this command takes one backend; run it once for each")
+    return specs[0]
+
+
 backend = click.option(
     "-b",
     "--backend",
@@ -49,6 +56,8 @@ one_backend = click.option(
     "--backend",
     "spec",
     required=True,
+    multiple=True,
+    callback=only_one,
     metavar="NAME",
     help="The backend, in any of run's forms.",
 )

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import wraps
+from hashlib import sha256
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -40,6 +41,8 @@ class Calls:
     shape: str | None
     filter: str | None
     input: str | None
+    lasting_names: bool = False
+    """A baseline knows a case by its name, so no other call may have that name in a later run."""
 
     def cases(self, paths: Sequence[str], taken: Sequence[str]) -> list[Case]:
         """`paths` are the command's case files, and `taken` has the names of their cases."""
@@ -51,8 +54,9 @@ class Calls:
         problems: list[str] = []
         for text in self.texts:
             which = f"--call {quoted(text)}: " if len(self.texts) > 1 else ""
+            name = f"{_name(text)}-{_digest(text, keys)}" if self.lasting_names else _name(text)
             try:
-                cases.append(_case({"name": unused(_name(text), names), "call": text, **keys}))
+                cases.append(_case({"name": unused(name, names), "call": text, **keys}))
             except BadInput as error:
                 problems += [_in_flags(problem, which) for problem in error.problems]
         if problems:
@@ -113,6 +117,10 @@ def _values(text: str) -> Any:
 def _name(text: str) -> str:
     called = re.search(r"(\w+)\s*\(", text[:1000])
     return called[1] if called else "call"
+
+
+def _digest(text: str, keys: dict[str, Any]) -> str:
+    return sha256(ascii(("".join(text.split()), keys)).encode()).hexdigest()[:8]
 
 
 def _case(keys: dict[str, Any]) -> Case:

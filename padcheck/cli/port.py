@@ -14,7 +14,15 @@ NEIGHBOURS = 6
 @click.command()
 @click.argument("path", required=False)
 @pasted.options()
-@click.option("--to", "spec", required=True, metavar="NAME", help="The backend to write code for.")
+@click.option(
+    "--to",
+    "spec",
+    required=True,
+    multiple=True,
+    callback=options.only_one,
+    metavar="NAME",
+    help="The backend to write code for.",
+)
 @options.keyword
 @options.timeout
 @options.opset

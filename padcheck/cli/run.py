@@ -34,6 +34,7 @@ def run(
     from padcheck.drivers.run import run_cases
     from padcheck.present.terminal.run import print_run
 
+    calls.lasting_names = reports.baseline is not None
     cases, selection = options.read_inputs(
         paths, keyword, specs, opset, reports.check, calls=calls, files=reports.files
     )

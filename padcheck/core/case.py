@@ -49,6 +49,8 @@ class Case(BaseModel):
     """The keys that have an entry for each axis, with the entry that leaves an axis alone."""
     weight_axes: ClassVar[tuple[str, ...]] = ()
     """What the weights' axes before the spatial ones are called."""
+    starts_with: ClassVar[str] = ""
+    """The op that it does first, if it is a pair such as a pool and its unpool."""
     opt_ins: ClassVar[tuple[str, ...]] = ()
     """Attributes that are true where the case uses a key or value that the first release lacked.
 
@@ -248,6 +250,13 @@ class Case(BaseModel):
     def call(self) -> Pasted | None:
         """The call that the case was written as, if it was."""
         return self.__dict__.get("_call")
+
+    @property
+    def calls_by_step(self) -> dict[int, Pasted]:
+        """Steps count from 1. A call that is the whole case is under 0."""
+        if self.call:
+            return {0: self.call}
+        return {number: step.call for number, step in enumerate(self.chain, 1) if step.call}
 
     @property
     def warnings(self) -> tuple[str, ...]:

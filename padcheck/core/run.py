@@ -67,6 +67,8 @@ class Run:
     """None unless the run was held against a baseline."""
     incomplete: str | None = None
     """What was asked for and couldn't be done."""
+    absent: Mapping[str, str] = field(default_factory=dict)
+    """The frameworks of pasted calls that have no backend here, each with one that they have."""
 
     @property
     def mismatches(self) -> list[tuple[Case, Result]]:

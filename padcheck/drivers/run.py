@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from padcheck.backends.registry import Selection
+from padcheck.backends.backend import DEFAULT_OPSET
+from padcheck.backends.registry import Selection, one_for_each_framework
 from padcheck.core.case import Case
 from padcheck.core.results import CaseResult, Output, Result
 from padcheck.core.run import Run
@@ -29,7 +30,15 @@ def run_cases(
     """`tick` is called once for each case on each backend."""
     with team_of(selection.backends, jobs, timeout) as team:
         results = run_on_team(cases, team, tick)
-    return Run(results, selection.for_cases(cases).infos(team.failures), selection.left_out)
+    infos = selection.for_cases(cases).infos(team.failures)
+    return Run(results, infos, selection.left_out, absent=_absent_frameworks(cases, selection))
+
+
+def _absent_frameworks(cases: Sequence[Case], selection: Selection) -> dict[str, str]:
+    pasted = {call.framework for case in cases for call in case.calls_by_step.values()}
+    absent = pasted - {each.framework for each in selection.backends if not each.is_plug_in}
+    spares = one_for_each_framework(DEFAULT_OPSET) if absent else []
+    return {each.framework: each.name for each in spares if each.framework in absent}
 
 
 def run_on_team(

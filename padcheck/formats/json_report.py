@@ -76,10 +76,15 @@ def backend_entry(backend: BackendInfo) -> dict[str, Any]:
 
 def case_entry(each: CaseResult) -> dict[str, Any]:
     case = each.case
-    about = {"description": case.description, "source": case.source, "tags": case.tags}
+    about: dict[str, Any] = {"description": case.description, "source": case.source, "tags": case.tags}
     about |= {"nodes": each.nodes, "warnings": case.warnings}
     if case.call:
         about |= {"call": case.call.text, "read_as": case.call.framework}
+    else:
+        about["step_calls"] = [
+            {"step": step, "call": call.text, "read_as": call.framework}
+            for step, call in case.calls_by_step.items()
+        ]
     return {
         "name": case.name,
         "op": case.op,

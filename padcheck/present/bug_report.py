@@ -83,8 +83,9 @@ def bug_report(
 
 
 def _about_the_call(case: Case, result: Result) -> Iterator[str]:
-    if call := case.call:
-        yield f"The case is this call, read as {escaped(call.framework)}'s:"
+    for step, call in case.calls_by_step.items():
+        what = f"Step {step}" if step else "The case"
+        yield f"{what} is this call, read as {escaped(call.framework)}'s:"
         yield code_block("\n".join(printable_lines(call.text)), "text")
     yield from (f"Warning: {escaped(warning)}" for warning in case.warnings)
     yield from (f"Remark: {escaped(remark)}" for remark in result.remarks)

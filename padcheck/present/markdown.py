@@ -95,7 +95,7 @@ def _sections(run: Run) -> Iterator[Section]:
     sentences = [*backend_notes(run.backends, run.left_out), *baseline_notes(run)]
     sentences += run.swept.notes if run.swept else []
     yield _list("### Notes\n\n", map(Note, sentences), "note")._replace(most=MOST_ROWS)
-    yield _list("### Pasted calls\n\n", call_notes(cases), "call")
+    yield _list("### Pasted calls\n\n", call_notes(run), "call")
     known = [pair for pair in pairs if pair[1].is_known]
     folded = _results(f"<details><summary>{len(known):,} known</summary>\n\n", known)
     yield folded._replace(closing="\n\n</details>")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from padcheck.core.account import Account, Reason
 from padcheck.core.case import Case
 from padcheck.core.results import CaseResult, Result
+from padcheck.core.run import Run
 from padcheck.core.text import counted, printable
 from padcheck.core.verdict import Obstacle, Valueless
 from padcheck.present.text import OBSTACLES, listed, reason_text
@@ -133,8 +134,10 @@ def stated_difference(each: CaseResult) -> str:
 
 def read_as(case: Case) -> str:
     """Which framework a pasted call was taken for. Empty for any other case."""
-    call = case.call
-    return f"read as {call.framework}'s {' '.join(call.text.split())}" if call else ""
+    return "; ".join(
+        f"{f'step {step} ' if step else ''}read as {call.framework}'s {' '.join(call.text.split())}"
+        for step, call in case.calls_by_step.items()
+    )
 
 
 def case_remarks(case: Case) -> list[str]:
@@ -147,15 +150,24 @@ def case_sentences(case: Case) -> list[str]:
     return [remark[0].upper() + remark[1:] for remark in case_remarks(case)]
 
 
-def call_notes(cases: Sequence[Case], most: int | None = None) -> Iterator[Note]:
+def call_notes(run: Run, most: int | None = None) -> Iterator[Note]:
+    yield from _read_as_notes([each.case for each in run.cases], most)
+    for framework, backend in run.absent.items():
+        yield Note(
+            f"{framework} itself wasn't run, so other backends got the same op in their own words. "
+            f"-b {backend} makes its calls as pasted."
+        )
+
+
+def _read_as_notes(cases: Sequence[Case], most: int | None) -> Iterator[Note]:
     """One for each pasted call or, if there are more than `most`, one that counts them."""
-    pasted = [case for case in cases if case.call]
+    pasted = [case for case in cases if case.calls_by_step]
     if most is None or len(pasted) <= most:
         yield from (Note(f"{case.name}: {read_as(case)}") for case in pasted)
         return
-    counts = Counter(case.call.framework for case in pasted if case.call)
+    counts = Counter(call.framework for case in pasted for call in case.calls_by_step.values())
     read = listed([f"{count:,} as {framework}'s" for framework, count in counts.most_common()])
-    yield Note(f"Of {len(pasted):,} pasted calls, padcheck read {read}; --json has each.")
+    yield Note(f"Of {counts.total():,} pasted calls, padcheck read {read}; --json has each.")
 
 
 def warning_notes(cases: Sequence[Case], most_names: int | None = None) -> Iterator[Note]:

@@ -83,3 +83,32 @@ def test_port_takes_a_call():
     needs("onnxruntime")
     done = padcheck("port", "--call", AVERAGE, "--shape", "1x1x4x4", "--to", "onnxruntime")
     assert (done.returncode, "count_include_pad=1" in done.stdout) == (0, True)
+
+
+def test_a_baseline_never_takes_one_call_for_another(tmp_path):
+    flags = "--shape", "1x1x4", "-b", kernel("ceil_ignored"), "--baseline", tmp_path / "b.yaml"
+    wrong, right = "nn.MaxPool1d(3, 2, ceil_mode=True)", "nn.MaxPool1d(2)"
+    padcheck("run", "--call", wrong, *flags, "--update-baseline")
+    assert "Fixed" not in padcheck("run", "--call", right, *flags).stdout
+    both = padcheck("run", "--call", right, "--call", wrong, *flags)
+    assert (both.returncode, "1 known" in both.stdout) == (0, True)
+
+
+def test_a_steps_call_is_said_to_be_read_as_its_frameworks(tmp_path):
+    file = write(tmp_path / "c.yaml", "{shape: [1, 1, 4], layout: NCW, steps: [{op: conv, filter: 1}, {call: nn.MaxPool1d(2)}]}")  # fmt: skip
+    assert "step 2 read as PyTorch's nn.MaxPool1d(2)" in padcheck("run", file, "-b", kernel("right")).stdout  # fmt: skip
+    (ran,) = cases_run(tmp_path, file)
+    assert ran["step_calls"] == [{"step": 2, "call": "nn.MaxPool1d(2)", "read_as": "PyTorch"}]
+
+
+@pytest.mark.parametrize(("command", "flag"), [("repro", "-b"), ("port", "--to")])
+def test_a_second_backend_isnt_dropped_in_silence(command, flag):
+    done = padcheck(command, "--call", AVERAGE, "--shape", "1x1x4x4", flag, "torch", flag, "jax")
+    assert (done.returncode, "takes one backend" in done.stderr) == (2, True)
+
+
+def test_a_run_says_when_the_calls_own_framework_was_left_out():
+    done = padcheck("run", "--call", "layers.MaxPool2D(2)", "--shape", "1x4x4x1", "-b", kernel("right"))  # fmt: skip
+    said = " ".join(done.stdout.split())
+    assert "Keras itself wasn't run" in said
+    assert "-b keras-tensorflow makes its calls as pasted" in said

@@ -60,7 +60,8 @@ class Given(Arguments):
             self.layout = "HW"[-len(self.shape) :]
         else:
             axes = counted(len(self.shape), "axis", "axes")
-            has = f"layout is {named}; remove it" if fitting else f"shape has {axes}; change it"
+            other = f"layout is {named}; remove that key, or give a call for that layout"
+            has = other if fitting else f"shape has {axes}; change it"
             raise CallProblem(f"its input is {' or '.join(fitting or layouts)}, but {has}")
         ranks = {len(spatial_axes(layout)) for layout in layouts}
         if self.rank not in ranks:

@@ -79,6 +79,8 @@ class Reader:
     """Both are by their names in a worker's code."""
     owns_names: bool = True
     """False for a framework that takes its names from another, so that they stay the other's."""
+    width_first: bool = False
+    """Whether its pairs of numbers, such as a size, have W before H."""
     prepare: Callable[[Invocation, bool], Invocation] = lambda invocation, bare: invocation
     """Rewrites a call, even as another function's. `bare` says that it had no prefix."""
     claims: Callable[[Invocation], bool] = lambda invocation: True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -36,6 +37,7 @@ _SEQUENTIAL = re.compile(r"(\w+\.)*Sequential\b")
 _USE_STEPS = "give each layer to check as a call of its own, in a case's steps"
 _IMAGE_MAKER = re.compile(r"(PIL\.)?Image\.(open|fromarray)")
 _TENSOR_MAKER = re.compile(r"(tf1?|tensorflow)\.(constant|convert_to_tensor)")
+_TENSOR = re.compile(r"(self\.)?\w+|[\w.]+\.(weight|kernel|bias)")
 _NODE_MAKER = re.compile(r"((onnx\.)?helper\.)?make_node")
 
 
@@ -62,7 +64,8 @@ class Name:
 
 
 def is_tensor_name(value: object) -> bool:
-    return isinstance(value, Name) and not value.negated
+    """Not any dotted name, since x.T and x.mT are other tensors than x."""
+    return isinstance(value, Name) and not value.negated and bool(_TENSOR.fullmatch(value.text))
 
 
 class Invocation(NamedTuple):
@@ -218,7 +221,7 @@ def _dotted(node: ast.expr | None) -> str | None:
 
 def _value(node: ast.expr, argument: str, source: str) -> Any:
     if isinstance(node, ast.Constant) and isinstance(node.value, int | float | str | None):
-        return node.value
+        return _small_enough(node.value, argument)
     if name := _dotted(node):
         return Name(name)
     if isinstance(node, ast.Call) and _is_literal_tensor(node):
@@ -233,13 +236,20 @@ def _value(node: ast.expr, argument: str, source: str) -> Any:
         return {key: _value(entry, key, source) for key, entry in pairs}
     if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
         if isinstance(node.operand, ast.Constant) and isinstance(node.operand.value, int | float):
-            return -node.operand.value
+            return -_small_enough(node.operand.value, argument)
         if name := _dotted(node.operand):
             return Name(name, negated=True)
     written = ast.get_source_segment(source, node) or ""
     remedy = "write math.inf or -math.inf" if "inf'" in written.replace('"', "'") else ""
     reason = f"{quoted(written)} isn't a literal or a name, and padcheck evaluates nothing"
     raise CallProblem(f"{reason}; {remedy or 'write its value, or a name for a tensor'}", argument)
+
+
+def _small_enough(value: Any, argument: str) -> Any:
+    """Python refuses to print a very long integer, so no later message could show it."""
+    if isinstance(value, int) and value.bit_length() > sys.float_info.max_exp:
+        raise CallProblem("is too large a number; write a smaller one", argument)
+    return value
 
 
 def _key(node: ast.expr | None) -> str:

@@ -38,7 +38,10 @@ class CallEntry(TranslatedEntry):
         if plain(spelling) in ("op", "steps"):
             return "call is given too; keep one of them"
         if ops_taking(spelling):
-            return "can't stand beside call; write it as an argument of the call"
+            return (
+                "can't stand beside call; write it as an argument of the call, or give op and the "
+                "keys that padcheck explain shows"
+            )
         return super()._unknown_key(spelling, op)
 
     def check_names(self) -> None:

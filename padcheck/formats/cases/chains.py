@@ -17,6 +17,7 @@ from padcheck.ops.registry import OPS, build_case
 
 _GRADIENT_KEYS = ("grad", "cotangent")
 _NOT_IN_A_STEP = {*WHOLE_CASE_KEYS, "steps"}
+_POOLS_TWICE = "an unpool's step has its max pool in it already; remove the step before this one"
 
 
 def entry_for(
@@ -119,6 +120,9 @@ class ChainEntry(Entry):
         given = self._first_input()
         for number, entry in enumerate(self._steps, 1):
             step = entry.read_on(given, is_last=number == len(listed))
+            if step and steps and _pools_again(steps[-1], step):
+                entry.entry.complain("call", _POOLS_TWICE)
+                step = None
             if step:
                 steps.append(step)
             given = input_keys(step.y_shape, step.layout) if step else None
@@ -165,6 +169,11 @@ class StepEntry:
             why = step.why_no_output()
             entry.complain(why.key, f"no output: {why}; only the last step may have none")
         return step if entry.ok else None
+
+
+def _pools_again(before: Case, step: Case) -> bool:
+    """A pasted unpool brings a pool of its own, so one before it is surely meant to be that one."""
+    return bool(step.call) and step.starts_with == before.op
 
 
 def _misplaced(spelling: str) -> str:

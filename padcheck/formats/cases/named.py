@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from padcheck.backends.readers import Owner, owners_of
+from padcheck.backends.readers import Owner, namesakes_of, owners_of
 from padcheck.core.case import Case
 from padcheck.core.fields import counts_in, plain
 from padcheck.core.file_values import file_value
@@ -59,25 +59,55 @@ class NamedEntry(Entry):
             super().check_names()
 
     def read(self, default_name: str) -> Case | None:
-        if not self.owners:
-            case = super().read(default_name)
-            return case and case.read_from(None, self._doubts_about(case))
         ours = if_sound(Entry(self.written, self.defaults, Problems("")), default_name)
         owners = self._best_first(self.owners)
         owner = next((each for each in owners if self._meant_by(each)), None)
+        if ours is None and owner is None and (taker := self._only_taker()):
+            case = self._read_as(taker, default_name)
+            warning = f"op: {self.name} is read as {taker.framework}'s, which takes these keys."
+            return case and case.read_from(None, [*case.warnings, warning])
+        if not self.owners:
+            case = super().read(default_name)
+            return case and case.read_from(None, self._doubts_about(case))
         if owner is None and ours is not None:
             return self._with_own_defaults(owners[0], default_name)
         owner = owner or owners[0]
+        if (case := self._read_as(owner, default_name)) is None:
+            return None
+        warnings = [*case.warnings, *self._doubts_from_keys(case, owner)]
+        if ours and (settling := settling_keys(ours, case)):
+            warnings.append(
+                f"op: {self.name} means what it does in {owner.framework}, so it has "
+                f"{as_text(settling)}. op: {ours.op} gives another answer."
+            )
+        return case.read_from(None, warnings)
+
+    def _read_as(self, owner: Owner, default_name: str) -> Case | None:
         self._chosen = entry = self._as_theirs(owner, self.problems)
         case = entry.read(default_name)
         self.keys, self.spelled, self.ok = entry.keys, entry.spelled, entry.ok
-        if case is None or ours is None or not (settling := settling_keys(ours, case)):
-            return case
-        warning = (
-            f"op: {self.name} means what it does in {owner.framework}, so it has "
-            f"{as_text(settling)}. op: {ours.op} gives another answer."
-        )
-        return case.read_from(None, [*case.warnings, warning])
+        return case
+
+    def _namesakes_for_the_keys(self) -> list[Owner]:
+        """Those that have a parameter for each key, as it is spelled."""
+        words = set(map(plain, self.written)) - {*map(plain, Case.model_fields), "weights", "bias"}
+        namesakes = namesakes_of(self.name)
+        return [each for each in namesakes if words <= {*map(plain, each.parameters)}]
+
+    def _only_taker(self) -> Owner | None:
+        takers = [each for each in self._namesakes_for_the_keys() if self._meant_by(each)]
+        return takers[0] if len({each.framework for each in takers}) == 1 else None
+
+    def _doubts_from_keys(self, case: Case, owner: Owner) -> Iterator[str]:
+        """Keys that aren't the owner's may show that another framework's name was meant."""
+        others = {each.framework: each for each in self._namesakes_for_the_keys()}
+        for other in () if owner.framework in others else others.values():
+            if (theirs := self._meant_by(other)) and (settling := settling_keys(case, theirs)):
+                yield (
+                    f"op: {self.name} has {owner.framework}'s defaults, but its keys are "
+                    f"{other.framework}'s, which gives another answer. For that, write "
+                    f"{as_text(settling)}."
+                )
 
     def _with_own_defaults(self, owner: Owner, default_name: str) -> Case | None:
         """A file that an earlier release read must still open, whatever the framework takes."""

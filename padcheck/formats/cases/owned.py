@@ -153,6 +153,8 @@ class OwnedEntry(TranslatedEntry):
             # Frameworks write padding in numbers each in a way of its own.
             if name is None and (key != "pad" or isinstance(_literal(value), str)):
                 name = self._parameter_for(key)
+                if self.owner.reader.width_first and isinstance(value, list | tuple):
+                    value = value[::-1]
             if name and key not in Case.model_fields:
                 arguments[name] = _Argument(key, list(self._forms(key, _literal(value), site)))
         if "pad" in self.keys and (name := self._parameter_for("pad")):

@@ -16,6 +16,7 @@ from padcheck.ops.unpool.reference import PoolUnpool
 class PoolUnpoolCase(Pooling):
     """Max-pools with indices, then unpools: each maximum in its place, and 0 elsewhere."""
 
+    starts_with: ClassVar[str] = "max_pool"
     restated_keys: ClassVar[tuple[str, ...]] = ("output_size", "output_shape")
     not_from_defaults: ClassVar[tuple[str, ...]] = ("output_size",)
 

@@ -94,7 +94,7 @@ def _page_data(run: Run, details: Details) -> dict[str, Any]:
     notices = [
         *map(Note, run.problems),
         *warning_notes(cases, MOST_NAMES),
-        *call_notes(cases, MOST_CALLS),
+        *call_notes(run, MOST_CALLS),
         *remark_notes(accounts),
     ]
     return {

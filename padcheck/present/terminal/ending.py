@@ -51,7 +51,7 @@ def _notes(run: Run) -> Iterator[notes.Note]:
         yield notes.obstacles_note(others)
     yield from notes.valueless_notes(accounts)
     yield from notes.remark_notes(accounts)
-    yield from notes.call_notes([each.case for each in run.cases], MOST_CALLS)
+    yield from notes.call_notes(run, MOST_CALLS)
 
 
 def print_tracebacks(cases: Sequence[CaseResult], out: Writer) -> None:

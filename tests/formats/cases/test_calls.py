@@ -100,3 +100,18 @@ def test_a_call_that_no_longer_means_the_case_is_not_written():
     keys = case_keys(case.changed(shape=[1, 1, 8, 8]))
     assert "call" not in keys
     assert keys["size"] == 6
+
+
+@pytest.mark.parametrize(
+    ("call", "says"),
+    [("F.max_pool2d(x.mT, 2)", "input: is a tensor"), (f"nn.MaxPool2d(0x{'f' * 5000})", "too large")],
+    ids=["transposed", "huge"],
+)  # fmt: skip
+def test_what_only_looks_like_a_name_or_a_size_is_refused(call, says):
+    assert says in problem_with(call, IMAGE)
+
+
+def test_a_pasted_unpool_doesnt_pool_a_second_time():
+    steps = [{"call": "nn.MaxPool1d(2, return_indices=True)"}, {"call": "nn.MaxUnpool1d(2)"}]
+    with pytest.raises(api.BadInput, match="step 2: call: an unpool's step has its max pool"):
+        api.case(shape=[1, 1, 4], steps=steps)

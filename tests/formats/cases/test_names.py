@@ -208,3 +208,29 @@ def test_a_bias_of_1_is_no_flag(loaded):
 @pytest.mark.parametrize("op", ["MaxPool2d", "AvgPool2d", "Conv2d", "ConvTranspose2d", "AveragePool", "Conv2D"])  # fmt: skip
 def test_padding_that_is_left_out_is_valid(loaded, op):
     assert loaded(f"op: {op}, {IMAGE}, filter: 2, stride: 2").pad == "valid"
+
+
+@pytest.mark.parametrize(("keys", "first"), [("filter: [3, 1]", 3.667), ("ksize: [3, 1]", 1.667)])
+def test_padchecks_keys_keep_their_axis_order_beside_opencvs_names(loaded, keys, first):
+    assert values(loaded(f"op: blur, {IMAGE}, {keys}"))[0] == pytest.approx(first, abs=1e-3)
+
+
+@pytest.mark.heavy
+def test_keys_that_are_another_frameworks_are_pointed_out(loaded):
+    (warning,) = loaded(f"op: Upsample, {ROW}, scales: [1.75], mode: linear").warnings
+    assert "its keys are ONNX's" in warning
+    assert "coordinates: asymmetric" in warning
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("keys", "size"),
+    [
+        ("op: Upsample, shape: [1, 1, 2, 2], scales: [1, 1, 1, 2]", (2, 4)),
+        ("op: ConvTranspose, shape: [1, 1, 3], kernel_shape: [3], strides: [2], output_shape: [6]", (6,)),
+    ],
+)  # fmt: skip
+def test_keys_that_only_one_framework_takes_are_read_as_its_own(loaded, keys, size):
+    case = loaded(keys)
+    assert case.y_shape[2:] == size
+    assert "is read as ONNX's" in case.warnings[-1]

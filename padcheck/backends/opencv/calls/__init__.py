@@ -58,6 +58,7 @@ _FUNCTIONS = {
 
 READER = Reader(
     "OpenCV",
+    width_first=True,
     prefixes={
         **dict.fromkeys(["cv2.", "cv."], "cv2."),
         **{start: f"cv2.{start}" for start in ("INTER_", "BORDER_", "CV_")},

@@ -55,6 +55,7 @@ def _on_any_image(invocation: Invocation) -> Invocation | None:
 
 READER = Reader(
     "Pillow",
+    width_first=True,
     prefixes={
         **dict.fromkeys(["img.", "im.", "image."], "img."),
         **dict.fromkeys(["Image.", "PIL.Image.", "Image.Image.", "PIL.Image.Image."], "Image."),
