@@ -76,7 +76,8 @@ def run(
     listed = [cases] if isinstance(cases, Case) else list(cases)
     if not all(isinstance(each, Case) for each in listed):
         raise TypeError("run takes cases; read files with load() first")
-    results = run_cases(listed, _selection(backends, opset), jobs, timeout)
+    selection = _selection(backends, opset).with_frameworks_of(listed, opset)
+    results = run_cases(listed, selection, jobs, timeout)
     _raise_problems(results)
     return results
 

@@ -19,6 +19,7 @@ from padcheck.core.run import BackendInfo
 from padcheck.core.text import quoted
 
 ENTRY_POINTS = "padcheck.backends"
+_SLOW = "slow to start"
 _BUILT_IN = {
     "torch": "torch.adapter:Torch",
     "torch-compile": "torch.compiled:TorchCompile",
@@ -53,6 +54,17 @@ class Selection(NamedTuple):
     """The backends that were asked for by name: it is an error if one of these can't start."""
     left_out: dict[str, str]
     """Each backend that a default choice passed over, and why."""
+
+    def with_frameworks_of(self, cases: Sequence[Case], opset: int | None) -> Selection:
+        """A pasted call's own framework is worth its slow start, so one backend of it joins."""
+        wanted = {call.framework for case in cases for call in case.calls_by_step.values()}
+        backends, left_out = list(self.backends), dict(self.left_out)
+        for name in [name for name in left_out if wanted and left_out[name] == _SLOW]:
+            backend = backend_from(name, chosen_opset(opset))
+            if backend.framework in wanted - {each.framework for each in backends}:
+                backends.append(backend)
+                del left_out[name]
+        return Selection(backends, self.named, left_out)
 
     def for_cases(self, cases: Sequence[Case]) -> Selection:
         return self._replace(backends=[each.for_cases(cases) for each in self.backends])
@@ -164,7 +176,7 @@ def select(specs: Sequence[str], opset: int | None = None) -> Selection:
                 if backend.missing():
                     left_out[name] = "not installed"
                 elif backend.slow and not everything:
-                    left_out[name] = "slow to start"
+                    left_out[name] = _SLOW
                 else:
                     chosen[name] = backend
     return Selection(list(chosen.values()), named, left_out)

@@ -110,7 +110,7 @@ def read_inputs(
         cases += calls.cases(paths, [case.name for case in cases])
         cases = cases if problems else matching(cases, keyword)
     with collecting(problems):
-        selection = select(specs, opset)
+        selection = select(specs, opset).with_frameworks_of(cases, opset)
         if files:
             files.add_backend_files(selection.backends)
     if files:

@@ -76,7 +76,11 @@ def backend_entry(backend: BackendInfo) -> dict[str, Any]:
 
 def case_entry(each: CaseResult) -> dict[str, Any]:
     case = each.case
-    about: dict[str, Any] = {"description": case.description, "source": case.source, "tags": case.tags}
+    about: dict[str, Any] = {
+        "description": case.description,
+        "source": case.source,
+        "tags": case.tags,
+    }
     about |= {"nodes": each.nodes, "warnings": case.warnings}
     if case.call:
         about |= {"call": case.call.text, "read_as": case.call.framework}

@@ -2,6 +2,9 @@ import shlex
 
 import pytest
 from helpers import kernel, needs, padcheck, read_json, write
+from pasting import pasted
+
+from padcheck.backends.registry import select
 
 pytestmark = pytest.mark.usefixtures("kept_workers")
 
@@ -112,3 +115,11 @@ def test_a_run_says_when_the_calls_own_framework_was_left_out():
     said = " ".join(done.stdout.split())
     assert "Keras itself wasn't run" in said
     assert "-b keras-tensorflow makes its calls as pasted" in said
+
+
+@pytest.mark.heavy
+def test_a_keras_call_brings_one_keras_backend_into_the_default_choice():
+    needs("keras-tensorflow")
+    chosen = select([]).with_frameworks_of([pasted("layers.MaxPool2D(2)", [1, 4, 4, 1])], None)
+    assert [each.name for each in chosen.backends if each.slow] == ["keras-tensorflow"]
+    assert "keras-tensorflow" not in chosen.left_out

@@ -60,7 +60,7 @@ class Given(Arguments):
             self.layout = "HW"[-len(self.shape) :]
         else:
             axes = counted(len(self.shape), "axis", "axes")
-            other = f"layout is {named}; remove that key, or give a call for that layout"
+            other = f"layout is {named}; give a call for that layout, or remove any layout key"
             has = other if fitting else f"shape has {axes}; change it"
             raise CallProblem(f"its input is {' or '.join(fitting or layouts)}, but {has}")
         ranks = {len(spatial_axes(layout)) for layout in layouts}

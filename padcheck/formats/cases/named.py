@@ -71,6 +71,8 @@ class NamedEntry(Entry):
             return case and case.read_from(None, self._doubts_about(case))
         if owner is None and ours is not None:
             return self._with_own_defaults(owners[0], default_name)
+        if owner is None and self._own_keys_suffice(owners[0]):
+            return self._read_as(owners[0], default_name, filler=1)
         owner = owner or owners[0]
         if (case := self._read_as(owner, default_name)) is None:
             return None
@@ -82,8 +84,13 @@ class NamedEntry(Entry):
             )
         return case.read_from(None, warnings)
 
-    def _read_as(self, owner: Owner, default_name: str) -> Case | None:
-        self._chosen = entry = self._as_theirs(owner, self.problems)
+    def _own_keys_suffice(self, owner: Owner) -> bool:
+        """Whether they replace the lacking arguments, as size does height and width."""
+        one, other = (if_sound(self._as_theirs(owner, Problems(""), filler)) for filler in (1, 2))
+        return bool(one and other and one.meaning() == other.meaning())
+
+    def _read_as(self, owner: Owner, default_name: str, filler: int | None = None) -> Case | None:
+        self._chosen = entry = self._as_theirs(owner, self.problems, filler)
         case = entry.read(default_name)
         self.keys, self.spelled, self.ok = entry.keys, entry.spelled, entry.ok
         return case
@@ -159,9 +166,9 @@ class NamedEntry(Entry):
         written = set(map(plain, self.written))
         return sorted(owners, key=lambda owner: -len(written & {*map(plain, owner.parameters)}))
 
-    def _as_theirs(self, owner: Owner, problems: Problems) -> Entry:
+    def _as_theirs(self, owner: Owner, problems: Problems, filler: int | None = None) -> Entry:
         given = self.written, self.defaults, problems, self.barred, self.make_entry
-        return OwnedEntry(owner, *given)
+        return OwnedEntry(owner, *given, filler)
 
     def _meant_by(self, owner: Owner) -> Case | None:
         return if_sound(self._as_theirs(owner, Problems("")))

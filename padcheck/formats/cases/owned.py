@@ -44,9 +44,11 @@ class OwnedEntry(TranslatedEntry):
         problems: Problems,
         barred: Collection[str],
         make_entry: MakeEntry,
+        filler: int | None = None,
     ) -> None:
+        """`filler` stands for each argument that the framework needs and no key gives."""
         super().__init__(written, defaults, problems, barred, make_entry)
-        self.owner = owner
+        self.owner, self.filler = owner, filler
         self.op = CASES.get(owner.function.op)
         self._parameters = {plain(name): name for name in owner.parameters}
         self._own_keys = keys_of(self.op) if self.op else {}
@@ -192,10 +194,16 @@ class OwnedEntry(TranslatedEntry):
     def _read_with(self, arguments: dict[str, _Argument], site: Site) -> Read:
         """Takes out of `arguments` those that the framework refuses and padcheck may take."""
         withheld: dict[str, CallProblem] = {}
+        filled: dict[str, int] = {}
         while True:
             try:
-                return self.owner.read_keys({n: a.forms[0] for n, a in arguments.items()}, site)
+                given = {name: argument.forms[0] for name, argument in arguments.items()}
+                return self.owner.read_keys(filled | given, site)
             except CallProblem as problem:
+                is_lacking = problem.argument in set(self.owner.parameters) - {*given, *filled}
+                if self.filler and is_lacking:
+                    filled[problem.argument] = self.filler
+                    continue
                 if (argument := arguments.get(problem.argument)) is None:
                     raise withheld.get(problem.argument, problem) from None
                 argument.refusal = argument.refusal or problem

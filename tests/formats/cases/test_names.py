@@ -234,3 +234,19 @@ def test_keys_that_only_one_framework_takes_are_read_as_its_own(loaded, keys, si
     case = loaded(keys)
     assert case.y_shape[2:] == size
     assert "is read as ONNX's" in case.warnings[-1]
+
+
+@pytest.mark.parametrize(
+    ("keys", "right"),
+    [
+        ("op: Resizing, shape: [1, 4], input: ramp, size: [1, 2]", [1.5, 3.5]),
+        ("op: copyMakeBorder, shape: [1, 3], input: ramp, pad: [[0, 0], [2, 0]], mode: reflect", [3, 2, 1, 2, 3]),
+    ],
+)  # fmt: skip
+def test_padchecks_keys_stand_in_for_a_frameworks_required_ones(loaded, keys, right):
+    assert values(loaded(keys)) == pytest.approx(right)
+
+
+def test_a_required_key_that_nothing_replaces_is_still_missing(loaded):
+    with pytest.raises(api.BadInput, match="width: missing"):
+        loaded("op: Resizing, shape: [1, 4], height: 1")
