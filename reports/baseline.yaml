@@ -17,6 +17,16 @@ known:
   verdict: value
   cause: gradient-ignores-ceil
   fingerprint: 1x1x5 ~-1.856862745 ~-0.07450980392
+- case: ceil-control-floor
+  backend: tensorflow
+  verdict: error
+  cause: layout-refused
+  fingerprint: InvalidArgumentError
+- case: ceil-control-padded
+  backend: tensorflow
+  verdict: error
+  cause: layout-refused
+  fingerprint: InvalidArgumentError
 - case: ceil-three-readings
   backend: tfjs-wasm
   verdict: value
@@ -97,6 +107,31 @@ known:
   verdict: value
   cause: edge-rounding
   fingerprint: 1x1x1x26 ~1499.537255 ~1915.639216
+- case: dcgan-upsample
+  backend: tensorflow
+  verdict: error
+  cause: layout-refused
+  fingerprint: InvalidArgumentError
+- case: deeplab-dilated
+  backend: tensorflow
+  verdict: error
+  cause: layout-refused
+  fingerprint: UnimplementedError
+- case: deeplab-dilated
+  backend: tfjs-wasm
+  verdict: error
+  cause: layout-refused
+  fingerprint: Error
+- case: densenet-transition
+  backend: tensorflow
+  verdict: error
+  cause: layout-refused
+  fingerprint: InvalidArgumentError
+- case: depthwise-stride-and-dilation
+  backend: tensorflow
+  verdict: error
+  cause: layout-refused
+  fingerprint: UnimplementedError
 - case: detector-crops
   backend: tfjs-wasm
   verdict: value
@@ -235,8 +270,8 @@ known:
 - case: found-edge-weights
   backend: jax
   verdict: value
-  cause: cubic-kernel
-  fingerprint: 1x1x3 ~-14.23897887 ~-1.64761993
+  cause: edge-weights
+  fingerprint: 1x1x3 ~-5.824182957 ~-0.6738608287
 - case: found-edge-weights
   backend: onnxruntime
   verdict: error
@@ -428,11 +463,6 @@ known:
   cause: tie-rounding
   fingerprint: 1x1x692 ~-2718.194118 ~1110.039216
 - case: found-scale-rounding
-  backend: jax
-  verdict: value
-  cause: cubic-kernel
-  fingerprint: 1x1x23 ~-22.82590005 ~36.90303632
-- case: found-scale-rounding
   backend: onnx-reference
   verdict: shape
   cause: scale-rounding
@@ -558,15 +588,30 @@ known:
   cause: size-truncated
   fingerprint: 1x1x1 ~2.525490196 ~3.090196078
 - case: resize-cubic-kernel
-  backend: jax
-  verdict: value
-  cause: cubic-kernel
-  fingerprint: 1x1x1x4 ~-0.1423649442 ~0.4636873928
-- case: resize-cubic-kernel
   backend: tensorflow
   verdict: value
   cause: cubic-kernel
   fingerprint: 1x1x1x4 ~-0.1423649442 ~0.4636873928
+- case: resnet-pool
+  backend: tensorflow
+  verdict: error
+  cause: layout-refused
+  fingerprint: InvalidArgumentError
+- case: resnet-stem
+  backend: tensorflow
+  verdict: error
+  cause: layout-refused
+  fingerprint: UnimplementedError
+- case: resnet-stem
+  backend: tfjs-wasm
+  verdict: error
+  cause: layout-refused
+  fingerprint: Error
+- case: resnext-grouped
+  backend: tensorflow
+  verdict: error
+  cause: layout-refused
+  fingerprint: UnimplementedError
 - case: same-2d-avg-pool
   backend: onnx-reference
   verdict: error
@@ -712,3 +757,18 @@ known:
   verdict: value
   cause: ceil-sizes-only
   fingerprint: 1x1x8x8 ~-67.83529412 ~8.788235294
+- case: vgg-conv
+  backend: tensorflow
+  verdict: error
+  cause: layout-refused
+  fingerprint: UnimplementedError
+- case: vgg-conv
+  backend: tfjs-wasm
+  verdict: error
+  cause: layout-refused
+  fingerprint: Error
+- case: wavenet-causal
+  backend: tensorflow
+  verdict: error
+  cause: layout-refused
+  fingerprint: UnimplementedError

@@ -123,7 +123,7 @@ def findings_page(reports):
     space = next(iter(reports.values()))["space"]
     return "\n\n".join([
         "# Findings",
-        f"{len(found)} findings on {len(reports)} backends, from `make findings` on "
+        f"{len(found)} findings on {len(set(map(backend_name, reports)))} backends, from `make findings` on "
         f"{platform.machine()}. Each one's repro script was run, and failed. A smallest case "
         "can be saved as a case file as it stands. [Causes](../docs/causes.md) explains the ids "
         "and the kinds.",
