@@ -25,6 +25,11 @@ Padding in numbers, and the filter:
   pads-read-in-pairs: ["ONNX's list of starts, then ends, is read as pairs.", {op: max_pool, shape: [2, 2], filter: 2, stride: 1, pad: [0, 1]}]
   dilation-ignored: ["A window reads neighbouring cells.", {op: conv, shape: [4], filter: 2, dilation: 2}]
   filter-flipped: ["True convolution, where cross-correlation is meant.", {op: conv, shape: [3], filter: 2}]
+  filter-transposed: ["Two axes of the weights change places.", {op: conv, shape: [2, 2], filter: 2}]
+  axes-swapped: ["Two axes take each other's stride, dilation or padding, or in a pool, filter.", {op: max_pool, shape: [2, 3], filter: 1, stride: [1, 2]}]
+Channels and bias:
+  channels-of-first-group: ["Every group reads the first one's channels.", {op: conv, shape: [1, 2, 1], layout: NCW, filter: 1, groups: 2}]
+  bias-dropped: ["No bias is added.", {op: conv, shape: [2], filter: 1, bias: [10]}]
 Transposed convolution:
   transposed-same-short: ["`same` ends with the last window, short of size × stride.", {op: conv_transpose, shape: [2], filter: 1, stride: 2, pad: same}]
   transposed-same-trimmed: ["`same` gives (size − 1) × stride + 1 cells.", {op: conv_transpose, shape: [2], filter: 3, stride: 2, pad: same}]
@@ -44,6 +49,7 @@ What a pool computes:
   lp-of-mean: ["The powers are averaged, not summed.", {op: lp_pool, shape: [4], input: [1, 1, 3, 5], filter: 4, stride: 1}]
   lp-scales-partial-windows: ["A partial window's mean is scaled up to the whole filter.", {op: lp_pool, shape: [3], filter: 2, stride: 2, ceil: true, p: 1}]
   gradient-ignores-ceil: ["Partial windows pass no gradient back.", {op: avg_pool, shape: [3], filter: 2, stride: 2, ceil: true, grad: input, cotangent: ones}]
+  adaptive-window-fixed: ["An adaptive pool uses one filter, with a stride of floor(input / size).", {op: adaptive_avg_pool, shape: [5], size: 3}]
 Unpooling:
   unpool-size-guessed: ["The size comes from a formula, though several sizes pool alike.", {op: pool_unpool, shape: [3], filter: 2, stride: 2}]
   unpool-of-nothing: ["There is an output though the pool had no windows.", {op: pool_unpool, shape: [1], filter: 2, stride: 1}]

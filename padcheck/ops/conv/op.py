@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from padcheck.core.case import Keys
+from padcheck.core.cause import Causes
 from padcheck.core.layer import Array
 from padcheck.core.op import Working
 from padcheck.core.probing import Prober
@@ -23,6 +24,11 @@ from padcheck.ops.conv.causes import (
     other_pad_mode,
     same_wraps_around,
     size_from_added_axis,
+)
+from padcheck.ops.conv.feeding_causes import (
+    bias_dropped,
+    channels_of_first_group,
+    filter_transposed,
 )
 from padcheck.ops.conv.ports import conv_recipes, weights_order
 from padcheck.ops.window.count_causes import size_at_least_one, size_from_first_axis, size_truncated
@@ -43,6 +49,7 @@ from padcheck.ops.window.same_causes import (
     same_wrong_side,
 )
 from padcheck.ops.window.space import Switches
+from padcheck.ops.window.swap_causes import axes_swapped
 from padcheck.ops.window.traits import window_traits
 
 K = TypeVar("K", bound=Convolution)
@@ -58,6 +65,7 @@ _BIAS = trait(66, "bias", "no bias")
 
 class ConvolutionOp(WindowOp[K]):
     gradients = ("input", "weights")
+    value_causes: Causes = (axes_swapped, filter_transposed, channels_of_first_group, bias_dropped)
     options: tuple[str, ...] = ("bias", "input", "pad")
 
     def measure(self, case: K, prober: Prober) -> Iterator[Reading]:
@@ -121,7 +129,7 @@ class ConvOp(ConvolutionOp[ConvCase]):
         *PLACEMENT_CAUSES,
         filter_flipped,
     )
-    value_causes = (other_pad_mode,)
+    value_causes = (other_pad_mode, *ConvolutionOp.value_causes)
     options = (*ConvolutionOp.options, "pad_mode")
 
     def geometry_refusals(self, case: ConvCase) -> Iterator[Refusal]:

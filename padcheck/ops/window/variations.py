@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from padcheck.core.cause import Variant, on_some_axes, swapped
-from padcheck.core.windows import Axis
+from padcheck.core.windows import Axis, transposed_axis, window_axis
 from padcheck.ops.window.case import Windowed
 from padcheck.ops.window.reference import WindowLayer
 
@@ -27,3 +27,13 @@ def vary_axes(
 
 def with_size_redone(case: Windowed, axis: Axis, **changes: int) -> Axis:
     return case.resized(axis._replace(**changes))
+
+
+def with_output_redone(case: Windowed, index: int, axis: Axis) -> Axis:
+    """An axis whose window has changed, with its size and any `same` padding worked out again."""
+    if not case.is_same:
+        return case.resized(axis)
+    pad = case.axis_pad(index)
+    if case.is_transposed:
+        return transposed_axis(axis.windows, *axis[1:4], pad, 0)
+    return window_axis(*axis[:4], pad)
