@@ -26,7 +26,7 @@ Padding in numbers, and the filter:
   dilation-ignored: ["A window reads neighbouring cells.", {op: conv, shape: [4], filter: 2, dilation: 2}]
   filter-flipped: ["True convolution, where cross-correlation is meant.", {op: conv, shape: [3], filter: 2}]
   filter-transposed: ["Two axes of the weights change places.", {op: conv, shape: [2, 2], filter: 2}]
-  axes-swapped: ["Two axes take each other's stride, dilation or padding, or in a pool, filter.", {op: max_pool, shape: [2, 3], filter: 1, stride: [1, 2]}]
+  axes-swapped: ["Two axes take each other's stride, dilation or padding, or in a pool, filter.", {op: max_pool, shape: [4, 4], filter: 1, stride: [2, 3]}]
 Channels and bias:
   channels-of-first-group: ["Every group reads the first one's channels.", {op: conv, shape: [1, 2, 1], layout: NCW, filter: 1, groups: 2}]
   bias-dropped: ["No bias is added.", {op: conv, shape: [2], filter: 1, bias: [10]}]

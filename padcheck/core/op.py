@@ -67,6 +67,10 @@ class Op(Generic[C]):
         """Geometries that fit what the backend reads. The caller checks each against the output."""
         return ()
 
+    def guess(self, case: C, size: tuple[int, ...]) -> Iterable[Reading]:
+        """For output that can't be probed: geometries that give its spatial size, nearest first."""
+        return ()
+
     def nearby(self, case: C) -> list[Changes]:
         """Cases on which causes that agree on this one may part."""
         return [{"size_in": [cells + more for cells in case.x_shape[2:]]} for more in OTHER_SIZES]

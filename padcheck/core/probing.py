@@ -88,6 +88,12 @@ def along_axis(values: Array, axis: int) -> Array:
     return np.asarray(rows[np.arange(len(rows)), np.isfinite(rows).argmax(1)])
 
 
+def guessed(layer: Layer, changes: Sequence[str]) -> Iterator[Reading]:
+    """As `measured`, for a geometry that only recorded numbers vouch for."""
+    if changes:
+        yield Reading((GEOMETRY,), layer, " and ".join(changes))
+
+
 def measured(layer: Layer, changes: Sequence[str]) -> Iterator[Reading]:
     """A reading, unless the measurement found nothing wrong."""
     if changes:

@@ -18,6 +18,7 @@ from padcheck.engine.compare import compared, valueless_of
 from padcheck.engine.diagnosis.chains import diagnose_chain
 from padcheck.engine.diagnosis.inquiry import diagnose
 from padcheck.engine.diagnosis.kinds import claim_for
+from padcheck.engine.diagnosis.recorded import diagnose_recorded
 from padcheck.engine.stated import stated_outcome
 from padcheck.engine.workers.session import Session
 
@@ -85,7 +86,7 @@ def stated_results(prepared: Prepared) -> Iterator[Result]:
 def _fault(trial: Trial, session: Session | None) -> Fault:
     case, data, answer, outcome = trial
     if session is None:
-        diagnosis, claim = diagnose(trial, None), UNSETTLED
+        diagnosis, claim = diagnose_recorded(trial), UNSETTLED
     else:
         diagnosis = (diagnose_chain if case.is_chain else diagnose)(trial, session.ask)
         blamed = case.chain[diagnosis.step - 1] if diagnosis.step else case

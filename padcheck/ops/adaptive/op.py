@@ -23,6 +23,7 @@ from padcheck.core.space import (
 )
 from padcheck.core.traits import rescaling_traits
 from padcheck.ops.adaptive.case import AdaptiveAvgPoolCase, AdaptiveMaxPoolCase, AdaptivePooling
+from padcheck.ops.adaptive.causes import adaptive_window_fixed
 from padcheck.ops.adaptive.ports import as_fixed_windows, averaging_taps, unweighted_taps
 from padcheck.ops.basic.ports import by_lists
 from padcheck.ops.pool.case import AvgPoolCase, MaxPoolCase
@@ -58,7 +59,7 @@ class AdaptiveOp(Op[AdaptivePooling]):
 
 class AdaptiveMaxPoolOp(AdaptiveOp):
     case = AdaptiveMaxPoolCase
-    value_causes: Causes = (max_starts_at_zero, max_starts_at_lowest)
+    value_causes: Causes = (max_starts_at_zero, max_starts_at_lowest, adaptive_window_fixed)
 
     def ports(self, case: AdaptivePooling) -> Iterator[Recipe]:
         yield from as_fixed_windows(case, MaxPoolCase)
@@ -67,6 +68,7 @@ class AdaptiveMaxPoolOp(AdaptiveOp):
 
 class AdaptiveAvgPoolOp(AdaptiveOp):
     case = AdaptiveAvgPoolCase
+    value_causes: Causes = (adaptive_window_fixed,)
 
     def ports(self, case: AdaptivePooling) -> Iterator[Recipe]:
         yield from as_fixed_windows(case, AvgPoolCase)

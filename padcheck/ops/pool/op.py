@@ -59,6 +59,7 @@ from padcheck.ops.window.same_causes import (
     same_wrong_side,
 )
 from padcheck.ops.window.space import Choices, Switches
+from padcheck.ops.window.swap_causes import axes_swapped
 from padcheck.ops.window.traits import window_traits
 
 P = TypeVar("P", bound=Pooling)
@@ -125,6 +126,7 @@ class MaxPoolOp(PoolOp[MaxPoolCase]):
         max_starts_at_lowest,
         ceil_sizes_only,
         gradient_ignores_ceil,
+        axes_swapped,
     )
 
     def measure(self, case: MaxPoolCase, prober: Prober) -> Iterator[Reading]:
@@ -151,6 +153,7 @@ class AvgPoolOp(PoolOp[AvgPoolCase]):
         divisor_ignored,
         ceil_sizes_only,
         gradient_ignores_ceil,
+        axes_swapped,
     )
 
     def measure(self, case: AvgPoolCase, prober: Prober) -> Iterator[Reading]:
@@ -172,7 +175,7 @@ class AvgPoolOp(PoolOp[AvgPoolCase]):
 class LpPoolOp(PoolOp[LpPoolCase]):
     case = LpPoolCase
     options = (*PoolOp.options, "p")
-    value_causes = (lp_without_abs, lp_of_mean, lp_scales_partial_windows)
+    value_causes = (lp_without_abs, lp_of_mean, lp_scales_partial_windows, axes_swapped)
 
     def measure(self, case: LpPoolCase, prober: Prober) -> Iterator[Reading]:
         return measure_lp_pool(case, prober)

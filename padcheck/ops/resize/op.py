@@ -20,6 +20,7 @@ from padcheck.core.space import Part, numbers_text, on_every_axis
 from padcheck.core.traits import holding, rescaling_traits, trait, trait_for_each
 from padcheck.core.verdict import Kind
 from padcheck.ops.resize.case import ResizeCase
+from padcheck.ops.resize.guesses import guess_samples
 from padcheck.ops.resize.kernels import RADII
 from padcheck.ops.resize.measure import measure_resize
 from padcheck.ops.resize.ports import resize_recipes
@@ -109,6 +110,9 @@ class ResizeOp(Op[ResizeCase]):
 
     def measure(self, case: ResizeCase, prober: Prober) -> Iterator[Reading]:
         return measure_resize(case, prober)
+
+    def guess(self, case: ResizeCase, size: tuple[int, ...]) -> Iterator[Reading]:
+        return guess_samples(case, size)
 
     def docs_apply(self, case: ResizeCase, causes: Sequence[str], kind: Kind) -> bool:
         """A rule of its own for resizing doesn't excuse a gradient that follows another."""

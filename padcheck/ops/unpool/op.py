@@ -8,6 +8,7 @@ from padcheck.core.case import Keys
 from padcheck.core.op import PictureWords, Working
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
+from padcheck.core.reading import Reading
 from padcheck.core.refusal import Refusal
 from padcheck.core.traits import holding, trait
 from padcheck.core.verdict import Kind
@@ -43,6 +44,10 @@ class PoolUnpoolOp(PoolOp[PoolUnpoolCase]):
     def size_refusals(self, case: PoolUnpoolCase) -> Iterator[Refusal]:
         yield from super().size_refusals(case)
         yield from unpool_size_refused(case)
+
+    def guess(self, case: PoolUnpoolCase, size: tuple[int, ...]) -> list[Reading]:
+        """The output's size doesn't say how many windows there were."""
+        return []
 
     def docs_apply(self, case: PoolUnpoolCase, causes: Sequence[str], kind: Kind) -> bool:
         """A framework may have its own way to work out a size, but not once it has been told it."""

@@ -46,7 +46,7 @@ def fitted_windows(case: Windowed, locate: Locate) -> Iterator[tuple[tuple[Axis,
     nearest = sorted(product(*fits), key=lambda axes: _distance(axes, case.axes))
     for axes in nearest[:MOST_PROPOSALS]:
         compared = zip(case.axis_names, axes, case.axes, strict=True)
-        yield axes, [phrase for each in compared if (phrase := _axis_changes(case, *each))]
+        yield axes, [phrase for each in compared if (phrase := axis_changes(case, *each))]
 
 
 def measure_windows(case: Windowed, locate: Locate) -> Iterator[Reading]:
@@ -104,7 +104,7 @@ def _near(value: int, reach: int) -> list[int]:
     return sorted({1, 2 * value, *range(max(value - reach, 1), value + reach + 1)})
 
 
-def _axis_changes(case: Windowed, name: str, got: Axis, right: Axis) -> str:
+def axis_changes(case: Windowed, name: str, got: Axis, right: Axis) -> str:
     lengths = [axis.size if case.is_transposed else axis.windows for axis in (got, right)]
     numbers = {
         "start": (-got.before, -right.before),

@@ -11,11 +11,13 @@ from padcheck.core.case import Keys
 from padcheck.core.op import Op, PictureWords, Working
 from padcheck.core.probing import Changes
 from padcheck.core.ranges import Ranges
+from padcheck.core.reading import Reading
 from padcheck.core.refusal import Refusal, three_axes_refused
 from padcheck.core.shrinking import Bulk, fewer, less_padding, lower_on_an_axis, padding_bulk
 from padcheck.core.space import Part
 from padcheck.ops.window.arithmetic import window_arithmetic
 from padcheck.ops.window.case import Windowed
+from padcheck.ops.window.guesses import guess_windows
 from padcheck.ops.window.refusals import (
     batch_refused,
     layout_refused,
@@ -49,6 +51,9 @@ class WindowOp(Op[W]):
 
     def geometry_refusals(self, case: W) -> Iterable[Refusal]:
         return ()
+
+    def guess(self, case: W, size: tuple[int, ...]) -> Iterable[Reading]:
+        return guess_windows(case, size)
 
     def nearby(self, case: W) -> list[Changes]:
         changes = super().nearby(case)
