@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from padcheck.core.cause import Variant, cause, swapped
 from padcheck.core.layer import Array, Footprint, Grad, Layer, Tensors
 from padcheck.ops.conv.case import Convolution
 from padcheck.ops.conv.reference import Conv, weights_of
+from padcheck.ops.window.swap_causes import swappable_axes
 from padcheck.ops.window.variations import with_output_redone
 
 
@@ -133,7 +133,7 @@ class TransposedFilter(Misfed):
 
 @cause("filter-transposed")
 def filter_transposed(case: Convolution, layer: Conv) -> Iterator[Variant]:
-    for pair in combinations(range(case.rank), 2):
+    for pair in swappable_axes(case):
         names = " and ".join(case.axis_names[index] for index in pair)
         first, second = (case.filter[index] for index in pair)
         sentence = f"the filter's {names} are swapped"

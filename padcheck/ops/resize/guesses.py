@@ -31,10 +31,10 @@ def _lines(right: ResizeAxis, outputs: int) -> list[Line]:
 
 
 def _changes(name: str, got: ResizeAxis, right: ResizeAxis) -> str:
-    numbers = zip((*got.line(), got.outputs), (*right.line(), right.outputs), strict=True)
+    theirs, ours = ([*map(float, axis.line()), axis.outputs] for axis in (got, right))
     changes = [
-        f"{key} {float(new):.4g} (right: {float(old):.4g})"
-        for key, (new, old) in zip(("start", "step", "length"), numbers, strict=True)
+        f"{key} {round(new, 4):g} (right: {round(old, 4):g})"
+        for key, new, old in zip(("start", "step", "length"), theirs, ours, strict=True)
         if new != old
     ]
     return f"{name} has {', '.join(changes)}" if changes else ""

@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
 
 from padcheck.core.cause import Variant, cause, swapped
 from padcheck.core.windows import Axis
 from padcheck.ops.window.case import Windowed
 from padcheck.ops.window.reference import WindowLayer
 from padcheck.ops.window.variations import with_output_redone
+
+
+def swappable_axes(case: Windowed) -> list[tuple[int, int]]:
+    """The last two, and the two that change places when a list of three is read backwards."""
+    return [(first, case.rank - 1) for first in reversed(range(case.rank - 1))]
 
 
 def _padding(case: Windowed, index: int) -> list[int]:
@@ -36,10 +40,10 @@ def _taking(case: Windowed, index: int, other: int, keys: list[str]) -> Axis:
 
 @cause("axes-swapped")
 def axes_swapped(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
-    """One setting, or all that differ. The output's size may follow them, or stay right."""
+    """One setting, or all that differ. With one, the output's size may stay right."""
     if layer.axes != case.axes:
         return
-    for first, second in combinations(range(case.rank), 2):
+    for first, second in swappable_axes(case):
         ours, theirs = _settings(case, first), _settings(case, second)
         unequal = [key for key in ours if ours[key] != theirs[key]]
         window = [key for key in unequal if key != "padding"]
@@ -52,7 +56,9 @@ def axes_swapped(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
                 f"{names[0]} has {has}"
             )
             kept = {a: _taking(case, a, b, keys) for a, b in ((first, second), (second, first))}
-            yield Variant(replace(layer, axes=swapped(layer.axes, kept)), sentence)
+            # Each of these has the right shape, and so costs a sweep a whole computation.
+            if len(keys) == 1:
+                yield Variant(replace(layer, axes=swapped(layer.axes, kept)), sentence)
             if not (case.is_same and "padding" in keys):
                 redone = {index: with_output_redone(case, index, a) for index, a in kept.items()}
                 yield Variant(replace(layer, axes=swapped(layer.axes, redone)), sentence)
