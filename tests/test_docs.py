@@ -17,6 +17,7 @@ PRINTED = {
     "calls.md": "read as PyTorch's nn.AvgPool2d(3, 2, 1)",
     "ci.md": "(0 new, ",
     "extending.md": "",
+    "identify.md": "shrink is resize with size 20, method nearest",
     "port.md": "F.pad(x, (0, 1, 0, 1))",
     "python.md": "max_pool: ceil-ignored",
     "repro.md": "    window 1    . . . . . # . .",

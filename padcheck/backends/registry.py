@@ -142,6 +142,17 @@ def _kernel(spec: str) -> Kernel:
     return Kernel(label, path=path, function=function)
 
 
+def function_from(spec: str) -> Kernel:
+    """Reads FILE.py:FUNCTION."""
+    file, _, function = spec.rpartition(":")
+    if not (file and function.isidentifier()):
+        raise BadInput(f"{quoted(spec)}: write the function as FILE.py:FUNCTION")
+    path = Path(file).expanduser()
+    if not path.is_file() or path.suffix != ".py":
+        raise BadInput(f"{file} isn't a Python file; check the path")
+    return Kernel(function, path=path, function=function)
+
+
 def chosen_opset(opset: int | None) -> int:
     return DEFAULT_OPSET if opset is None else check_opset(opset)
 

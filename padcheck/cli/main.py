@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from padcheck import __version__
-from padcheck.cli import audit, bisect, explain, manage, port, run, sweep
+from padcheck.cli import audit, bisect, explain, identify, manage, port, run, sweep
 from padcheck.cli.signals import Interruptions
 from padcheck.core.errors import BadInput
 from padcheck.core.text import printable
@@ -63,6 +63,7 @@ for command in (
     bisect.bisect,
     audit.audit,
     port.port,
+    identify.identify,
     manage.backends,
     manage.setup,
     manage.init,

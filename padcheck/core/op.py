@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
+from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Case, Keys
 from padcheck.core.cause import Causes
 from padcheck.core.layer import Array, Layer
@@ -86,6 +87,12 @@ class Op(Generic[C]):
     def docs_apply(self, case: C, causes: Sequence[str], kind: Kind) -> bool:
         """Whether what a framework documents about these causes covers this case."""
         return True
+
+    # Identifying.
+
+    def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
+        """Settings that measurements of a function suggest. The caller tests each."""
+        return ()
 
     # Sweeping.
 

@@ -16,7 +16,7 @@ from padcheck.backends.programs import in_an_old_layout
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput
-from padcheck.core.layer import Tensors
+from padcheck.core.layer import Array, Tensors
 from padcheck.ops.registry import CASES
 
 _LOADER = """\
@@ -98,6 +98,10 @@ class Kernel(PythonBackend):
 
     def require_asked_for(self, feature: str) -> None:
         require_covered(self.facts.get(feature), f"{self.function}.{feature} isn't set")
+
+    def plain_call(self, x: Array) -> Call:
+        """function(x), for a function that knows nothing of cases."""
+        return Call("y = kernel(x)", {"x": x})
 
     def spell(self, case: Case, data: Tensors) -> Call:
         if case.grad:

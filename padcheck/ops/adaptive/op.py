@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 
+from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.cause import Causes
 from padcheck.core.op import Op, Working
@@ -24,10 +25,12 @@ from padcheck.core.space import (
 from padcheck.core.traits import rescaling_traits
 from padcheck.ops.adaptive.case import AdaptiveAvgPoolCase, AdaptiveMaxPoolCase, AdaptivePooling
 from padcheck.ops.adaptive.causes import adaptive_window_fixed
+from padcheck.ops.adaptive.identify import identify_adaptive
 from padcheck.ops.adaptive.ports import as_fixed_windows, averaging_taps, unweighted_taps
 from padcheck.ops.basic.ports import by_lists
 from padcheck.ops.pool.case import AvgPoolCase, MaxPoolCase
 from padcheck.ops.pool.maximum_causes import max_starts_at_lowest, max_starts_at_zero
+from padcheck.ops.pool.reference import AvgPool, MaxPool
 
 
 class AdaptiveOp(Op[AdaptivePooling]):
@@ -61,6 +64,9 @@ class AdaptiveMaxPoolOp(AdaptiveOp):
     case = AdaptiveMaxPoolCase
     value_causes: Causes = (max_starts_at_zero, max_starts_at_lowest, adaptive_window_fixed)
 
+    def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
+        return identify_adaptive(box, self.name, MaxPool) if effort is Effort.PLAIN else ()
+
     def ports(self, case: AdaptivePooling) -> Iterator[Recipe]:
         yield from as_fixed_windows(case, MaxPoolCase)
         yield from by_lists(case, [unweighted_taps(axis) for axis in case.axes], "maximum")
@@ -69,6 +75,9 @@ class AdaptiveMaxPoolOp(AdaptiveOp):
 class AdaptiveAvgPoolOp(AdaptiveOp):
     case = AdaptiveAvgPoolCase
     value_causes: Causes = (adaptive_window_fixed,)
+
+    def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
+        return identify_adaptive(box, self.name, AvgPool) if effort is Effort.PLAIN else ()
 
     def ports(self, case: AdaptivePooling) -> Iterator[Recipe]:
         yield from as_fixed_windows(case, AvgPoolCase)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 import numpy as np
 
+from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.cause import Causes
 from padcheck.core.layer import Array
@@ -30,6 +31,7 @@ from padcheck.ops.conv.feeding_causes import (
     channels_of_first_group,
     filter_transposed,
 )
+from padcheck.ops.conv.identify import identify_conv
 from padcheck.ops.conv.ports import conv_recipes, weights_order
 from padcheck.ops.window.count_causes import size_at_least_one, size_from_first_axis, size_truncated
 from padcheck.ops.window.measure import centres, measure_windows
@@ -149,6 +151,9 @@ class ConvOp(ConvolutionOp[ConvCase]):
                 if positions.size:
                     copied = case.cells_at(positions, along.size).tolist()
                     yield label, f"{case.pad_mode}: {positions.tolist()} copies cells {copied}"
+
+    def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
+        return identify_conv(box) if effort is Effort.WEIGHING else ()
 
     def ports(self, case: ConvCase) -> Iterator[Recipe]:
         return conv_recipes(case)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.cause import swapped
 from padcheck.core.op import PictureWords, Working
@@ -27,6 +28,7 @@ from padcheck.ops.conv_transpose.causes import (
     transposed_same_trimmed,
     transposed_valid_long,
 )
+from padcheck.ops.conv_transpose.identify import identify_conv_transpose
 from padcheck.ops.conv_transpose.ports import transposed_recipes
 from padcheck.ops.window.arithmetic import span_working, split_text
 from padcheck.ops.window.placement_causes import PLACEMENT_CAUSES
@@ -119,6 +121,9 @@ class ConvTransposeOp(ConvolutionOp[ConvTransposeCase]):
             if case.explicit_size:
                 yield "added", f"{along.size} - ({whole} - {before} - {after}) = {added}"
             yield "output", f"{whole} - {before} - {after} + {added} = {along.size}"
+
+    def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
+        return identify_conv_transpose(box) if effort is Effort.WEIGHING else ()
 
     def ports(self, case: ConvTransposeCase) -> Iterator[Recipe]:
         return transposed_recipes(case)

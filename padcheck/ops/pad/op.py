@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import product
 from typing import get_args
 
+from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.op import Op, Working
 from padcheck.core.program import Recipe
@@ -26,6 +27,7 @@ from padcheck.ops.pad.causes import (
     row_refused,
     wider_than_input_refused,
 )
+from padcheck.ops.pad.identify import identify_pad
 from padcheck.ops.pad.ports import pad_recipes
 from padcheck.ops.pad.reference import PadMode
 
@@ -47,6 +49,9 @@ class PadOp(Op[PadCase]):
         yield from three_axes_refused(case, pad=1, mode=case.mode)
         yield from row_refused(case)
         yield from channels_last_refused(case)
+
+    def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
+        return identify_pad(box) if effort is Effort.PLAIN else ()
 
     def space(self, ranges: Ranges) -> Iterator[Part]:
         modes: list[Keys] = [{"mode": mode} for mode in get_args(PadMode)]

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 import numpy as np
 
+from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.cause import Causes
 from padcheck.core.probing import Prober
@@ -33,6 +34,7 @@ from padcheck.ops.pool.divisor_causes import (
     divisor_ignored,
     divisor_skips_padding,
 )
+from padcheck.ops.pool.identify import identify_avg_pool, identify_lp_pool, identify_max_pool
 from padcheck.ops.pool.maximum_causes import (
     max_pads_with_zero,
     max_starts_at_lowest,
@@ -138,6 +140,9 @@ class MaxPoolOp(PoolOp[MaxPoolCase]):
             keys["input"] = shared["input"] * np.inf
         return keys
 
+    def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
+        return identify_max_pool(box) if effort is Effort.PLAIN else ()
+
     def ports(self, case: MaxPoolCase) -> Iterator[Recipe]:
         return maximum_recipes(case)
 
@@ -168,6 +173,9 @@ class AvgPoolOp(PoolOp[AvgPoolCase]):
     def traits(self, case: AvgPoolCase) -> int:
         return super().traits(case) | holding({_COUNT_PAD: case.count_pad})
 
+    def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
+        return identify_avg_pool(box) if effort is Effort.PLAIN else ()
+
     def ports(self, case: AvgPoolCase) -> Iterator[Recipe]:
         return average_recipes(case)
 
@@ -185,6 +193,9 @@ class LpPoolOp(PoolOp[LpPoolCase]):
 
     def traits(self, case: LpPoolCase) -> int:
         return super().traits(case) | holding({_ODD_NORM: case.p % 2})
+
+    def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
+        return identify_lp_pool(box) if effort is Effort.PLAIN else ()
 
     def ports(self, case: LpPoolCase) -> Iterator[Recipe]:
         return norm_recipes(case)

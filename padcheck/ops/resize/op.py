@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from math import prod
 from typing import get_args
 
+from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.layer import Layer
 from padcheck.core.op import Op, Working
@@ -21,6 +22,7 @@ from padcheck.core.traits import holding, rescaling_traits, trait, trait_for_eac
 from padcheck.core.verdict import Kind
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.guesses import guess_samples
+from padcheck.ops.resize.identify import identify_resize, identify_resize_further
 from padcheck.ops.resize.kernels import RADII
 from padcheck.ops.resize.measure import measure_resize
 from padcheck.ops.resize.ports import resize_recipes
@@ -117,6 +119,11 @@ class ResizeOp(Op[ResizeCase]):
     def docs_apply(self, case: ResizeCase, causes: Sequence[str], kind: Kind) -> bool:
         """A rule of its own for resizing doesn't excuse a gradient that follows another."""
         return not (case.grad and kind == "convention")
+
+    def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
+        if effort is Effort.SEARCHING:
+            return identify_resize_further(box)
+        return identify_resize(box) if effort is Effort.PLAIN else ()
 
     def space(self, ranges: Ranges) -> Iterator[Part]:
         return resize_parts(ranges)

@@ -10,11 +10,12 @@ from padcheck.drivers.matching import Matching
 from padcheck.present.terminal.writer import Writer
 
 
-def print_matching_calls(found: Sequence[Matching], out: Writer) -> None:
+def print_matching_calls(found: Sequence[Matching], out: Writer, to_run: str = "") -> None:
+    """`to_run` goes before -b, where the command itself has no such option."""
     out.line()
     out.line("In each framework", "bold")
     for each in sorted(found, key=lambda each: not each.code):
-        out.paragraph(printable(f"{each.framework}: {_standing(each)}"), 2, 2)
+        out.paragraph(printable(f"{each.framework}: {_standing(each, to_run)}"), 2, 2)
         # What was measured outranks what is expected.
         if all(result.comparison.valueless for result in each.results):
             for convention in each.conventions:
@@ -32,7 +33,7 @@ def _expectation(convention: Convention) -> str:
     return f"Its docs lead one to expect another answer here ({cause}): {sentence}."
 
 
-def _standing(each: Matching) -> str:
+def _standing(each: Matching, to_run: str) -> str:
     """What is known of the code. Only a backend that ran it can vouch for it."""
     to_port = f"padcheck port with --to {each.backend}"
     if not each.code:
@@ -43,7 +44,7 @@ def _standing(each: Matching) -> str:
             f"It wasn't run; {to_port} runs it."
         )
     if not each.results:
-        return f"not run, so it may give another answer; -b {each.backend} runs it."
+        return f"not run, so it may give another answer; {to_run}-b {each.backend} runs it."
     right = [r.label for r in each.results if r.verdict == "ok" and not r.comparison.valueless]
     wrong = [result.label for result in each.results if result.is_mismatch]
     parts = [f"gives the reference's answer on {', '.join(right)}"] if right else []

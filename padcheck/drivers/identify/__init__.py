@@ -1,0 +1,1 @@
+"""Which op, with which settings, a function from array to array is."""
