@@ -145,7 +145,7 @@ def smallest_cases(reports):
     by_cause = {}
     for report in reports.values():
         for finding in published(report):
-            named = finding["cause"] not in ("unknown", "geometry")
+            named = finding["cause"] not in ("unknown", "geometry", "measured")
             if named and finding["verdict"] in ("shape", "value"):
                 by_cause.setdefault(finding["cause"], finding)
     lines = ["# The smallest case of each cause that sweeps found. Written by: make findings"]

@@ -8,6 +8,8 @@ from padcheck.core.layer import Layer
 from padcheck.core.verdict import Kind
 
 UNKNOWN = "unknown"
+MEASURED = "measured"
+"""The cause of a fault that has no named rule, and is described by what its cells really read."""
 
 
 class Diagnosis(NamedTuple):
@@ -24,6 +26,8 @@ class Diagnosis(NamedTuple):
     """What the backend computes for that step alone, where that is known."""
     is_whole: bool = True
     """False where something besides that step's fault may be behind the chain's mismatch."""
+    by_chance: Layer | None = None
+    """One that gives this output and no other. It tells a fingerprint which cells are stray."""
 
 
 class Claim(NamedTuple):

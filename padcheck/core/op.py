@@ -9,7 +9,7 @@ from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Case, Keys
 from padcheck.core.cause import Causes
 from padcheck.core.layer import Array, Layer
-from padcheck.core.probing import Changes, Prober
+from padcheck.core.probing import Changes, Combining, Prober
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.reading import Reading
@@ -67,6 +67,18 @@ class Op(Generic[C]):
     def measure(self, case: C, prober: Prober) -> Iterable[Reading]:
         """Geometries that fit what the backend reads. The caller checks each against the output."""
         return ()
+
+    def combining(self, case: C) -> Combining | None:
+        """None if no map from cells to cells gives the result. Any gradient is a sum over dy."""
+        return Combining()
+
+    def fresh(self, case: C) -> list[Changes]:
+        """Roomy cases that no cause was fitted to. The first keeps what it can of the geometry."""
+        size, batch = list(enumerate(case.x_shape[2:])), max(case.x_shape[0], 2)
+        return [
+            {"size_in": [cells + 3 + axis for axis, cells in size], "batch": batch},
+            {"size_in": [cells + 8 - axis for axis, cells in size]},
+        ]
 
     def guess(self, case: C, size: tuple[int, ...]) -> Iterable[Reading]:
         """For output that can't be probed: geometries that give its spatial size, nearest first."""

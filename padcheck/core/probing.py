@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,6 +56,14 @@ def other_inputs(data: Tensors) -> Iterator[Tensors]:
     for x in (scattered(data.x), rising, -rising):
         assert x is not None
         yield Tensors(x, scattered(data.w), data.bias, scattered(data.dy))
+
+
+class Combining(NamedTuple):
+    """How an output cell is made of the cells that it reads. By default, as a weighted sum."""
+
+    is_maximum: bool = False
+    power: float | None = None
+    """For the root of a sum of magnitudes' powers."""
 
 
 class Unmeasurable(Exception):

@@ -8,6 +8,13 @@ from typing import Any
 from padcheck.core.fingerprint import Fingerprint
 from padcheck.core.results import CaseResult, Fault, Result, Standing
 from padcheck.core.run import Outdated, Run
+from padcheck.drivers.regrouping import (
+    GROUPING,
+    HELD_TO_CASES,
+    Subject,
+    subject_of,
+    with_the_same_failures,
+)
 from padcheck.formats.baseline import Baseline, Entry
 
 Key = tuple[str, str, str, str]
@@ -34,7 +41,7 @@ def _entry(run: Run, each: CaseResult, result: Result, fault: Fault) -> Entry:
     keys: dict[str, Any] = {"case": each.case.name}
     if each.group and run.swept:
         keys = {"finding": each.group.key, "count": each.group.cases, "members": each.group.members}
-        keys["space"] = run.swept.space
+        keys |= {"space": run.swept.space, "grouping": GROUPING}
     keys |= {"backend": result.backend, "verdict": result.verdict, "cause": result.cause}
     return Entry(**keys, fingerprint=str(fault.fingerprint))
 
@@ -49,6 +56,7 @@ def apply_baseline(
     entries = {entry.key: entry for entry in baseline.entries}
     in_any_space = {key[:3]: entry for key, entry in entries.items()}
     updated: dict[Key, Entry] = {}
+    alike, excused = _alike_but_for_grouping(run, baseline), []
 
     def held(each: CaseResult, result: Result) -> Result:
         if result.fault is None or result.recorded:
@@ -58,20 +66,33 @@ def apply_baseline(
         if match := old or in_any_space.get(new.key[:3]):
             change = _change(match, new, result.fault.fingerprint, _is_whole(run) and match is old)
             standing = Standing("changed" if change else "known", change)
+        if standing.state != "known" and subject_of(new) in alike:
+            standing = Standing("known")
+            excused.append(new)
+        elif old and not standing.change:
+            # The sums may differ in their last digits, which would only clutter a review.
+            new.fingerprint = old.fingerprint
         if old:
             new.note, new.comments = old.note, old.comments
-            # The sums may differ in their last digits, which would only clutter a review.
-            new.fingerprint = new.fingerprint if standing.change else old.fingerprint
         updated[new.key] = new
         return replace(result, standing=standing)
 
     cases = [replace(each, results=[held(each, r) for r in each.results]) for each in run.cases]
-    unmet = [entry for key, entry in entries.items() if key not in updated]
+    unmet = [e for key, e in entries.items() if key not in updated and subject_of(e) not in alike]
+    if excused and run.swept:
+        run = replace(run, swept=run.swept._replace(notes=[*run.swept.notes, HELD_TO_CASES]))
     fixed, stale, kept = _sorted_out(run, unmet, filtered)
     return (
         replace(run, cases=cases, outdated=Outdated(fixed, stale, strict)),
         Baseline(entries=[*updated.values(), *kept], header=baseline.header),
     )
+
+
+def _alike_but_for_grouping(run: Run, baseline: Baseline) -> set[Subject]:
+    if run.swept is None or not run.swept.complete:
+        return set()
+    found = [_entry(run, each, r, r.fault) for each in run.cases for r in each.results if r.fault]
+    return with_the_same_failures(found, baseline.entries)
 
 
 def _is_whole(run: Run) -> bool:

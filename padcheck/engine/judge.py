@@ -88,10 +88,12 @@ def _fault(trial: Trial, session: Session | None) -> Fault:
     if session is None:
         diagnosis, claim = diagnose_recorded(trial), UNSETTLED
     else:
-        diagnosis = (diagnose_chain if case.is_chain else diagnose)(trial, session.ask)
+        inquire = diagnose_chain if case.is_chain else diagnose
+        diagnosis = inquire(trial, session.ask, session.most_impulses)
         blamed = case.chain[diagnosis.step - 1] if diagnosis.step else case
         claim = claim_for(session.backend, blamed, diagnosis)
-    theirs = Reading((), diagnosis.layer, "").answer(case, data) if diagnosis.layer else None
+    layer = diagnosis.layer or diagnosis.by_chance
+    theirs = Reading((), layer, "").answer(case, data) if layer else None
     is_small = session is not None and case.total_cells <= EVIDENCE_CELLS
     return Fault(
         diagnosis, claim, fingerprint_of(answer, outcome, theirs), trial if is_small else None

@@ -45,6 +45,8 @@ class Entry(BaseModel):
     count: Annotated[int, Field(ge=1)] | None = None
     members: str | None = None
     """For a finding: a digest of which cases fail."""
+    grouping: int | None = None
+    """For a finding: which diagnosis grouped the failures. The first left it out."""
     fingerprint: Annotated[str, AfterValidator(_well_formed)]
     note: str | None = None
     comments: list[str] = Field(default_factory=list, exclude=True)

@@ -111,3 +111,21 @@ def test_a_sweep_passes_a_known_finding_and_fails_when_it_spreads(tmp_path):
     assert spread.returncode == 1
     assert "CHANGED   it is in" in spread.stdout
     assert "Fixed: max_pool same-unclamped on mine." in sweep("right").stdout
+
+
+def test_findings_that_an_earlier_release_grouped_are_held_to_their_cases(tmp_path):
+    write(tmp_path / "s.yaml", "{op: max_pool, rank: 1, size: 1..4, dilation: 1, pad: same}")
+    baseline = tmp_path / "b.yaml"
+
+    def sweep(function, *flags):
+        options = ["--space", "s.yaml", "--baseline", baseline, "--jobs", 1, *flags]
+        return padcheck("sweep", "-b", kernel(function), *options, cwd=tmp_path)
+
+    sweep("same_unclamped_on_last_axis", "--update-baseline")
+    renamed = baseline.read_text().replace("max_pool same-unclamped", "max_pool unknown value")
+    baseline.write_text(renamed)
+    assert sweep("same_unclamped_on_last_axis").returncode == 1
+    baseline.write_text(renamed.replace("  grouping: 2\n", ""))
+    passed = sweep("same_unclamped_on_last_axis", "--strict")
+    assert (passed.returncode, "An earlier release grouped" in passed.stdout) == (0, True)
+    assert sweep("same_unclamped").returncode == 1

@@ -9,7 +9,7 @@ from itertools import product
 from typing import NamedTuple
 
 from padcheck.core.case import Case
-from padcheck.core.diagnosis import UNKNOWN, UNSETTLED
+from padcheck.core.diagnosis import MEASURED, UNKNOWN, UNSETTLED
 from padcheck.core.results import Result
 from padcheck.drivers.sweep.findings import Proof, Suspicion
 from padcheck.drivers.sweep.order import smaller_cases
@@ -28,6 +28,16 @@ class Confirmer(NamedTuple):
     shrinks: bool
 
     def prove(self, suspicion: Suspicion, examples: list[Example]) -> Proof | None:
+        """Measuring takes many calls and changes no grouping, so only a proof is measured."""
+        with self.session.without_measuring():
+            proof = self._proof(suspicion, examples)
+        if proof and proof.result.cause == UNKNOWN and proof.result.output:
+            measured = live_result(proof.example.case(), self.session, alone=True)
+            if measured.cause in (MEASURED, UNKNOWN):
+                return proof._replace(result=measured)
+        return proof
+
+    def _proof(self, suspicion: Suspicion, examples: list[Example]) -> Proof | None:
         results: dict[Example, Result] = {}
         # A case on which only this cause fits is worth more than a smaller one that several fit.
         for sole_cause, example in product((True, False), examples):

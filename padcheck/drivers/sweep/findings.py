@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from padcheck.core.case import Case
-from padcheck.core.diagnosis import UNKNOWN
+from padcheck.core.diagnosis import MEASURED, UNKNOWN
 from padcheck.core.results import Group, Result
 from padcheck.core.text import file_stem
 from padcheck.core.verdict import Kind, Verdict
@@ -131,7 +131,7 @@ def reduce_subject(subject: Subject, tally: Tally, prove: Prove, words: Words) -
             (p for p, _ in parts), key=lambda p: (p.result.output is None, p.example)
         )
         group = _group(subject, (cause, verdict, refusal), failed, tally, words)
-        if result.fault and result.cause != cause:
+        if result.fault and result.cause not in (cause, MEASURED):
             diagnosis = result.fault.diagnosis._replace(causes=(cause,), alternatives=())
             result = replace(result, fault=result.fault._replace(diagnosis=diagnosis))
         findings.append(Finding(subject.op, example.case(), result, group))
@@ -169,7 +169,7 @@ def _named(findings: Iterable[Finding]) -> Iterator[Finding]:
     used: Counter[str] = Counter()
     for finding in findings:
         gradient = [f"{finding.case.grad}-gradient"] if finding.case.grad else []
-        verdict = [finding.verdict] if finding.cause == UNKNOWN else []
+        verdict = [finding.verdict] if finding.cause in (UNKNOWN, MEASURED) else []
         name = file_stem(finding.backend, finding.op, *gradient, finding.cause, *verdict)
         used[name := name.replace("_", "-").lower()] += 1
         if used[name] > 1:

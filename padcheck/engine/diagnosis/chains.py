@@ -26,7 +26,7 @@ def is_unjudged(alone: Trial) -> bool:
     return alone.verdict == "unsupported" or bool(alone.answer and alone.answer.defines_nothing())
 
 
-def diagnose_chain(trial: Trial, ask: Ask) -> Diagnosis:
+def diagnose_chain(trial: Trial, ask: Ask, most_impulses: int) -> Diagnosis:
     steps = trial.case.chain
     wrong: list[int] = []
     unjudged: list[int] = []
@@ -43,7 +43,7 @@ def diagnose_chain(trial: Trial, ask: Ask) -> Diagnosis:
             sentence += f": {together.sentence}"
             return Diagnosis(together.causes, sentence, layer=together.layer, is_whole=False)
         return refused_as_pasted(trial, ask) or Diagnosis((UNKNOWN,), sentence)
-    found, (number, *others) = diagnose(first, ask), wrong
+    found, (number, *others) = diagnose(first, ask, most_impulses), wrong
     sentence = f"step {number} ({first.case.op}) is wrong alone: {found.sentence}"
     varied = with_step_varied(steps, number - 1, found.layer) if found.layer else None
     accounts = varied is not None and any(fitting(trial, [Reading(found.causes, varied, "")]))

@@ -1,6 +1,7 @@
 """Finds a mismatch's cause from outputs alone: never from a backend's or a case's name.
 
-Readings are tried in one order, cheapest first: one cause, two together, then a measured geometry.
+Readings are tried in one order, cheapest first: one cause, two together, a measured geometry, and
+then a map of what each cell read.
 `suspect` stops at those that fit, which is all that a sweep can afford for each failure. `diagnose`
 goes on to test them on other inputs and other cases.
 """
@@ -28,7 +29,9 @@ from padcheck.engine.diagnosis.evidence import (
     tried,
     wrongly_sized_forward,
 )
+from padcheck.engine.diagnosis.fresh import FreshCases
 from padcheck.engine.diagnosis.readings import readings, readings_named
+from padcheck.engine.measuring.describe import described
 from padcheck.ops.registry import op_of
 
 AFTER_A_SEARCH = 2
@@ -69,21 +72,24 @@ def _first_causes(found: Iterable[Reading]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(reading.causes[0] for reading in found))
 
 
-def diagnose(mismatch: Trial, ask: Ask | None) -> Diagnosis:
-    """`ask` is None for output that was written down, which can't be probed."""
+def diagnose(mismatch: Trial, ask: Ask, most_impulses: int = 0) -> Diagnosis:
+    """Measuring a map takes a call for each input cell, and may take `most_impulses` of them."""
     with np.errstate(all="ignore"):
-        return _Inquiry(mismatch, ask).conclude()
+        found = _Inquiry(mismatch, ask).conclude()
+    if found.causes == (UNKNOWN,) and most_impulses:
+        return described(mismatch, ask, most_impulses, otherwise=found)
+    return found
 
 
 class _Inquiry:
-    def __init__(self, mismatch: Trial, ask: Ask | None) -> None:
+    def __init__(self, mismatch: Trial, ask: Ask) -> None:
         self.mismatch, self.case, self.ask = mismatch, mismatch.case, ask
         self.op = op_of(self.case)
         self._probed: list[tuple[Tensors, Outcome]] = []
 
     def conclude(self) -> Diagnosis:
         outcome = self.mismatch.outcome
-        if outcome.status == "crash" and self.ask and self.case.has_output:
+        if outcome.status == "crash" and self.case.has_output:
             for refusal in self.op.refusals(self.case):
                 if refusal.holds(self.case, self.ask, "crash"):
                     return Diagnosis((refusal.cause,), f"{refusal.sentence}; {outcome.message}")
@@ -91,7 +97,7 @@ class _Inquiry:
             return Diagnosis((UNKNOWN,), outcome.message)
         if outcome.status == "error" and (misfit := self.forward_size()):
             return misfit
-        if self.ask and outcome.shape is not None and 0 not in outcome.shape:
+        if outcome.shape is not None and 0 not in outcome.shape:
             axes = len(outcome.shape)
             if axes < self.case.rank + 2:
                 has = f"the result has {counted(axes, 'axis', 'axes')}"
@@ -105,13 +111,26 @@ class _Inquiry:
             return self.refusal(found)
         if self.case.call:
             found = [r for r in found if r.causes == (self.case.call.settles_ties,)] or found
-        if self.ask is None:
-            return _named(found, "no named cause reproduces this output")
-        found = self.separated(found) or self.paired(singles, shown) or self.measured(self.ask)
-        return _named(found, "no named cause, and no measured geometry, reproduces this output")
+        return self.borne_out(found, singles, shown)
+
+    def borne_out(
+        self, found: list[Reading], singles: list[Reading], shown: list[Reading]
+    ) -> Diagnosis:
+        fresh = FreshCases(self.case, self.ask)
+        if kept := self.separated(fresh.borne_out(found)):
+            return _named(kept)
+        if kept := fresh.borne_out(pairs := self.paired(singles, shown)):
+            return _named(kept)
+        if kept := fresh.measured_alike(geometries := self.measured()):
+            return _named(kept)
+        by_chance = next((each.layer for each in (*found, *pairs, *geometries)), None)
+        sentence = "no named cause, and no measured geometry, reproduces this output"
+        if by_chance:
+            sentence = "the rules that reproduce this output fail on larger cases"
+        return Diagnosis((UNKNOWN,), sentence, by_chance=by_chance)
 
     def forward_size(self) -> Diagnosis | None:
-        forward = wrongly_sized_forward(self.case, self.ask) if self.ask else None
+        forward = wrongly_sized_forward(self.case, self.ask)
         if forward is None:
             return None
         found = diagnose(forward, self.ask)
@@ -119,11 +138,11 @@ class _Inquiry:
         return found._replace(sentence=sentence, layer=None)
 
     def on_sibling(self, **changes: Any) -> Trial | None:
-        return tried(sibling(self.case, **changes), self.ask) if self.ask else None
+        return tried(sibling(self.case, **changes), self.ask)
 
     def surviving(self, candidates: list[Reading]) -> list[Reading]:
         """The candidates that also predict what the backend gives for other inputs."""
-        if not candidates or self.ask is None or self.mismatch.outcome.values is None:
+        if not candidates or self.mismatch.outcome.values is None:
             return [reading for reading in candidates if reading.control is None]
         if not self._probed:
             self._probed = [(d, self.ask(self.case, d)) for d in other_inputs(self.mismatch.data)]
@@ -188,14 +207,13 @@ class _Inquiry:
                 pairs = [pair for pair in pairs if pair.causes not in refuted]
         return pairs
 
-    def measured(self, ask: Ask) -> list[Reading]:
-        confirmed = (self.surviving([each]) for each in fitting_measurements(self.mismatch, ask))
+    def measured(self) -> list[Reading]:
+        fits = fitting_measurements(self.mismatch, self.ask)
+        confirmed = (self.surviving([each]) for each in fits)
         return next(filter(None, confirmed), [])
 
     def refusal(self, found: list[Reading]) -> Diagnosis:
         said = self.mismatch.outcome.message
-        if self.ask is None:
-            return Diagnosis((UNKNOWN,), said)
         causes = {r.causes[0]: f"{r.sentence}, and the call is refused" for r in reversed(found)}
         if not causes:
             for refusal in self.op.refusals(self.case):
@@ -215,9 +233,7 @@ def refused_as_pasted(trial: Trial, ask: Ask) -> Diagnosis | None:
     return None
 
 
-def _named(found: list[Reading], otherwise: str) -> Diagnosis:
-    if not found:
-        return Diagnosis((UNKNOWN,), otherwise)
+def _named(found: list[Reading]) -> Diagnosis:
     by_cause: dict[Hashable, list[Reading]] = {}
     for reading in found:
         by_cause.setdefault((reading.causes, reading.step), []).append(reading)

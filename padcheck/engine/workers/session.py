@@ -56,6 +56,8 @@ class Session:
         self._used = False
         self._lock = threading.Lock()
         self._aborted = False
+        self.most_impulses = 64 if backend.slow else 2048
+        """How many calls measuring one mismatch may take. A slow backend compiles for each."""
 
     def __enter__(self) -> Self:
         return self
@@ -111,6 +113,14 @@ class Session:
             yield
         finally:
             self.backend = usual
+
+    @contextmanager
+    def without_measuring(self) -> Iterator[None]:
+        usual, self.most_impulses = self.most_impulses, 0
+        try:
+            yield
+        finally:
+            self.most_impulses = usual
 
     def ask(self, case: Case, data: Tensors, alone: bool = False) -> Outcome:
         """With `alone`, in a worker that has run nothing else."""

@@ -9,6 +9,7 @@ from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.cause import Causes
 from padcheck.core.op import Op, Working
+from padcheck.core.probing import Combining
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.refusal import Refusal, three_axes_refused
@@ -63,6 +64,9 @@ class AdaptiveOp(Op[AdaptivePooling]):
 class AdaptiveMaxPoolOp(AdaptiveOp):
     case = AdaptiveMaxPoolCase
     value_causes: Causes = (max_starts_at_zero, max_starts_at_lowest, adaptive_window_fixed)
+
+    def combining(self, case: AdaptivePooling) -> Combining:
+        return Combining(is_maximum=not case.grad)
 
     def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
         return identify_adaptive(box, self.name, MaxPool) if effort is Effort.PLAIN else ()

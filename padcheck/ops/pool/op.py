@@ -10,7 +10,7 @@ import numpy as np
 from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.cause import Causes
-from padcheck.core.probing import Prober
+from padcheck.core.probing import Combining, Prober
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.reading import Reading
@@ -131,6 +131,9 @@ class MaxPoolOp(PoolOp[MaxPoolCase]):
         axes_swapped,
     )
 
+    def combining(self, case: MaxPoolCase) -> Combining:
+        return Combining(is_maximum=not case.grad)
+
     def measure(self, case: MaxPoolCase, prober: Prober) -> Iterator[Reading]:
         return measure_max_pool(case, prober)
 
@@ -184,6 +187,9 @@ class LpPoolOp(PoolOp[LpPoolCase]):
     case = LpPoolCase
     options = (*PoolOp.options, "p")
     value_causes = (lp_without_abs, lp_of_mean, lp_scales_partial_windows, axes_swapped)
+
+    def combining(self, case: LpPoolCase) -> Combining:
+        return Combining(power=None if case.grad else case.p)
 
     def measure(self, case: LpPoolCase, prober: Prober) -> Iterator[Reading]:
         return measure_lp_pool(case, prober)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from padcheck.core.case import Keys
 from padcheck.core.op import PictureWords, Working
+from padcheck.core.probing import Combining
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.reading import Reading
@@ -40,6 +41,10 @@ class PoolUnpoolOp(PoolOp[PoolUnpoolCase]):
         unpool_axes_swapped,
         unpool_gradient_repeated,
     )
+
+    def combining(self, case: PoolUnpoolCase) -> Combining | None:
+        """Where a value lands depends on the input, so only the gradient has a map."""
+        return Combining() if case.grad else None
 
     def size_refusals(self, case: PoolUnpoolCase) -> Iterator[Refusal]:
         yield from super().size_refusals(case)

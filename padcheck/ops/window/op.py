@@ -15,6 +15,7 @@ from padcheck.core.reading import Reading
 from padcheck.core.refusal import Refusal, three_axes_refused
 from padcheck.core.shrinking import Bulk, fewer, less_padding, lower_on_an_axis, padding_bulk
 from padcheck.core.space import Part
+from padcheck.core.windows import ceil_div
 from padcheck.ops.window.arithmetic import window_arithmetic
 from padcheck.ops.window.case import Windowed
 from padcheck.ops.window.guesses import guess_windows
@@ -51,6 +52,19 @@ class WindowOp(Op[W]):
 
     def geometry_refusals(self, case: W) -> Iterable[Refusal]:
         return ()
+
+    def fresh(self, case: W) -> list[Changes]:
+        size, roomier = [], []
+        for index, (cells, axis) in enumerate(zip(case.x_shape[2:], case.axes, strict=True)):
+            # Whole strides keep the remainder, on which padding and ceil turn.
+            step = 1 if case.is_transposed else axis.stride
+            size.append(cells + step * (index + 1 + ceil_div(axis.span, axis.stride)))
+            roomier.append(size[-1] + 2 * step * axis.dilation)
+        return [
+            {"size_in": size, "batch": max(case.x_shape[0], 2)},
+            {"size_in": roomier, "filter": [n + 2 for n in case.filter], "weights": None},
+            {"size_in": [n + 1 for n in roomier], "stride": [n + 1 for n in case.stride]},
+        ]
 
     def guess(self, case: W, size: tuple[int, ...]) -> Iterable[Reading]:
         return guess_windows(case, size)

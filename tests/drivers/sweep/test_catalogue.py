@@ -22,7 +22,10 @@ from padcheck.ops.registry import build_case, op_of
 PLANTED = Path(__file__).with_name("planted.py")
 SECTIONS = yaml.safe_load((ROOT / "scripts/cause_examples.yaml").read_bytes())
 EXAMPLES = {
-    cause: build_case(keys) for causes in SECTIONS.values() for cause, (_, keys) in causes.items()
+    cause: build_case(keys)
+    for causes in SECTIONS.values()
+    for cause, (_, keys) in causes.items()
+    if "call" not in keys
 }
 # The default space holds no key that a kernel must ask for, so that baselines of it still hold.
 OP_OF = {

@@ -65,7 +65,7 @@ def test_tipped_ties_are_never_measured_as_another_step(tmp_path, tipped):
     source = f"def resize(case, x, weights):\n    return x[..., {cells}]"
     spec = f"mine={write(tmp_path / 'k.py', source)}:resize"
     (result,) = results_on(spec, [case("resize", [30], size=9, method="nearest")])
-    assert set(result.causes) & {"tie-rounding", "unknown"}
+    assert set(result.causes) & {"tie-rounding", "measured"}
 
 
 def test_colour_codes_are_left_out_of_a_refusal(tmp_path):
@@ -98,7 +98,7 @@ def test_an_unnamed_fault_is_measured(on, function, op, shape, keys, measured):
 
 @pytest.mark.parametrize(
     ("function", "op"),
-    [("noise", "conv"), ("noise", "max_pool"), ("noise", "avg_pool"), ("constant", "max_pool"), ("zeros", "conv"), ("refuses_all_same", "max_pool")],
+    [("noise", "conv"), ("noise", "max_pool"), ("noise", "avg_pool"), ("refuses_all_same", "max_pool")],
 )  # fmt: skip
 def test_what_only_looks_like_a_cause_is_unknown(on, function, op):
     result = on(function, case(op, [4], input="ramp", filter=1, stride=2, pad="same"))
@@ -106,8 +106,11 @@ def test_what_only_looks_like_a_cause_is_unknown(on, function, op):
 
 
 @pytest.mark.parametrize("op", ["avg_pool", "max_pool", "conv"])
-def test_an_unwritten_output_is_not_measured_as_geometry(on, op):
-    assert on("stale_memory", case(op, [1], input="ramp", filter=1, stride=1)).cause == "unknown"
+@pytest.mark.parametrize("function", ["stale_memory", "constant", "zeros"])
+def test_an_unwritten_output_is_not_measured_as_geometry(on, op, function):
+    result = on(function, case(op, [1], input="ramp", filter=1, stride=1))
+    assert result.cause == "measured"
+    assert "all output cells read no input cell" in result.message
 
 
 def test_a_result_without_n_and_c_axes_is_told_so(on):

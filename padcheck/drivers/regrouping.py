@@ -1,0 +1,46 @@
+"""Holds a sweep against entries whose findings an earlier release grouped in another way.
+
+A better diagnosis splits, joins and renames findings, and shows other examples. Counts and digests
+of members are sums, so their totals still show whether the same cases fail, in the same shapes.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from padcheck.formats.baseline import Entry
+
+GROUPING = 2
+"""Raise it whenever a change to diagnosis can move a failure from one finding to another."""
+HELD_TO_CASES = (
+    "An earlier release grouped the baseline's findings, so some were held only to which cases "
+    "fail, and not to their wrong answers. --update-baseline restores that."
+)
+
+Subject = tuple[str, str, str, str]
+"""A backend, a space, an op and a gradient."""
+
+
+def subject_of(entry: Entry) -> Subject:
+    """A finding's name starts with its op, and then any gradient."""
+    op, *words = (entry.finding or "").split(" ")
+    gradient = words[1] if words[:1] == ["grad"] and len(words) > 1 else ""
+    return entry.backend, entry.space or "", op, gradient
+
+
+def with_the_same_failures(found: Iterable[Entry], known: Iterable[Entry]) -> set[Subject]:
+    earlier = _totals(each for each in known if each.finding and each.grouping != GROUPING)
+    return {subject for subject, totals in _totals(found).items() if totals == earlier[subject]}
+
+
+def _totals(entries: Iterable[Entry]) -> defaultdict[Subject, tuple[int, int]]:
+    totals: defaultdict[Subject, tuple[int, int]] = defaultdict(lambda: (0, 0))
+    for entry in entries:
+        count, members = totals[subject := subject_of(entry)]
+        try:
+            members = (members + int(entry.members or "", 16)) % 2**32
+        except ValueError:
+            continue
+        totals[subject] = count + (entry.count or 0), members
+    return totals

@@ -1,0 +1,129 @@
+"""Each pattern, on a backend that is the reference with one thing done to its data."""
+
+import numpy as np
+import pytest
+from helpers import case
+
+from padcheck.core.outcome import Outcome
+from padcheck.core.trial import Prepared
+from padcheck.engine.diagnosis.inquiry import diagnose
+
+CONV = case("conv", [1, 3, 4, 5], layout="NCHW", filter=[2, 3], out_channels=4, bias=[1, 2, 3, 4])
+MEAN = case("avg_pool", [2, 2, 4, 9], layout="NCHW", filter=2, stride=1)
+MAXIMUM = case("max_pool", [1, 2, 4, 6], layout="NCHW", filter=2, stride=2)
+
+
+def right(made, data):
+    return made.answer(data).values.copy()
+
+
+def diagnosis(made, kernel, most_impulses=2048):
+    def ask(case, data):
+        return Outcome.of(kernel(case, data).astype(np.float32))
+
+    prepared = Prepared.of(made)
+    return diagnose(prepared.ending_in(ask(made, prepared.data)), ask, most_impulses)
+
+
+def unwritten_tail(made, data):
+    y = right(made, data)
+    y[..., y.shape[-1] // 5 * 5 :] = 0
+    return y
+
+
+def weights_wrap(made, data):
+    return right(made, data._replace(w=data.w[np.arange(len(data.w)) % 2]))
+
+
+def weights_as_hwio(made, data):
+    o, i, h, w = data.w.shape
+    return right(made, data._replace(w=data.w.reshape(h, w, i, o).transpose(3, 2, 0, 1)))
+
+
+def bias_twice(made, data):
+    return right(made, data._replace(bias=2 * data.bias))
+
+
+def last_channel_skipped(made, data):
+    x = data.x.copy()
+    x[:, -1] = 0
+    return right(made, data._replace(x=x))
+
+
+def first_image_only(made, data):
+    return right(made, data._replace(x=data.x[[0] * len(data.x)]))
+
+
+def channels_reversed(made, data):
+    return right(made, data._replace(x=data.x[:, ::-1]))
+
+
+def never_cleared(made, data):
+    return right(made, data).cumsum(1)
+
+
+def floor_of_minus_one(made, data):
+    return np.maximum(right(made, data), -1)
+
+
+def second_channel_halved(made, data):
+    y = right(made, data)
+    y[:, 1] /= 2
+    return y
+
+
+@pytest.mark.parametrize(
+    ("made", "kernel", "says"),
+    [
+        (MEAN, unwritten_tail, "the output cells at W=5 to 7 read no input cell, and hold 0"),
+        (CONV, weights_wrap, "the output cells at C=2, 3 read the right cells, and use the weights at out - 2"),
+        (CONV, weights_as_hwio, "all output cells read the right cells, and use the weights as if they were stored [H, W, in, out]"),
+        (CONV, bias_twice, "all output cells read the right cells, and get their bias or other constant 2 times"),
+        (CONV, last_channel_skipped, "all output cells leave out the input cells at C=2"),
+        (MEAN, first_image_only, "the output cells at N=1 hold the right result of the cell at N=0 in place of N=1"),
+        (CONV, channels_reversed, "all output cells read the right cells, and use the weights at in counted from its end"),
+        (MEAN, never_cleared, "the output cells at C=1 also take in the result of the cell before them on C"),
+        (MAXIMUM, floor_of_minus_one, "all output cells read the right cells, and never fall below -1"),
+        (MEAN, second_channel_halved, "the output cells at C=1 read the right cells, and are scaled by 0.5: N=0 C=1 H=0 W=0 divides by 8, not 4"),
+        (MEAN.changed(grad="input"), second_channel_halved, "the gradient cells at C=1 read the right cells, and are scaled by 0.5: N=0 C=1 H=0 W=0 divides by 8, not 4"),
+    ],
+)  # fmt: skip
+def test_a_fault_with_no_name_is_described(made, kernel, says):
+    found = diagnosis(made, kernel)
+    assert (found.causes, found.sentence) == (("measured",), says)
+
+
+def test_an_output_that_no_map_gives_stays_unknown_and_says_where():
+    def squares_one_channel(made, data):
+        y = right(made, data)
+        y[:, 1] **= 2
+        return y
+
+    found = diagnosis(MEAN, squares_one_channel)
+    assert found.causes == ("unknown",)
+    assert found.sentence.endswith("the output cells at C=1 are wrong")
+
+
+def test_an_output_that_differs_between_calls_is_not_described():
+    noise = np.random.default_rng(0)
+    found = diagnosis(MEAN, lambda made, data: right(made, data) + noise.integers(1, 99))
+    assert found.causes == ("unknown",)
+
+
+def test_a_large_case_is_measured_on_a_smaller_one_that_fails_too():
+    large = case("avg_pool", [1, 2, 64, 64], layout="NCHW", filter=2, stride=1)
+    found = diagnosis(large, second_channel_halved, most_impulses=256)
+    assert found.sentence.startswith("on an input of 1×2×")
+    assert "at C=1 read the right cells, and are scaled by 0.5" in found.sentence
+
+
+def test_a_cause_that_fits_only_by_chance_is_not_named():
+    def divides_by_height_squared(made, data):
+        return right(made, data) * made.filter[1] / made.filter[0]
+
+    keys = {"filter": [2, 3], "stride": [2, 3], "pad": [[0, 1], [0, 1]], "count_pad": True}
+    found = diagnosis(
+        case("avg_pool", [2, 4, 4, 2], layout="NCHW", **keys), divides_by_height_squared
+    )
+    assert found.causes in (("geometry",), ("measured",))
+    assert "divisor 4 (right: 6)" in found.sentence or "divides by 4, not 6" in found.sentence
