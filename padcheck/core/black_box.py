@@ -87,8 +87,9 @@ class BlackBox:
     def response(self, x: Array | float) -> Array:
         """Less the constant term. A cell of padding that isn't finite has no response."""
         response = self(x)
+        stays = ~np.isfinite(response[self._not_finite])
         response -= self.at_zero
-        response[self._not_finite] = 0
+        response[self._not_finite] = np.where(stays, 0, np.nan)
         return response
 
     @cached_property
@@ -150,12 +151,20 @@ class BlackBox:
             self._traces[axis] = rows[:, None], traced[:, None]
         return self._traces[axis]
 
-    def misfit(self, axis: int, forward: Callable[[Array], Array], scaled: bool = False) -> float:
+    def misfit(
+        self,
+        axis: int,
+        forward: Callable[[Array], Array],
+        scaled: bool = False,
+        outputs: Array | slice = slice(None),
+    ) -> float:
         """The share of an axis's outputs that an op on rows gets plainly wrong.
 
-        With `scaled`, one factor is allowed for what the other axes do.
+        With `scaled`, one factor is allowed for what the other axes do. With `outputs`, the op
+        gives only those.
         """
         rows, traced = self.traces(axis)
+        traced = traced[..., outputs]
         with np.errstate(all="ignore"):
             expected = forward(rows)
             if expected.shape != traced.shape:

@@ -42,7 +42,7 @@ def _linearity(box: BlackBox, x: Array) -> str:
     for factor, which in ((-1, "negative"), (1024, "large"), (2**-14, "small")):
         margin = 2e-3 * abs(usual).max() * abs(factor) + 1e-6 * abs(box.at_zero).max()
         if not abs(box.response(x * factor) - usual * factor).max() <= margin:
-            return f"is linear on values from {LOW} to {HIGH - 1}, but not on {which} ones"
+            return f"isn't linear on {which} values (it is on those from {LOW} to {HIGH - 1})"
     return "is linear, apart from a constant" if box.at_zero.any() else "is linear"
 
 
@@ -55,7 +55,7 @@ def _mixes(box: BlackBox, x: Array, y: Array, axis: int) -> bool:
 
 
 def _only_copies(box: BlackBox) -> bool:
-    x = np.random.default_rng(0).uniform(1, 2, box.x_shape).astype(np.float32)
+    x = np.random.default_rng(0).normal(0, 1e4, box.x_shape).astype(np.float32)
     return bool(np.isin(box(x), x).all())
 
 

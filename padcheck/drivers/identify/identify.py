@@ -75,12 +75,34 @@ def _likely_rivals(candidates: Sequence[_Candidate]) -> list[Case]:
     return [*reversed(by_op.values()), *same_op][:MOST_COMPARED]
 
 
+def _with_fractions(x: Array) -> Array:
+    return np.asarray(x + np.random.default_rng(0).uniform(0, 0.45, x.shape), x.dtype)
+
+
+def _ignores_fractions(function: Function, shape: tuple[int, ...]) -> bool:
+    x = next(fresh_inputs(shape, whole=True))
+    y = function(x)
+    return np.array_equal(function(_with_fractions(x)), y) and not np.array_equal(
+        function(x / 2), y
+    )
+
+
 def identify(
     function: Function, shape: tuple[int, ...], layout: str | None = None, name: str = "case"
 ) -> Identity:
+    def in_bytes(x: Array) -> Array:
+        return function(
+            (x + np.float32(0.02)) / 255
+        )  # A little more, so that no cell is cut short.
+
     try:
         with np.errstate(all="ignore"):
-            return _Inquiry(function, shape, layout, name).identity()
+            found = _Inquiry(function, shape, layout, name).identity()
+            if found.case or found.near or not _ignores_fractions(in_bytes, shape):
+                return found
+            scaled = _Inquiry(in_bytes, shape, layout, name).identity()
+            scaled.differences = ["takes values from 0 to 1 as 0 to 255", *scaled.differences]
+            return scaled if scaled.near else found
     except _Unsteady as how:
         return Identity(differences=[str(how)])
 
@@ -98,9 +120,9 @@ class _Inquiry:
             raise _Unsteady("returns an empty array")
         self.first = Sample(x, y)
         self._require_the_same_again()
-        moved = self.function(x + np.random.default_rng(0).uniform(0, 0.45, shape).astype(x.dtype))
+        moved = self.function(_with_fractions(x))
         others = list(fresh_inputs(shape, whole=True))[1:]
-        if all(np.array_equal(self.function(each), y) for each in (*others, x * 0, -x)):
+        if all(np.array_equal(self.function(each), y) for each in (*others, x * 0, -x, x / 255)):
             raise _Unsteady("gave the same output for every input that was tried")
         is_whole = (moved == moved.round()).all() and abs(moved).max() < 2**16
         self.rounds = bool(is_whole or np.array_equal(moved, y))
@@ -120,6 +142,11 @@ class _Inquiry:
         margin = 1e-5 * abs(y[np.isfinite(y)]).max(initial=0)
         if not all(np.allclose(self.function(x), y, 0, margin, equal_nan=True) for _ in range(4)):
             raise _Unsteady("differs between calls with the same input")
+
+    @property
+    def _flattens(self) -> bool:
+        before, after = (sum(n > 1 for n in shape) for shape in (self.shape, self.returned))
+        return after < before and prod(self.returned) == prod(self.shape)
 
     def _views(self, layouts: Sequence[str], moved: bool = False) -> list[View]:
         given = self.function, self.shape, self.returned
@@ -161,6 +188,9 @@ class _Inquiry:
             if view.layout != likeliest.layout and view.box.x_shape[1] > likeliest.box.x_shape[1]:
                 # Whatever is linear along one axis mixes "channels", if that axis is called C.
                 found = [c for c in found if not c.case.w_shape or prod(c.case.w_shape[2:]) > 1]
+            if self._flattens:
+                # Weights can mimic a reshape, which tells the user nothing.
+                found = [each for each in found if not each.case.w_shape]
             self._guessed[view, effort] = found
         return self._guessed[view, effort]
 

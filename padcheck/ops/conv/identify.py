@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from math import gcd, prod
 from typing import get_args
 
@@ -18,6 +18,7 @@ from padcheck.ops.pad.reference import PadMode
 from padcheck.ops.window.identify import (
     FOR_EACH_AXIS,
     SHORT_AXIS,
+    Seen,
     axis_oddness,
     placements,
     plainest_first,
@@ -163,6 +164,22 @@ def may_convolve(box: BlackBox) -> bool:
     )
 
 
+def _table(mode: PadMode, axis: Axis, windows: Sequence[int] = ()) -> Array:
+    starts = np.array(windows or range(axis.windows))[:, None] * axis.stride - axis.before
+    cells = starts + np.arange(axis.filter) * axis.dilation
+    if mode == "constant":
+        return np.where((cells >= 0) & (cells < axis.size), cells, -1)
+    return copied_cells(cells, axis.size, mode)
+
+
+def _covers(mode: PadMode, axis: Axis, seen: Seen) -> bool:
+    # A filter longer than the axis, on copies of it, can even mimic a flip.
+    if mode != "constant" and axis.span > max(axis.size, SHORT_AXIS):
+        return False
+    rows = _table(mode, axis, list(seen)).tolist()
+    return all(read <= set(row) for read, row in zip(seen.values(), rows, strict=True))
+
+
 def identify_conv(box: BlackBox) -> Iterator[Guess]:
     if not may_convolve(box):
         return
@@ -172,22 +189,11 @@ def identify_conv(box: BlackBox) -> Iterator[Guess]:
         for cells, size, count in zip(seen, box.size_in, box.size_out, strict=True)
     ]
     for mode in get_args(PadMode):
-
-        def table(axis: Axis, mode: PadMode = mode) -> Array:
-            starts = np.arange(axis.windows)[:, None] * axis.stride - axis.before
-            cells = starts + np.arange(axis.filter) * axis.dilation
-            if mode == "constant":
-                return np.where((cells >= 0) & (cells < axis.size), cells, -1)
-            return copied_cells(cells, axis.size, mode)
-
-        def covers(axis: Axis, index: int, mode: PadMode = mode) -> bool:
-            # A filter longer than the axis, on copies of it, can even mimic a flip.
-            if mode != "constant" and axis.span > max(axis.size, SHORT_AXIS):
-                return False
-            cells = table(axis)
-            return all(read <= set(cells[window].tolist()) for window, read in seen[index].items())
-
-        choices = [[a for a in axes if covers(a, index)] for index, axes in enumerate(possible)]
+        choices = [
+            [axis for axis in axes if _covers(mode, axis, cells)]
+            for axes, cells in zip(possible, seen, strict=True)
+        ]
+        table = partial(_table, mode)
         for oddness, axes, channels in fitted(weigher, choices, table, in_first=False):
             copies = mode != "constant"
             for more, keys in spellings(axes):

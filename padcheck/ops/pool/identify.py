@@ -53,7 +53,7 @@ def _guesses(
             if len(own) == 1 and all(a.real_cells().tolist() == [a.size] for a in axes):
                 return  # An adaptive pool says that better.
             trivial = all(axis.filter == 1 for axis in axes)  # It only picks cells.
-            oddness += 0.5 + 0.4 * ceil + 0.2 * len(own) + 2 * trivial
+            oddness += 0.5 + 0.4 * ceil + 0.2 * len(own) + 1.05 * trivial
             for more, keys in spellings(axes):
                 if not (ceil and more):
                     yield Guess([own | keys | ({"ceil": True} if ceil else {})], oddness + more)
@@ -106,9 +106,9 @@ def identify_lp_pool(box: BlackBox) -> Iterator[Guess]:
     def with_power(axes: tuple[Axis, ...]) -> Keys | None:
         """The norm of n ones is n ** (1 / p)."""
         cells = _fullest(axes)
-        if cells < 2:
-            return None
+        if cells < 2 or box.gain.max() <= 1:
+            return {"op": "lp_pool"} if cells == 1 else None  # Of one cell, every norm is the same.
         return {"op": "lp_pool", "p": round(log(cells) / log(box.gain.max()), 3)}
 
-    if box.gain.max() > 1.001:
+    if box.gain.max() > 1.001 or (_keeps_flat_input(box) and box.response(-1).min() > 0):
         yield from _guesses(box, with_power)

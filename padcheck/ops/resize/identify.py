@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from math import ceil, floor
 from typing import NamedTuple, get_args
@@ -14,12 +14,14 @@ import numpy as np
 from padcheck.core.black_box import HIGH, LOW, BlackBox, Guess
 from padcheck.core.case import Keys
 from padcheck.core.layer import Array
+from padcheck.core.sampling import Coordinates
 from padcheck.ops.resize.kernels import RADII
 from padcheck.ops.resize.reference import FILTER_METHODS, NearestRule, ResizeAxis
 
 NEAR_MISSES = 8
 """Those that get most cells right are offered too, since a named cause may explain the rest."""
 MOST_SCALES = 6
+MOST_COMPARED = 128
 LONG_ENOUGH = 16
 """For the middle of a ramp to be clear of the edges."""
 _RULES = {
@@ -63,14 +65,26 @@ def _oddness(keys: Keys) -> float:
     return float(oddness + 0.1 * keys.get("antialias", 0) + 0.1 * keys.get("exclude_outside", 0))
 
 
+@cache
+def _compared(outputs: int) -> Array:
+    """Both ends of an axis, and some cells between, so that a long one costs no more."""
+    between = np.random.default_rng(0).permutation(outputs)[:MOST_COMPARED]
+    return np.unique([*between, *range(min(outputs, 8)), *range(outputs)[-8:]])
+
+
 def _forward(keys: Keys, stretch: Stretch, outputs: int, rows: Array) -> Array:
     first, kept, scale, length, skipped = stretch
-    taps = ResizeAxis(kept, scale, length=length, **keys).taps()
-    return taps.read(rows[..., first : first + kept], 2)[..., skipped : skipped + outputs]
+    axis, chosen = ResizeAxis(kept, scale, length=length, **keys), _compared(outputs) + skipped
+    rows = rows[..., first : first + kept]
+    if axis.method == "area":
+        return axis.taps().read(rows, 2)[..., chosen]
+    at = axis.samples()
+    return axis.taps_at(Coordinates(at.whole[chosen], at.part[chosen])).read(rows, 2)
 
 
 def _misfit(box: BlackBox, axis: int, keys: Keys, stretch: Stretch) -> float:
-    return box.misfit(axis, partial(_forward, keys, stretch, box.size_out[axis]))
+    outputs = box.size_out[axis]
+    return box.misfit(axis, partial(_forward, keys, stretch, outputs), outputs=_compared(outputs))
 
 
 def _with_cubic_a(box: BlackBox, keys: Keys, stretches: Sequence[Stretch]) -> Iterator[Keys]:
@@ -81,7 +95,7 @@ def _with_cubic_a(box: BlackBox, keys: Keys, stretches: Sequence[Stretch]) -> It
     def errors(a: float) -> Array:
         parts = [
             _forward(keys | {"cubic_a": a}, each, box.size_out[axis], box.traces(axis)[0])
-            - box.traces(axis)[1]
+            - box.traces(axis)[1][..., _compared(box.size_out[axis])]
             for axis, each in enumerate(stretches)
         ]
         return np.concatenate(parts, axis=None)

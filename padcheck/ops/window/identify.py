@@ -48,6 +48,9 @@ def placements(seen: Seen, size: int, windows: int) -> set[Placement]:
             continue
         first, last = min(offsets), max(offsets)
         for dilation in {1, gcd(*[offset - first for offset in offsets]) or 1}:
+            # A wrong stride makes the windows seem to be one long filter, mostly of zeros.
+            if (last - first) // dilation > 4 * widest + SHORT_AXIS:
+                continue
             for early, late in product(range(HIDDEN_TAPS + 1), repeat=2):
                 taps = (last - first) // dilation + 1 + early + late
                 found.add(Placement(taps, stride, dilation, early * dilation - first))

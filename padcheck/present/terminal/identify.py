@@ -12,6 +12,7 @@ from padcheck.formats.cases.write import case_yaml
 from padcheck.present.terminal.matching import print_matching_calls
 from padcheck.present.terminal.writer import Writer
 
+MOST_LINES = 12
 MOST_WEIGHTS = 100
 """More would fill the terminal, so only the JSON has them."""
 
@@ -50,6 +51,14 @@ def identity_message(name: str, found: Identity) -> str:
     return text
 
 
+def _brief(call: Matching) -> Matching:
+    """Code that lists each cell's weights runs to pages."""
+    if not call.does or call.code.count("\n") < MOST_LINES:
+        return call
+    remedy = f"padcheck port with --to {call.backend} looks for longer code"
+    return call._replace(code="", does="", obstacle=f"{call.obstacle}; {remedy}")
+
+
 def print_identity(name: str, found: Identity, calls: Sequence[Matching], out: Writer) -> None:
     out.paragraph(printable(identity_message(name, found)))
     if (case := found.case or found.near) is None:
@@ -65,4 +74,4 @@ def print_identity(name: str, found: Identity, calls: Sequence[Matching], out: W
         out.line(f"  {line}")
     if is_long:
         out.line(f"  # Its {len(weights):,} weights, and any bias, are left out; --json has them.")
-    print_matching_calls(calls, out, "padcheck run with ")
+    print_matching_calls([_brief(each) for each in calls], out, "padcheck run with ")

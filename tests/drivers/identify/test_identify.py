@@ -61,6 +61,7 @@ def test_whole_weights_are_not_taken_for_rounding():
     [
         (lambda x: LINEAR(x.astype(np.uint8)).round(), "rounds to whole numbers"),
         (lambda x: LINEAR(x)[..., ::-1] / 2 - 1, "order 2, 1, 0, multiplies by 0.5, and adds -1"),
+        (lambda x: LINEAR((x * 255).astype(np.uint8)) / 255, "from 0 to 1 as 0 to 255"),
         (lambda x: LINEAR(x).transpose(2, 0, 1), "returns the channels first"),
         (lambda x: LINEAR(x).astype(np.float16), "more than float32 explains"),
     ],
@@ -74,12 +75,14 @@ def test_a_near_miss_is_described_and_is_no_answer(function, said):
 @pytest.mark.parametrize(
     ("function", "said"),
     [
-        (lambda x: np.maximum(x, 0), "but not on negative ones"),
-        (lambda x: np.clip(x, -1000, 1000), "but not on large ones"),
+        (lambda x: np.maximum(x, 0), "isn't linear on negative values"),
+        (lambda x: np.clip(x, -1000, 1000), "isn't linear on large values"),
         (lambda x: x + np.random.default_rng().random(x.shape), "differs between calls"),
         (lambda x: x * x.mean(0), "isn't linear and mixes or reorders channels"),
         (lambda x: x[:, ::-1], "only copies cells"),
         (lambda x: x[x > 100], "in one call and"),
+        (lambda x: (x - x.mean()) / x.std(), "isn't linear"),
+        (np.ravel, "only copies cells"),
         (np.ones_like, "the same output for every input"),
     ],
 )
