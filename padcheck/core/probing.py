@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,6 +58,14 @@ def other_inputs(data: Tensors) -> Iterator[Tensors]:
         yield Tensors(x, scattered(data.w), data.bias, scattered(data.dy))
 
 
+class Combining(NamedTuple):
+    """How an output cell is made of the cells that it reads. By default, as a weighted sum."""
+
+    is_maximum: bool = False
+    power: float | None = None
+    """For the root of a sum of magnitudes' powers."""
+
+
 class Unmeasurable(Exception):
     pass
 
@@ -86,6 +94,12 @@ def along_axis(values: Array, axis: int) -> Array:
     """One value for each output on an axis: the first that is known, over the other axes."""
     rows = np.moveaxis(values, axis, 0).reshape(values.shape[axis], -1)
     return np.asarray(rows[np.arange(len(rows)), np.isfinite(rows).argmax(1)])
+
+
+def guessed(layer: Layer, changes: Sequence[str]) -> Iterator[Reading]:
+    """As `measured`, for a geometry that only recorded numbers vouch for."""
+    if changes:
+        yield Reading((GEOMETRY,), layer, " and ".join(changes))
 
 
 def measured(layer: Layer, changes: Sequence[str]) -> Iterator[Reading]:

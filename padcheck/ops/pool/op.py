@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 import numpy as np
 
+from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.cause import Causes
-from padcheck.core.probing import Prober
+from padcheck.core.probing import Combining, Prober
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.reading import Reading
@@ -33,6 +34,7 @@ from padcheck.ops.pool.divisor_causes import (
     divisor_ignored,
     divisor_skips_padding,
 )
+from padcheck.ops.pool.identify import identify_avg_pool, identify_lp_pool, identify_max_pool
 from padcheck.ops.pool.maximum_causes import (
     max_pads_with_zero,
     max_starts_at_lowest,
@@ -59,6 +61,7 @@ from padcheck.ops.window.same_causes import (
     same_wrong_side,
 )
 from padcheck.ops.window.space import Choices, Switches
+from padcheck.ops.window.swap_causes import axes_swapped
 from padcheck.ops.window.traits import window_traits
 
 P = TypeVar("P", bound=Pooling)
@@ -125,7 +128,11 @@ class MaxPoolOp(PoolOp[MaxPoolCase]):
         max_starts_at_lowest,
         ceil_sizes_only,
         gradient_ignores_ceil,
+        axes_swapped,
     )
+
+    def combining(self, case: MaxPoolCase) -> Combining:
+        return Combining(is_maximum=not case.grad)
 
     def measure(self, case: MaxPoolCase, prober: Prober) -> Iterator[Reading]:
         return measure_max_pool(case, prober)
@@ -135,6 +142,9 @@ class MaxPoolOp(PoolOp[MaxPoolCase]):
         if switches.infinite_data:
             keys["input"] = shared["input"] * np.inf
         return keys
+
+    def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
+        return identify_max_pool(box) if effort is Effort.PLAIN else ()
 
     def ports(self, case: MaxPoolCase) -> Iterator[Recipe]:
         return maximum_recipes(case)
@@ -151,6 +161,7 @@ class AvgPoolOp(PoolOp[AvgPoolCase]):
         divisor_ignored,
         ceil_sizes_only,
         gradient_ignores_ceil,
+        axes_swapped,
     )
 
     def measure(self, case: AvgPoolCase, prober: Prober) -> Iterator[Reading]:
@@ -165,6 +176,9 @@ class AvgPoolOp(PoolOp[AvgPoolCase]):
     def traits(self, case: AvgPoolCase) -> int:
         return super().traits(case) | holding({_COUNT_PAD: case.count_pad})
 
+    def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
+        return identify_avg_pool(box) if effort is Effort.PLAIN else ()
+
     def ports(self, case: AvgPoolCase) -> Iterator[Recipe]:
         return average_recipes(case)
 
@@ -172,7 +186,10 @@ class AvgPoolOp(PoolOp[AvgPoolCase]):
 class LpPoolOp(PoolOp[LpPoolCase]):
     case = LpPoolCase
     options = (*PoolOp.options, "p")
-    value_causes = (lp_without_abs, lp_of_mean, lp_scales_partial_windows)
+    value_causes = (lp_without_abs, lp_of_mean, lp_scales_partial_windows, axes_swapped)
+
+    def combining(self, case: LpPoolCase) -> Combining:
+        return Combining(power=None if case.grad else case.p)
 
     def measure(self, case: LpPoolCase, prober: Prober) -> Iterator[Reading]:
         return measure_lp_pool(case, prober)
@@ -182,6 +199,9 @@ class LpPoolOp(PoolOp[LpPoolCase]):
 
     def traits(self, case: LpPoolCase) -> int:
         return super().traits(case) | holding({_ODD_NORM: case.p % 2})
+
+    def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
+        return identify_lp_pool(box) if effort is Effort.PLAIN else ()
 
     def ports(self, case: LpPoolCase) -> Iterator[Recipe]:
         return norm_recipes(case)
