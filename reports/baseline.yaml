@@ -400,7 +400,7 @@ known:
 - case: found-padding-window-dropped
   backend: tfjs-wasm
   verdict: value
-  cause: unknown
+  cause: measured
   fingerprint: 1x1x3 ~87.71764706 ~-94.68235294
 - case: found-pads-made-even
   backend: onnx-reference
@@ -410,7 +410,7 @@ known:
 - case: found-pads-read-in-pairs
   backend: onnx-reference
   verdict: shape
-  cause: pads-read-in-pairs
+  cause: geometry
   fingerprint: 1x1x1x1x1 ~60.61176471 ~74.16470588
 - case: found-pads-swapped
   backend: onnx-reference
