@@ -300,7 +300,7 @@ known:
 - case: found-gradient-ignores-ceil
   backend: tfjs-wasm
   verdict: value
-  cause: gradient-ignores-ceil
+  cause: measured
   fingerprint: 1x1x3 ~-148.7294118 ~100.3058824
 - case: found-lp-scales-partial-windows
   backend: torch
@@ -415,7 +415,7 @@ known:
 - case: found-pads-swapped
   backend: onnx-reference
   verdict: value
-  cause: pads-swapped
+  cause: geometry
   fingerprint: 1x1x2 ~241.2235294 ~-260.3764706
 - case: found-same-ignores-dilation
   backend: onnxruntime
@@ -485,7 +485,7 @@ known:
 - case: found-size-from-first-axis
   backend: onnx-reference
   verdict: shape
-  cause: size-from-first-axis
+  cause: geometry
   fingerprint: 1x1x1x2 ~60.61176471 ~74.16470588
 - case: found-size-truncated
   backend: onnx-shape

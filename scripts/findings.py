@@ -120,10 +120,10 @@ def section(name, report):
 
 def findings_page(reports):
     found = [finding for report in reports.values() for finding in published(report)]
-    space = next(iter(reports.values()))["space"]
+    space, backends = next(iter(reports.values()))["space"], set(map(backend_name, reports))
     return "\n\n".join([
         "# Findings",
-        f"{len(found)} findings on {len(set(map(backend_name, reports)))} backends, from `make findings` on "
+        f"{len(found)} findings on {len(backends)} backends, from `make findings` on "
         f"{platform.machine()}. Each one's repro script was run, and failed. A smallest case "
         "can be saved as a case file as it stands. [Causes](../docs/causes.md) explains the ids "
         "and the kinds.",

@@ -74,9 +74,9 @@ class Op(Generic[C]):
 
     def fresh(self, case: C) -> list[Changes]:
         """Roomy cases that no cause was fitted to. The first keeps what it can of the geometry."""
-        size, batch = list(enumerate(case.x_shape[2:])), max(case.x_shape[0], 2)
+        size = list(enumerate(case.x_shape[2:]))
         return [
-            {"size_in": [cells + 3 + axis for axis, cells in size], "batch": batch},
+            {"size_in": [cells + 3 + axis for axis, cells in size]},
             {"size_in": [cells + 8 - axis for axis, cells in size]},
         ]
 

@@ -196,3 +196,8 @@ def test_grouped_transposed_weights_are_named_in_each_frameworks_order(framework
     arrays = matching_call(made, made.tensors(), BACKENDS[framework]).arrays
     assert f"w is {order}" in arrays
     assert ("this code leaves it out" in arrays) == (framework != "PyTorch")
+
+
+def test_a_very_long_window_gets_no_code_that_python_couldnt_parse():
+    made = case("adaptive_max_pool", [1000], size=1)
+    assert matching_call(made, made.tensors(), BACKENDS["Pillow"]).obstacle

@@ -46,6 +46,11 @@ def fresh_inputs(shape: tuple[int, ...], whole: bool) -> Iterator[Array]:
                 generator.uniform(0, 1e-2, shape),
             ]
         yield from (kind.astype(np.float32) for kind in kinds)
+    if not whole:
+        # Random data seldom puts a large window's maximum in its first or its last cell.
+        rising = np.linspace(2, 200, int(np.prod(shape)), dtype=np.float32)
+        rising[-1] *= 2
+        yield from (each.reshape(shape).copy() for each in (rising, rising[::-1]))
 
 
 def case_of(guess: Guess, view: View, name: str) -> Case | None:

@@ -19,10 +19,12 @@ def measured_facts(box: BlackBox) -> Iterator[str]:
         return
     if box.rounds:
         yield "works in whole numbers"
+    has_one_gain = box.is_linear
     if not box.is_linear:
         yield "isn't linear"
     elif not box.rounds:
-        yield _linearity(box, x)
+        yield (linearity := _linearity(box, x))
+        has_one_gain = linearity.startswith("is linear")
     if not box.keeps_channel_count:
         yield f"turns {box.x_shape[1]} channels into {box.y_shape[1]}"
     elif _mixes(box, x, y, 1):
@@ -31,7 +33,7 @@ def measured_facts(box: BlackBox) -> Iterator[str]:
         yield "mixes the images of a batch"
     if np.isin(y, x).all() and _only_copies(box):
         yield "only copies cells"
-    elif box.is_linear and not np.allclose(box.gain, 1, atol=0.02):
+    elif has_one_gain and not np.allclose(box.gain, 1, atol=0.02):
         yield f"scales a flat input by {_range(box.gain)}"
     if box.at_zero.any():
         yield f"gives {_range(box.at_zero)} for an input of zeros"

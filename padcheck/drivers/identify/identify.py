@@ -125,7 +125,8 @@ class _Inquiry:
         if all(np.array_equal(self.function(each), y) for each in (*others, x * 0, -x, x / 255)):
             raise _Unsteady("gave the same output for every input that was tried")
         is_whole = (moved == moved.round()).all() and abs(moved).max() < 2**16
-        self.rounds = bool(is_whole or np.array_equal(moved, y))
+        is_saturated = all(np.array_equal(self.function(each), y) for each in others)
+        self.rounds = bool(is_whole or np.array_equal(moved, y)) and not is_saturated
         self.samples = [Sample(x, self.function(x)) for x in fresh_inputs(shape, self.rounds)]
         self._guessed: dict[tuple[View, Effort], list[_Candidate]] = {}
 
@@ -240,7 +241,9 @@ class _Inquiry:
             ]
             if len(shares) >= 0.8 * len(self.samples) and np.max(shares) <= LOOSE_ERROR:
                 off = f"is off by up to {max(shares):.1e} of the largest output"
-                differences = [f"{off}, which is more than float32 explains", *view.besides]
+                differences = [f"{off}, which is more than float32 explains"]
+                if view.besides:  # Undoing a normalisation costs precision of its own.
+                    differences = [*view.besides, f"{off} once that is undone"]
                 yield Identity(None, case, differences, layouts=[view.layout])
 
     def _follows(self, case: Case, layer: Layer, view: View) -> list[str] | None:

@@ -40,27 +40,25 @@ class FreshCases:
         return found if any(here <= _numbers_named(each) for each in there) else []
 
     def _holds(self, causes: Causes) -> bool:
-        """It must foretell a wrong output elsewhere, unless none there is left to explain.
+        """It must foretell every wrong output there that no other named cause does.
 
         A right output refutes nothing, since a fault may lie in a path for some sizes only.
         """
-        is_contradicted = False
-        for trial in self._wrong_outputs():
-            shown, silent = fitting(trial, readings_named(trial.case, {causes}))
-            if shown:
-                return True
-            singles = list(readings(trial.case))
-            # A roomier case may show another fault, alone or beside this one.
-            if silent or fitting(trial, singles).shown:
-                continue
-            if any(set(causes) <= set(pair.causes) for pair in fitting_pairs(trial, singles)):
-                return True
-            is_contradicted = True
-        return not is_contradicted
+        return all(_is_explained(trial, causes) for trial in self._wrong_outputs())
 
     def _wrong_outputs(self) -> Iterator[Trial]:
         trials = filter(None, map(self._trial, range(len(self._changes))))
         return (trial for trial in trials if trial.verdict in ("shape", "value"))
+
+
+def _is_explained(trial: Trial, causes: Causes) -> bool:
+    if any(fitting(trial, readings_named(trial.case, {causes}))):
+        return True
+    # A roomier case may show another fault, alone or beside this one.
+    singles = list(readings(trial.case))
+    if fitting(trial, singles).shown:
+        return True
+    return any(set(causes) & set(pair.causes) for pair in fitting_pairs(trial, singles))
 
 
 def _numbers_named(geometry: Reading) -> set[str]:

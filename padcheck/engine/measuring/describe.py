@@ -117,7 +117,7 @@ def _small_enough(trial: Trial, ask: Ask, most_calls: int) -> Trial | None:
 
 
 def _grown(case: Case, ask: Ask, most_calls: int) -> Trial | None:
-    grown = sibling(case, **op_of(case).fresh(case)[0])
+    grown = sibling(case, batch=max(case.x_shape[0], 2), **op_of(case).fresh(case)[0])
     return _failing(grown, ask) if grown and _fits(grown, most_calls) else None
 
 

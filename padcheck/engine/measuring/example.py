@@ -33,7 +33,9 @@ def one_wrong_cell(d: Difference) -> str:
         clauses.append(
             f"has a {kind} of {d.got_constant[row]:.4g}, not {d.right_constant[row]:.4g}"
         )
-    return f"are wrong: the one at {d.grids.result.cell(row)} {'; it '.join(clauses)}"
+    return (
+        f"differ in what they read: the one at {d.grids.result.cell(row)} {'; it '.join(clauses)}"
+    )
 
 
 def _change(d: Difference, got: float, right: float) -> str:

@@ -143,7 +143,8 @@ def _by_weight(row: Array, d: Difference) -> Array:
 
 def scaled(d: Difference) -> str | None:
     got, right = d.got[d.wrong], d.right[d.wrong]
-    if d.is_maximum or not right.any(-1).all():
+    # Beside one numbered weight, any other would look like a factor.
+    if d.is_maximum or np.count_nonzero(right, -1).min() < (2 if d.grids.weights else 1):
         return None
     factors = (got * right).sum(-1) / (right * right).sum(-1)
     if not factors.all() or not d.alike(got, right * factors[:, None]).all():

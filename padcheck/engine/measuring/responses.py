@@ -14,6 +14,8 @@ from padcheck.core.probing import Combining, Unmeasurable
 Function = Callable[[Array], Array]
 """From the probed tensor to the result. It raises Unmeasurable if there is none."""
 
+CLOSE = 3e-5
+"""Float32 keeps a map to this share of a sum's terms, and float16's rounding is no map."""
 LOW = -1024.0
 """Below any value that a kernel is likely to pad with, but for the lowest of all."""
 
@@ -39,7 +41,7 @@ class Responses(NamedTuple):
         """For each cell of the result, whether the map foretells it on this input."""
         predicted, sizes = self.predict(probed)
         got = _before_the_root(function(probed), self.combining)
-        close = abs(got - predicted) <= 1e-3 * sizes + 1e-6
+        close = abs(got - predicted) <= CLOSE * sizes + 1e-6
         return np.asarray(close | (got == predicted) | (np.isnan(got) & np.isnan(predicted)))
 
     def cut_to(self, shape: tuple[int, ...]) -> Responses:

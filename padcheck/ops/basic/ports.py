@@ -15,6 +15,8 @@ from padcheck.ops.basic.case import Arithmetic, Gather, Slice
 from padcheck.ops.basic.reference import Operation
 
 MOST_NUMBERS = 1024
+MOST_TERMS = 160
+"""For one output cell. Each nests the code one level deeper, and Python allows 200."""
 """Past this many listed cells and weights, code is no longer something to read or paste."""
 
 
@@ -42,14 +44,14 @@ def listed_cells(case: Case, taps: Sequence[Taps], operation: Operation = "add")
     for axis, (size, cells, weights) in zip(case.axis_names, taps, strict=True):
         if _changes_nothing(Taps(size, cells, weights)):
             continue
-        terms = []
+        terms: list[Step] = []
         for tap in np.flatnonzero(weights.any(0)):
             read = Gather.on(source, axis=axis, cells=tuple(cells[:, tap].tolist()))
             numbers += len(cells)
             if (weights[:, tap] != 1).any():
                 read = weighted(read, axis, weights[:, tap])
                 numbers += len(cells)
-            if numbers > MOST_NUMBERS:
+            if numbers > MOST_NUMBERS or len(terms) >= MOST_TERMS:
                 return []
             terms.append(read)
         if len(terms) > 1:

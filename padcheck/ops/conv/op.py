@@ -12,7 +12,7 @@ from padcheck.core.case import Keys
 from padcheck.core.cause import Causes
 from padcheck.core.layer import Array
 from padcheck.core.op import Working
-from padcheck.core.probing import Prober
+from padcheck.core.probing import Changes, Prober
 from padcheck.core.program import Recipe
 from padcheck.core.reading import Reading
 from padcheck.core.refusal import Refusal
@@ -72,6 +72,10 @@ class ConvolutionOp(WindowOp[K]):
 
     def measure(self, case: K, prober: Prober) -> Iterator[Reading]:
         return measure_windows(case, centres(prober, prober.run(1)[0]))
+
+    def fresh(self, case: K) -> list[Changes]:
+        bias = None if case.bias is None else list(range(3, 3 + case.out_channels))
+        return [each | {"bias": bias} for each in super().fresh(case)]
 
     def mixed_keys(self, shared: Keys, switches: Switches) -> Keys:
         keys: Keys = {"groups": switches.groups, "out_channels": switches.outputs}

@@ -10,6 +10,7 @@ from typing import get_args
 from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.op import Op, Working
+from padcheck.core.probing import Changes
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.refusal import Refusal, three_axes_refused
@@ -42,6 +43,14 @@ class PadOp(Op[PadCase]):
     case = PadCase
     options = ("input", "pad", "value")
     value_causes = (pad_mode, pad_ends_swapped, crop_after_padding, negative_pad_ignored)
+
+    def fresh(self, case: PadCase) -> list[Changes]:
+        roomy, roomier = super().fresh(case)
+        more = [
+            [cells + (axis + 1) * (cells > 0) for cells in pair]
+            for axis, pair in enumerate(case.pad)
+        ]
+        return [roomy, roomier | {"pad": more}]
 
     def refusals(self, case: PadCase) -> Iterator[Refusal]:
         yield from negative_pad_refused(case)

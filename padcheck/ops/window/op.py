@@ -60,10 +60,13 @@ class WindowOp(Op[W]):
             step = 1 if case.is_transposed else axis.stride
             size.append(cells + step * (index + 1 + ceil_div(axis.span, axis.stride)))
             roomier.append(size[-1] + 2 * step * axis.dilation)
+        wider: Changes = {"filter": [n + 2 for n in case.filter], "weights": None}
+        if not case.is_same and any(before != after for before, after in case.pairs):
+            wider["pad"] = [[2 * before + 1, 2 * after + 1] for before, after in case.pairs]
         return [
-            {"size_in": size, "batch": max(case.x_shape[0], 2)},
-            {"size_in": roomier, "filter": [n + 2 for n in case.filter], "weights": None},
-            {"size_in": [n + 1 for n in roomier], "stride": [n + 1 for n in case.stride]},
+            {"size_in": size},
+            {"size_in": [n + 1 for n in roomier], **wider},
+            {"size_in": [n + 2 for n in roomier], "stride": [n + 1 for n in case.stride]},
         ]
 
     def guess(self, case: W, size: tuple[int, ...]) -> Iterable[Reading]:

@@ -127,3 +127,39 @@ def test_a_cause_that_fits_only_by_chance_is_not_named():
     )
     assert found.causes in (("geometry",), ("measured",))
     assert "divisor 4 (right: 6)" in found.sentence or "divides by 4, not 6" in found.sentence
+
+
+def drops_last_column(made, data):
+    return right(made, data)[..., :-1]
+
+
+def first_bias_for_all(made, data):
+    return right(made, data._replace(bias=data.bias[:1].repeat(len(data.bias))))
+
+
+def pads_of_the_other_axis(made, data):
+    return right(made.changed(pad=made.pad[::-1]), data)
+
+
+@pytest.mark.parametrize(
+    ("made", "kernel"),
+    [
+        (case("max_pool", [1, 2, 8, 8], layout="NCHW", filter=3, stride=2, ceil=True), drops_last_column),
+        (case("max_pool", [3], filter=2, stride=2, ceil=True), drops_last_column),
+        (case("conv", [6], filter=2, pad=[[0, 1]]), drops_last_column),
+        (case("conv", [1, 2, 5], layout="NCW", filter=2, out_channels=4, bias=[0, 1, 2, 3]), first_bias_for_all),
+        (case("pad", [6, 8], pad=[[1, 2], [2, 1]]), pads_of_the_other_axis),
+        (case("pad", [8], pad=[[0, 1]], mode="reflect"), lambda made, data: np.where(np.arange(made.y_shape[2]) < made.y_shape[2] // 8 * 8, right(made, data), 0)),
+    ],
+)  # fmt: skip
+def test_a_coincidence_of_the_case_names_no_cause(made, kernel):
+    assert diagnosis(made, kernel).causes in (("geometry",), ("measured",))
+
+
+def test_numbered_weights_and_rounding_are_not_taken_for_a_factor():
+    pointwise = case("conv", [1, 1, 3], layout="NCW", filter=1, out_channels=3)
+    assert "the cell at C=0 in place of C=2" in diagnosis(pointwise, weights_wrap).sentence
+    mean = case("avg_pool", [3], input=[1, 2, 4], filter=3, stride=3)
+    assert diagnosis(mean, lambda made, data: right(made, data).astype(np.float16)).causes == (
+        "unknown",
+    )

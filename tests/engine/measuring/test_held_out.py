@@ -8,7 +8,7 @@ from helpers import ROOT, results_on
 from padcheck import api
 
 SAYS = {
-    "conv_row_overrun": "at W=2 are wrong: the one at H=0 W=2 also reads input (H=0 W=0), (H=1 W=0)",
+    "conv_row_overrun": "at W=2 differ in what they read: the one at H=0 W=2 also reads input (H=0 W=0), (H=1 W=0)",
     "conv_channel_tail": "leave out the input cells at C=4, 5",
     "conv_weights_channels_last": "as if they were stored [out, H, W, in]",
     "conv_bias_per_input_channel": "get their bias or other constant 2 times",
