@@ -415,7 +415,7 @@ known:
 - case: found-pads-swapped
   backend: onnx-reference
   verdict: value
-  cause: geometry
+  cause: pads-swapped
   fingerprint: 1x1x2 ~241.2235294 ~-260.3764706
 - case: found-same-ignores-dilation
   backend: onnxruntime

@@ -55,7 +55,7 @@ def test_run_takes_functions_and_closures_and_survives_their_crash():
     assert [(r.backend, r.verdict, r.cause) for r in each.results] == [
         ("right", "ok", None),
         ("lambda", "ok", None),
-        ("closure", "value", "same-unclamped"),
+        ("closure", "value", "geometry"),
         ("aborts", "crash", "unknown"),
     ]
     assert (len(run.mismatches), run.exit_status) == (2, 1)

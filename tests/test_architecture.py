@@ -1,11 +1,12 @@
 """The rules of the layout. .importlinter has those about imports."""
 
 import ast
+import subprocess
+import sys
 from functools import cache
 
 import pytest
 from helpers import ROOT
-from importlinter.cli import lint_imports
 
 from padcheck.backends.registry import backend_names
 from padcheck.core.cause import Cause
@@ -37,9 +38,15 @@ def everywhere():
     nodes_of.cache_clear()
 
 
-def test_imports_point_one_way(capsys):
-    status = lint_imports(str(ROOT / ".importlinter"), no_cache=True)
-    assert status == 0, capsys.readouterr().out
+def test_imports_point_one_way():
+    """In its own process, since the linter closes every logging handler, and pytest's streams too."""
+    source = (
+        "from importlinter.cli import lint_imports as lint; raise SystemExit(lint(no_cache=True))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", source], cwd=ROOT, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 def test_no_code_tests_the_type_of_a_case_or_a_backend(everywhere):

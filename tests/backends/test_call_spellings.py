@@ -27,7 +27,7 @@ RAW_POOL = "raw_ops.MaxPool(input=x, ksize=[1, 2, 2, 1], strides=[1, 2, 2, 1], p
         ("(0-2): 3 x MaxPool2d(kernel_size=2)", "nn.MaxPool2d(2)", IMAGE),
         ("torch.nn.modules.conv.Conv2d(6, 4, 1)", "nn.Conv2d(6, 4, 1)", IMAGE),
         ("nn.modules.AvgPool2d(2)", "nn.AvgPool2d(2)", IMAGE),
-        ("functional.max_pool2d(batch.images, 2)", "F.max_pool2d(x, 2)", IMAGE),
+        ("functional.max_pool2d(self.images, 2)", "F.max_pool2d(x, 2)", IMAGE),
         ("tf.compat.v1.keras.layers.MaxPooling2D(2)", "layers.MaxPool2D(2)", IMAGE),
         ("tf1.image.resize(x, [4, 4])", "tf.compat.v1.image.resize(x, [4, 4])", IMAGE),
         (f"tf.compat.v1.{RAW_POOL}", f"tf.{RAW_POOL}", IMAGE),

@@ -11,8 +11,8 @@ from padcheck.core.case import Case
 from padcheck.core.probing import Ask, sibling
 from padcheck.core.reading import Reading
 from padcheck.core.trial import Trial
-from padcheck.engine.diagnosis.evidence import fitting, fitting_measurements, fitting_pairs, tried
-from padcheck.engine.diagnosis.readings import readings, readings_named
+from padcheck.engine.diagnosis.evidence import MOST_PAIRS, fitting, fitting_measurements, tried
+from padcheck.engine.diagnosis.readings import paired_readings, readings, readings_named
 from padcheck.ops.registry import op_of
 
 Causes = tuple[str, ...]
@@ -52,13 +52,22 @@ class FreshCases:
 
 
 def _is_explained(trial: Trial, causes: Causes) -> bool:
-    if any(fitting(trial, readings_named(trial.case, {causes}))):
+    own = list(readings_named(trial.case, {causes}))
+    if _foretells_shape(trial, own) or any(fitting(trial, own)):
         return True
     # A roomier case may show another fault, alone or beside this one.
     singles = list(readings(trial.case))
     if fitting(trial, singles).shown:
         return True
-    return any(set(causes) & set(pair.causes) for pair in fitting_pairs(trial, singles))
+    pairs = islice(paired_readings(trial.case, singles), MOST_PAIRS)
+    with_it = [pair for pair in pairs if set(causes) & set(pair.causes)]
+    return _foretells_shape(trial, with_it) or bool(fitting(trial, with_it).shown)
+
+
+def _foretells_shape(trial: Trial, candidates: list[Reading]) -> bool:
+    """The cells of a result in a wrong shape may be wrong for a reason of their own."""
+    size = (trial.outcome.shape or ())[2:]
+    return trial.verdict == "shape" and any(each.layer.size == size for each in candidates)
 
 
 def _numbers_named(geometry: Reading) -> set[str]:
