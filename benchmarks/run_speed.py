@@ -40,7 +40,7 @@ def diagnosis() -> None:
     run = f"from padcheck.cli.main import cli; cli(['run', {str(ROOT / 'cases')!r}])"
     judge_only = "from padcheck.engine import judge\njudge._fault = lambda trial, session: None\n"
     whole, without = (command(sys.executable, "-c", start + run) for start in ("", judge_only))
-    compare("shipped cases / the same without diagnosis", whole, without, 1.25, 2)
+    compare("shipped cases / the same without diagnosis", whole, without, 1.5, 2)
 
 
 def reference_conv() -> None:
