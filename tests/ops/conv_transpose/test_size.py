@@ -138,5 +138,6 @@ def test_tensorflow_takes_just_the_adjoint_sizes_and_agrees_on_them():
             theirs = tf.nn.conv1d_transpose(*arguments)
             np.testing.assert_array_equal(made.in_layout(made.answer(data).values), theirs)
         else:
-            with pytest.raises(tf.errors.InvalidArgumentError):
+            # With oneDNN, the refusal is of another type.
+            with pytest.raises((tf.errors.InvalidArgumentError, tf.errors.AbortedError)):
                 tf.nn.conv1d_transpose(*arguments)
