@@ -126,7 +126,7 @@ def test_a_pools_swapped_filter():
 
 
 @pytest.mark.parametrize("op", ["conv", "conv_transpose"])
-@pytest.mark.parametrize("grad", [None, "input", "weights"])
+@pytest.mark.parametrize("grad", [None, pytest.param("input", marks=pytest.mark.heavy), "weights"])
 @pytest.mark.parametrize(
     ("fault", "shape", "keys", "cause"),
     [

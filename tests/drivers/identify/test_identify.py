@@ -16,6 +16,7 @@ def message(function, shape, layout=None):
     return found, identity_message("f", found)
 
 
+@pytest.mark.heavy
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_random_case_is_found_from_its_reference(kind):
     generator = random.Random(kind)
