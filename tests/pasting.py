@@ -37,6 +37,17 @@ def problem_with(call, shape, **keys):
     raise AssertionError(f"{call} was accepted")
 
 
+def is_read(sample, refused_for):
+    """False if it is refused with these words. Any other refusal fails the test."""
+    try:
+        pasted(sample.call, sample.shape, **sample.keys)
+    except api.BadInput as error:
+        if refused_for not in str(error):
+            raise
+        return False
+    return True
+
+
 def disagreement(session, sample):
     """What is wrong with padcheck's reading of the call, or else the cause by which it differs.
 

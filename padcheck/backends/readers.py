@@ -126,27 +126,29 @@ def readers() -> list[Reader]:
     return [import_module(f"padcheck.backends.{folder}.calls").READER for folder in _FOLDERS]
 
 
+@cache
+def _by_plain_name() -> dict[str, list[Owner]]:
+    """Each case with a framework's name looks it up several times, among about a thousand."""
+    found: dict[str, list[Owner]] = {}
+    for reader in readers():
+        for own in reader.functions if reader.owns_names else ():
+            found.setdefault(plain(own.rpartition(".")[2]), []).append(Owner(reader, own))
+    return found
+
+
+def _named(name: str, exactly: bool) -> list[Owner]:
+    alike = _by_plain_name().get(plain(name), [])
+    return [each for each in alike if not exactly or each.name.rpartition(".")[2] == name]
+
+
 def owners_of(name: str, exactly: bool = True) -> list[Owner]:
     """The functions and layers that have this name, without a prefix."""
-    spelled = str if exactly else plain
-    return [
-        Owner(reader, own)
-        for reader in readers()
-        if reader.owns_names
-        for own, function in reader.functions.items()
-        if function.owns_name and spelled(own.rpartition(".")[2]) == spelled(name)
-    ]
+    return [each for each in _named(name, exactly) if each.function.owns_name]
 
 
 def namesakes_of(name: str) -> list[Owner]:
     """The owners of this very name, and the functions that leave it to another framework."""
-    return [
-        Owner(reader, own)
-        for reader in readers()
-        if reader.owns_names
-        for own, function in reader.functions.items()
-        if function.op and own.rpartition(".")[2] == name
-    ]
+    return [each for each in _named(name, exactly=True) if each.function.op]
 
 
 def read_call(text: str, site: Site) -> Read:

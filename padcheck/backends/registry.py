@@ -15,6 +15,7 @@ from padcheck.backends.kernel.adapter import FunctionKernel, Kernel
 from padcheck.backends.onnx.graph import check_opset
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput, suggest
+from padcheck.core.pasted import pasted_frameworks
 from padcheck.core.run import BackendInfo
 from padcheck.core.text import quoted
 
@@ -57,7 +58,7 @@ class Selection(NamedTuple):
 
     def with_frameworks_of(self, cases: Sequence[Case], opset: int | None) -> Selection:
         """A pasted call's own framework is worth its slow start, so one backend of it joins."""
-        wanted = {call.framework for case in cases for call in case.calls_by_step.values()}
+        wanted = set(pasted_frameworks(cases))
         backends, left_out = list(self.backends), dict(self.left_out)
         for name in [name for name in left_out if wanted and left_out[name] == _SLOW]:
             backend = backend_from(name, chosen_opset(opset))
@@ -136,10 +137,7 @@ def _kernel(spec: str) -> Kernel:
         raise BadInput(f"{quoted(spec)}: write a kernel as LABEL=FILE.py:FUNCTION")
     if label.lower() in (*_known(), "expect", "all"):
         raise BadInput(f"{quoted(label)} is one of padcheck's own names; choose another label")
-    path = Path(file).expanduser()
-    if not path.is_file() or path.suffix != ".py":
-        raise BadInput(f"{label}: {file} isn't a Python file; check the path")
-    return Kernel(label, path=path, function=function)
+    return Kernel(label, path=_python_file(file, f"{label}: "), function=function)
 
 
 def function_from(spec: str) -> Kernel:
@@ -147,10 +145,14 @@ def function_from(spec: str) -> Kernel:
     file, _, function = spec.rpartition(":")
     if not (file and function.isidentifier()):
         raise BadInput(f"{quoted(spec)}: write the function as FILE.py:FUNCTION")
+    return Kernel(function, path=_python_file(file), function=function)
+
+
+def _python_file(file: str, lead_in: str = "") -> Path:
     path = Path(file).expanduser()
     if not path.is_file() or path.suffix != ".py":
-        raise BadInput(f"{file} isn't a Python file; check the path")
-    return Kernel(function, path=path, function=function)
+        raise BadInput(f"{lead_in}{file} isn't a Python file; check the path")
+    return path
 
 
 def chosen_opset(opset: int | None) -> int:

@@ -8,6 +8,7 @@ from functools import partial
 from padcheck.backends.backend import DEFAULT_OPSET
 from padcheck.backends.registry import Selection, one_for_each_framework
 from padcheck.core.case import Case
+from padcheck.core.pasted import pasted_frameworks
 from padcheck.core.results import CaseResult, Output, Result
 from padcheck.core.run import Run
 from padcheck.core.trial import Prepared
@@ -35,7 +36,7 @@ def run_cases(
 
 
 def _absent_frameworks(cases: Sequence[Case], selection: Selection) -> dict[str, str]:
-    pasted = {call.framework for case in cases for call in case.calls_by_step.values()}
+    pasted = set(pasted_frameworks(cases))
     absent = pasted - {each.framework for each in selection.backends if not each.is_plug_in}
     spares = one_for_each_framework(DEFAULT_OPSET) if absent else []
     return {each.framework: each.name for each in spares if each.framework in absent}

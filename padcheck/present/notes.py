@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from padcheck.core.account import Account, Reason
 from padcheck.core.case import Case
+from padcheck.core.pasted import pasted_frameworks
 from padcheck.core.results import CaseResult, Result
 from padcheck.core.run import Run
 from padcheck.core.text import counted, printable
@@ -165,7 +166,7 @@ def _read_as_notes(cases: Sequence[Case], most: int | None) -> Iterator[Note]:
     if most is None or len(pasted) <= most:
         yield from (Note(f"{case.name}: {read_as(case)}") for case in pasted)
         return
-    counts = Counter(call.framework for case in pasted for call in case.calls_by_step.values())
+    counts = Counter(pasted_frameworks(pasted))
     read = listed([f"{count:,} as {framework}'s" for framework, count in counts.most_common()])
     yield Note(f"Of {counts.total():,} pasted calls, padcheck read {read}; --json has each.")
 

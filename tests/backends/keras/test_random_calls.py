@@ -5,9 +5,8 @@ from random import Random
 
 import pytest
 from helpers import needs, script_agrees_with_verdict
-from pasting import Sample, causes_among, pasted
+from pasting import Sample, causes_among, is_read, pasted
 
-from padcheck import api
 from padcheck.backends.call import Call
 from padcheck.backends.calls.signature import signature_of
 from padcheck.backends.keras.calls import READER
@@ -198,18 +197,9 @@ class Draw(Random):
         return self.pad() if op == "pad" and self.short != "CenterCrop" else self.resize()
 
 
-def has_output(sample):
-    try:
-        pasted(sample.call, sample.shape, **sample.keys)
-    except api.BadInput as error:
-        if "no output" not in str(error):
-            raise
-        return False
-    return True
-
-
 def samples(each):
-    return list(filter(has_output, (Draw(name, seed).made() for name in READ for seed in range(each))))  # fmt: skip
+    drawn = (Draw(name, seed).made() for name in READ for seed in range(each))
+    return [sample for sample in drawn if is_read(sample, refused_for="no output")]
 
 
 def test_random_calls_mean_what_they_do_in_keras(keras):

@@ -6,9 +6,8 @@ They leave out what ONNX Runtime gets wrong for no named cause, which test_calls
 import random
 
 import pytest
-from pasting import Sample, causes_among, pasted
+from pasting import Sample, causes_among, is_read
 
-from padcheck import api
 from padcheck.backends.calls.signature import signature_of
 from padcheck.backends.onnx.calls import READER
 
@@ -195,17 +194,8 @@ def sample(rng, op, runner):
 
 def samples(op, runner, count):
     rng = random.Random(op)
-    return [each for each in (sample(rng, op, runner) for _ in range(count)) if is_read(each)]
-
-
-def is_read(sample):
-    try:
-        pasted(sample.call, sample.shape, **sample.keys)
-    except api.BadInput as problem:
-        if "a partial one on another" not in str(problem):
-            raise
-        return False
-    return True
+    drawn = (sample(rng, op, runner) for _ in range(count))
+    return [each for each in drawn if is_read(each, refused_for="a partial one on another")]
 
 
 CAUSES = {
