@@ -98,6 +98,8 @@ class Backend(ABC):
     language: ClassVar[Literal["python", "javascript"]] = "python"
     slow: ClassVar[bool] = False
     """Slow starters run only when named, or with -b all."""
+    compiles: ClassVar[bool] = False
+    """Whether each new case costs it a compilation, and so many times what others take."""
     fuses: ClassVar[int] = 1
     """How many calls a sweep may join into one with `fuse`."""
     forks_safely: ClassVar[bool] = False

@@ -21,14 +21,16 @@ class Refusal(NamedTuple):
     accepted: Sequence[Changes | Case]
 
     def holds(self, case: Case, ask: Ask, refusing: str = "error") -> bool:
-        def statuses(changes: Sequence[Changes | Case]) -> set[str]:
+        def all_end_in(status: str, changes: Sequence[Changes | Case]) -> bool:
             others = (c if isinstance(c, Case) else sibling(case, **c) for c in changes)
             siblings = filter(None, others)
             outcomes = (ask(other, other.tensors()) for other in siblings if other.has_output)
-            seen = {"empty" if outcome.is_empty else outcome.status for outcome in outcomes}
-            return seen - {"unsupported"}
+            seen = ("empty" if outcome.is_empty else outcome.status for outcome in outcomes)
+            spelled = (each for each in seen if each != "unsupported")
+            return next(spelled, None) == status and all(each == status for each in spelled)
 
-        return statuses(self.accepted) == {"output"} and statuses(self.refused) == {refusing}
+        # A pattern that doesn't hold nearly always fails at its first refusal.
+        return all_end_in(refusing, self.refused) and all_end_in("output", self.accepted)
 
 
 def pasted_call_refused(case: Case) -> Iterator[Refusal]:

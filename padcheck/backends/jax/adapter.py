@@ -116,6 +116,7 @@ class Jax(JaxSteps, GlobalPools, PythonBackend):
         "cubic_pytorch": "hasattr(jax.image.ResizeMethod, 'CUBIC_PYTORCH')",
         "consistent_padding": "'use_consistent_padding' in (jax.lax.conv_transpose.__doc__ or '')",
     }
+    compiles = True
     fuses = 100
     notation = Notation()
     claims = (

@@ -74,6 +74,8 @@ def _output_shape_crops_alike(case: ConvTransposeCase) -> bool:
 class OnnxBackend(OnnxSteps, PythonBackend):
     runner: ClassVar[str]
     """Source that runs the bytes `model` on the dict `inputs`, and leaves a list in `outputs`."""
+    worker_runner: ClassVar[str] = ""
+    """What a worker runs in its place, if that may keep something from call to call."""
     framework = FRAMEWORK
     respelled = ("resize",)
     op_pattern = r"= (Conv\w*|\w*Pool|MaxUnpool|Resize|Upsample|\w*Pad)\b"
@@ -171,7 +173,7 @@ class OnnxBackend(OnnxSteps, PythonBackend):
         arrays["model"] = np.frombuffer(model_bytes(graphs, self.opset), np.uint8)
         prepare = "inputs = arrays.copy()\nmodel = inputs.pop('model').tobytes()"
         result = "y = outputs[0]" if len(graphs) == 1 else "y = list(outputs)"
-        return Call(f"{prepare}\n{self.runner}\n{result}", arrays)
+        return Call(f"{prepare}\n{self.worker_runner or self.runner}\n{result}", arrays)
 
     def trial_call(self) -> Call:
         """A runtime that doesn't know the opset would otherwise be blamed on every case."""

@@ -17,6 +17,15 @@ import openvino
 core = openvino.Core()
 core.set_property("CPU", {"INFERENCE_PRECISION_HINT": "f32"})  # Some processors default to bf16."""
 
+# A diagnosis gives one model many inputs, and compiling takes fifty times as long as running.
+_KEEPING_THE_LAST_MODEL = """
+import functools
+
+@functools.lru_cache(maxsize=1)
+def compiled(model):
+    return core.compile_model(core.read_model(model), "CPU")
+"""
+
 
 class OpenVino(OnnxBackend):
     title = "OpenVINO"
@@ -25,9 +34,12 @@ class OpenVino(OnnxBackend):
     imports = _PRELUDE
     version = 'openvino.__version__.partition("-")[0]'
     runner = 'outputs = core.compile_model(core.read_model(model), "CPU")(inputs).to_tuple()'
+    worker_prelude = _KEEPING_THE_LAST_MODEL
+    worker_runner = "outputs = compiled(model).infer_new_request(inputs).to_tuple()"
     env = {"OPENVINO_TELEMETRY_OPTOUT": "1"}
     quick_prelude = 'core.set_property("CPU", {"INFERENCE_NUM_THREADS": 1})'
     forks_safely = True
+    compiles = True
     fuses = 512  # Compiling a model takes about as long for one node as for twenty.
 
     def limit_crop_and_resize(self, case: Case) -> None:

@@ -37,6 +37,8 @@ class PythonBackend(Backend):
     """Expressions that the worker evaluates for `facts`."""
     env: ClassVar[dict[str, str]] = {}
     quick_env: ClassVar[dict[str, str]] = {}
+    worker_prelude: ClassVar[str] = ""
+    """Source that only workers need."""
     quick_prelude: ClassVar[str] = ""
     """Settings for sweeps only. Their findings are confirmed without them."""
     aborts_often: ClassVar[bool] = False
@@ -91,7 +93,7 @@ class PythonBackend(Backend):
 
     def launch(self, quick: bool) -> Launch:
         setup = {
-            "prelude": f"{self.prelude()}\n{self.quick_prelude if quick else ''}",
+            "prelude": "\n".join([self.prelude(), self.worker_prelude, quick * self.quick_prelude]),
             "forks": quick and self.aborts_often,
             "facts": {"version": f"str({self.version})", **self.asks},
             "tensor": self.tensor.format("value"),

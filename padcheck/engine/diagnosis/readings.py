@@ -52,7 +52,8 @@ def paired_readings(case: Case, singles: Iterable[Reading]) -> Iterator[Reading]
 
 def readings_named(case: Case, wanted: Collection[tuple[str, ...]]) -> Iterator[Reading]:
     """The readings of just these causes and pairs of causes."""
-    singles = list(readings(case))
+    named = {causes[0] for causes in wanted if causes}
+    singles = list(readings(case, tuple(each for each in op_of(case).causes if each.id in named)))
     starts = {causes[:1] for causes in wanted if len(causes) > 1}
     firsts = [single for single in singles if single.causes in starts]
     pairs = paired_readings(case, firsts) if firsts else ()

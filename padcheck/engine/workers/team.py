@@ -43,12 +43,14 @@ class Team:
     def each(self, work: Callable[[Session], T]) -> Iterator[tuple[str, T]]:
         """Starts the work at once, and gives each backend's name and result as they are read."""
         working = [each for each in self.sessions if each.backend.name not in self.failures]
-        futures = {each.backend.name: self.pool.submit(work, each) for each in working}
+        # Long work that starts last would leave the other cores idle.
+        longest_first = sorted(working, key=lambda e: not (e.backend.slow or e.backend.compiles))
+        futures = {each.backend.name: self.pool.submit(work, each) for each in longest_first}
 
         def results() -> Iterator[tuple[str, T]]:
-            for name, future in futures.items():
+            for name in [each.backend.name for each in working]:
                 try:
-                    yield name, future.result()
+                    yield name, futures[name].result()
                 except CannotStart as failure:
                     self.failures[name] = str(failure)
 
