@@ -7,8 +7,7 @@ from helpers import KERNELS
 
 from padcheck.backends.kernel.adapter import Kernel
 from padcheck.core.traits import trait_words
-from padcheck.drivers.sweep.batching import Batcher
-from padcheck.drivers.sweep.checker import Check, Checker, Plan
+from padcheck.drivers.sweep.checker import Check, Checker
 from padcheck.drivers.sweep.confirm import Care, Confirmer
 from padcheck.drivers.sweep.reduce import reduce_subject
 from padcheck.drivers.sweep.space import Space
@@ -46,6 +45,7 @@ class KeptWorkers:
             try:
                 session._process, session.backend.facts = idle.pop()
                 session._used = False
+                start(session)
             except IndexError:
                 start(session)
             self.lent[session] = idle
@@ -75,8 +75,7 @@ def findings_in(session, function, ranges, chunks=None, shrinks=True):
     """A sweep's two stages, checking and confirming. By default, on all of the ranges."""
     session.backend.function = function
     space, tally = space_of(ranges), Tally()
-    checker = Checker(Plan(ranges, [], session.timeout), space, ())
-    checker.batchers.append(Batcher(session))
+    checker = Checker(space, [session])
     for chunk in chunks or space.chunks(CHUNK_CASES):
         tally.merge(checker.check(Check((), chunk)))
     assert tally.not_started == {}

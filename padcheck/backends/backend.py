@@ -103,7 +103,10 @@ class Backend(ABC):
     fuses: ClassVar[int] = 1
     """How many calls a sweep may join into one with `fuse`."""
     forks_safely: ClassVar[bool] = False
-    """Whether importing it starts no threads, so that a fork is as fresh as a new process."""
+    """Whether importing it starts no threads, so that a fork is as fresh as a new process.
+
+    A sweep's settings are then made in the fork, after the import.
+    """
     shapes_only: ClassVar[bool] = False
     """Whether y is {"shape": [...]}, with no values."""
     claims: ClassVar[Sequence[Claim]] = ()

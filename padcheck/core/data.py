@@ -17,6 +17,7 @@ Values = tuple[float, ...] | Literal["ramp", "ones"] | None
 SMALL_INPUT = (199, 48)
 LARGE_INPUT = (1021, 134)
 WEIGHTS = (61, 10)
+KEPT_CELLS = 2**17
 
 
 @cache
@@ -36,6 +37,19 @@ def scattered_integers(count: int, prime: int, root: int) -> Array:
     cycle = _powers(prime, root)
     if count <= len(cycle):
         return cycle[:count]
+    if count <= KEPT_CELLS:
+        return _first_cells(prime, root)[:count]
+    return _turned(cycle, count)
+
+
+@cache
+def _first_cells(prime: int, root: int) -> Array:
+    cells = _turned(_powers(prime, root), KEPT_CELLS)
+    cells.flags.writeable = False
+    return cells
+
+
+def _turned(cycle: Array, count: int) -> Array:
     turns = np.arange(-(-count // len(cycle))) ** 2 % len(cycle)
     rotations = np.lib.stride_tricks.sliding_window_view(np.tile(cycle, 2), len(cycle))
     return rotations[turns].ravel()[:count]

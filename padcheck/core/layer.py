@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from math import inf
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ FLOAT32_MAX = float(np.finfo(np.float32).max)
 FLOAT32_TINY = float(np.finfo(np.float32).tiny)
 SPARE_OPERATIONS = 16
 """Roundings allowed beside one per term: scaling, bias and the like."""
+MODERATE = 2.0**48
+"""Even 2**31 products of two such numbers add up to less than the largest float32."""
 
 
 class Tensors(NamedTuple):
@@ -102,6 +105,14 @@ class Layer(ABC):
         # Processors may flush subnormal numbers to zero.
         return operations * (ROUNDOFF * magnitude + FLOAT32_TINY)
 
+    def most_rounding(self, peak: float) -> float:
+        """A quick bound on any cell's `rounding` in a forward pass, if no input is past `peak`."""
+        return inf
+
+    def least_rounding(self, data: Tensors) -> Array | float:
+        """A quick bound from below, where there is one from above. Few errors lie between them."""
+        return 0.0
+
     def squared_terms(self, data: Tensors, grad: Grad) -> Array:
         """For each cell, at least the sum of its terms' squares."""
         return np.square(self.magnitude(data, grad), dtype=float)
@@ -153,17 +164,33 @@ class Layer(ABC):
 class Answer:
     """A layer's result for some data. Most comparisons need only `values`, so the rest is lazy."""
 
-    __slots__ = ("_slack", "data", "grad", "layer", "values")
+    __slots__ = ("_most", "_slack", "_undefined", "data", "grad", "layer", "values")
 
     def __init__(self, layer: Layer, data: Tensors, grad: Grad = None) -> None:
         self.layer, self.data, self.grad = layer, data, grad
         with np.errstate(all="ignore"):
             self.values = layer.compute(data, grad)
         self._slack: tuple[Array, Array] | None = None
+        self._undefined: Array | None = None
+        self._most: float | None = None
+
+    @property
+    def most_tolerance(self) -> float:
+        """No less than any cell's, and far quicker to find. Infinite where it isn't known."""
+        if self._most is None:
+            is_known = self.grad is None and self.layer.most_rounding(1) < inf
+            peak = float(abs(self.data.x).max()) if is_known else inf
+            self._most = self.layer.most_rounding(peak) if peak < MODERATE else inf
+        return self._most
 
     @property
     def undefined(self) -> Array:
-        return self._undefined_and_tolerance()[0]
+        if self._undefined is None and self.most_tolerance < inf:  # Then nothing overflows.
+            self._undefined = np.zeros(self.values.shape, bool)
+            self._undefined |= self.layer.undefined(self.data, None)
+        elif self._undefined is None:
+            self._undefined = self._undefined_and_tolerance()[0]
+        return self._undefined
 
     @property
     def tolerance(self) -> Array:

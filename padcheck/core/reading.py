@@ -9,7 +9,7 @@ from padcheck.core.case import Case
 from padcheck.core.cause import Overrun
 from padcheck.core.layer import Answer, Layer, Tensors
 from padcheck.core.outcome import Outcome
-from padcheck.core.verdict import differing
+from padcheck.core.verdict import differing, plainly_differs
 
 
 class Off(NamedTuple):
@@ -58,7 +58,9 @@ class Reading(NamedTuple):
         if outcome.shape is None or (not case.grad and outcome.shape[2:] != self.layer.size):
             return None
         answer = self.answer(case, data)
-        if answer is None or answer.values.shape != outcome.shape or answer.undefined.all():
+        if answer is None or answer.values.shape != outcome.shape:
+            return None
+        if plainly_differs(answer, outcome) or answer.undefined.all():
             return None
         return answer if differing(answer, outcome) is None else None
 

@@ -11,7 +11,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from padcheck.core.layer import ROUNDOFF, Array, Footprint, Grad, Layer, Tensors
+from padcheck.core.layer import (
+    FLOAT32_TINY,
+    ROUNDOFF,
+    SPARE_OPERATIONS,
+    Array,
+    Footprint,
+    Grad,
+    Layer,
+    Tensors,
+)
 
 COORDINATE_OPERATIONS = 8
 """Roundings allowed in one coordinate, times the steepest slope of an interpolation kernel."""
@@ -130,7 +139,7 @@ class Resample(Layer):
         return Resample(tuple(taps.neighbourhood() for taps in self.taps))
 
     def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
-        if grad or data.finite() or not any(taps.interpolates for taps in self.taps):
+        if grad or not any(taps.interpolates for taps in self.taps) or data.finite():
             return False
         # Next to inf or NaN, kernels differ freely: 0 * inf, and a + (b - a) * t, give NaN.
         reached = self._widened().forward(Tensors(~np.isfinite(data.x))) > 0
@@ -162,6 +171,26 @@ class Resample(Layer):
             return super().rounding(data, grad, 0 * magnitude)
         drift = self.drift(data, grad, magnitude)
         return np.asarray(super().rounding(data, grad, magnitude) + drift)
+
+    def most_rounding(self, peak: float) -> float:
+        """No weight is past 2, and a cell has one more neighbour than it has taps."""
+        reach, terms, length = peak, 1, 0
+        for size, cells, _ in self.taps:
+            count = cells.shape[1]
+            reach, terms, length = reach * 2 * (count + 1), terms * count, length + size
+        operations = terms + 2 * SPARE_OPERATIONS + COORDINATE_OPERATIONS * length + 1
+        return operations * (ROUNDOFF * reach + FLOAT32_TINY)
+
+    def least_rounding(self, data: Tensors) -> Array | float:
+        """The drift alone, without the neighbours, or the axes that have one cell."""
+        length = sum([taps.size for taps in self.taps if taps.interpolates])
+        if not length:
+            return 0.0
+        within_reach = abs(data.x)
+        for axis, (size, cells, _) in enumerate(self.taps, 2):
+            if size > 1 or len(cells) > 1:
+                within_reach = Taps(size, cells, _ones(cells.shape)).read(within_reach, axis)
+        return ROUNDOFF * COORDINATE_OPERATIONS * length / self.widening() * within_reach
 
     def drift(self, data: Tensors, grad: Grad, magnitude: Array) -> Array:
         """For each cell, how far the rounding of coordinates and weights can move it."""

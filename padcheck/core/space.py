@@ -19,6 +19,13 @@ _CHANNELS = [1, 2, 3, 4, 5, 8, 9, 16, 17]
 _OUTPUT_SIZES = [1, 2, 3, 4, 5, 6, 7, 8, 10, 13, 16]
 
 
+class Seat(NamedTuple):
+    """The axis that a one-axis case varies."""
+
+    rank: int
+    axis: int
+
+
 class Part(NamedTuple):
     """A complete part's cases skip validation, so their keys must be as `cast_case` asks."""
 
@@ -27,7 +34,28 @@ class Part(NamedTuple):
     length: int
     keys: Callable[[int], Keys]
     kinds: Callable[[], Sequence[Hashable]] | None = None
-    """For each case, what it has in common with those that would likely show the same faults."""
+    """For each row, what it has in common with those that would likely show the same faults."""
+    seats: tuple[Seat, ...] = ()
+    """In a complete part, a row is a run of twins: the same numbers in each of these in turn.
+
+    Their other axes have one cell, so all have the same data, and the same right result.
+    """
+
+
+def complete_part(
+    size: int,
+    seats: Sequence[Seat],
+    rows: int,
+    keys: Callable[[int, int, int], Keys],
+    kinds: Callable[[], Sequence[Hashable]] | None = None,
+) -> Part:
+    """`keys` takes a rank, an axis and a row."""
+
+    def twin(index: int) -> Keys:
+        row, seat = divmod(index, len(seats))
+        return keys(*seats[seat], row)
+
+    return Part((size, seats[0].rank), rows * len(seats), twin, kinds, tuple(seats))
 
 
 def on_axis(rank: int, axis: int, value: Any, others: Any = 1) -> tuple[Any, ...]:
@@ -36,9 +64,9 @@ def on_axis(rank: int, axis: int, value: Any, others: Any = 1) -> tuple[Any, ...
     return tuple(values)
 
 
-def each_axis(ranks: Sequence[int]) -> Iterator[tuple[int, int]]:
+def each_axis(ranks: Sequence[int]) -> list[Seat]:
     """Each rank with each of its axes, the last axis first."""
-    return ((rank, axis) for rank in ranks for axis in reversed(range(rank)))
+    return [Seat(rank, axis) for rank in ranks for axis in reversed(range(rank))]
 
 
 def pairwise(
@@ -75,16 +103,16 @@ def mixed_input(rank: int, row: Keys, channels: int) -> Keys:
 
 
 def to_each_size(
-    op: str, settings: Sequence[Keys], outputs: Sequence[int], rank: int, axis: int, size: int
+    op: str, settings: Sequence[Keys], outputs: Sequence[int], seats: Sequence[Seat], size: int
 ) -> Part:
-    """One input size on one axis, to each output size, with each of the settings."""
+    """One input size, to each output size, with each of the settings."""
 
-    def keys(index: int) -> Keys:
-        output, setting = divmod(index, len(settings))
+    def keys(rank: int, axis: int, row: int) -> Keys:
+        output, setting = divmod(row, len(settings))
         sizes = {"shape": on_axis(rank, axis, size), "size": on_axis(rank, axis, outputs[output])}
         return {"op": op, "layout": "DHW"[-rank:], **sizes, **settings[setting]}
 
-    return Part((size, rank, -axis), len(settings) * len(outputs), keys)
+    return complete_part(size, seats, len(settings) * len(outputs), keys)
 
 
 def mixed_parts(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import prod
+from math import inf, prod
 from typing import Literal
 
 import numpy as np
@@ -70,6 +70,15 @@ def plainly_matches(answer: Answer | None, outcome: Outcome) -> bool:
     return bool(is_close and np.isfinite(expected).all())
 
 
+def plainly_differs(answer: Answer, outcome: Outcome) -> bool:
+    """A quick test, of an outcome in the right shape. False leaves the question open."""
+    if outcome.values is None or outcome.slack is not None or outcome.precision in LOW_TYPES:
+        return False
+    if (most := answer.most_tolerance) == inf:
+        return False
+    return bool(((abs(outcome.values - answer.values) > most) & ~answer.undefined).any())
+
+
 def differing(answer: Answer, outcome: Outcome) -> Array | None:
     """The cells that are wrong in an outcome of the right shape, or None if none is."""
     wrong = _differing_in_float32(answer, outcome)
@@ -86,7 +95,7 @@ def _differing_in_float32(answer: Answer, outcome: Outcome) -> Array | None:
         return None
     with np.errstate(all="ignore"):
         error = _error(answer, outcome)
-        wrong = _beyond(answer.tolerance, answer, error)
+        wrong = _beyond_direct_sums(answer, error)
         if wrong.any() and np.any(further := _transform_allowance(answer, error)):
             wrong = _beyond(answer.tolerance + further, answer, error)
         if wrong.any():
@@ -116,8 +125,18 @@ def _error(answer: Answer, outcome: Outcome) -> Array:
     return error
 
 
+def _beyond_direct_sums(answer: Answer, error: Array) -> Array:
+    """Where each error is plainly large or plainly small, the tolerance needn't be worked out."""
+    if answer.most_tolerance < inf:
+        wrong: Array = error > answer.most_tolerance
+        if (wrong | (error <= answer.layer.least_rounding(answer.data))).all():
+            return wrong
+    return _beyond(answer.tolerance, answer, error)
+
+
 def _beyond(tolerance: Array, answer: Answer, error: Array) -> Array:
-    within: Array = error <= tolerance + ROUNDOFF * np.nan_to_num(abs(answer.values), posinf=0)
+    sizes = abs(answer.values)
+    within: Array = error <= tolerance + ROUNDOFF * np.where(sizes < inf, sizes, 0)
     return ~within
 
 
@@ -137,6 +156,11 @@ def _inexact(answer: Answer, error: Array) -> Array | None:
     return wrong if wrong.any() else None
 
 
+def _mean_step(rows: Array) -> float:
+    steps = abs(rows[1:] - rows[:-1])
+    return float(steps.sum()) / steps.size
+
+
 def _hidden_shift(answer: Answer, got: Array, error: Array) -> Array | None:
     """The tolerance is rounding's worst case, and on large, smooth data a shift fits inside it.
 
@@ -144,10 +168,11 @@ def _hidden_shift(answer: Answer, got: Array, error: Array) -> Array | None:
     """
     x, worst = answer.data.x, error.max()
     # Where cells cancel, the reference's own rounding is all of the error, and says nothing.
-    if not answer.data.finite() or worst <= 1e-12 * abs(x).max():
+    peak = abs(x).max()
+    if worst <= 1e-12 * peak or not answer.data.finite():
         return None
-    steps = [abs(np.diff(x, axis=axis)).mean() for axis in range(2, x.ndim) if x.shape[axis] > 1]
-    finest_step = min((step for step in steps if step), default=np.inf) / abs(x).max()
+    steps = [_mean_step(x.swapaxes(0, axis)) for axis in range(2, x.ndim) if x.shape[axis] > 1]
+    finest_step = min((step for step in steps if step), default=np.inf) / peak
     if finest_step > 100 * worst / abs(answer.values).max():
         return None
     for layer in answer.layer.shifted():

@@ -5,15 +5,13 @@ from __future__ import annotations
 import numpy as np
 
 from padcheck.core.case import Case
-from padcheck.core.layer import Answer, Tensors
+from padcheck.core.layer import MODERATE, Answer, Tensors
 from padcheck.core.outcome import Outcome
 from padcheck.core.results import KEPT_CELLS, Comparison, Difference, Output, flat_cells
 from padcheck.core.trial import Trial
 from padcheck.core.verdict import Valueless, differing, why_valueless
 
 NEARBY_CELLS = 8
-MODERATE = 2.0**48
-"""Even 2**31 products of two such numbers add up to less than the largest float32."""
 
 
 def compared(trial: Trial) -> Comparison:

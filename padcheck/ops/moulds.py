@@ -11,6 +11,7 @@ from padcheck.core.case import Case, Keys
 from padcheck.ops.registry import CASES, build_case
 
 MOST_MOULDS = 4096
+_OF_THE_LAYOUT = ("axis_names", "rank", "channels_last")
 
 _moulds: dict[Hashable, tuple[Keys, set[str]]] = {}
 """The values of all of a case's fields, and which of them were given."""
@@ -28,6 +29,9 @@ def cast_case(keys: Keys) -> Case:
         if len(_moulds) >= MOST_MOULDS:
             _moulds.clear()
         first = build_case(keys)
-        mould = _moulds[alike] = first.field_values(), first.model_fields_set
+        mould = _moulds[alike] = (
+            first.field_values() | {key: getattr(first, key) for key in _OF_THE_LAYOUT},
+            first.model_fields_set,
+        )
     values, given = mould
     return kind.unvalidated(values | geometry, given)

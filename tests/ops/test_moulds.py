@@ -19,7 +19,7 @@ WIDEST = {
 
 def compare_with_validation(ranges, every):
     streams = Space(ranges).streams
-    assert all(stream.is_complete for stream in streams)
+    assert all(stream.seats for stream in streams)
     for stream in streams:
         for index in range(0, stream.length, every):
             cast, validated = cast_case(stream.keys(index)), build_case(stream.keys(index))

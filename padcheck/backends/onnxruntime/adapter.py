@@ -18,11 +18,12 @@ class OnnxRuntime(OnnxBackend):
         "outputs = session.run(None, inputs)"
     )
     env = {"ORT_DISABLE_TELEMETRY": "1"}
-    # Starting a pool of threads for each model takes longer than running a small one.
+    # Starting a pool of threads or of memory takes longer than running a small model.
     quick_prelude = """
 import functools
 options = onnxruntime.SessionOptions()
 options.intra_op_num_threads, options.log_severity_level = 1, 4
+options.enable_cpu_mem_arena = options.enable_mem_pattern = False
 onnxruntime.InferenceSession = functools.partial(onnxruntime.InferenceSession, sess_options=options)
 """
     fuses = 64

@@ -41,6 +41,8 @@ class PythonBackend(Backend):
     """Source that only workers need."""
     quick_prelude: ClassVar[str] = ""
     """Settings for sweeps only. Their findings are confirmed without them."""
+    before_forks: ClassVar[str] = ""
+    """Source that imports what the framework would otherwise import again in each fork."""
     aborts_often: ClassVar[bool] = False
     """Whether a sweep's calls should run in a fork of the worker, which makes a crash cheap."""
 
@@ -95,6 +97,8 @@ class PythonBackend(Backend):
         setup = {
             "prelude": "\n".join([self.prelude(), self.worker_prelude, quick * self.quick_prelude]),
             "forks": quick and self.aborts_often,
+            "before_forks": self.before_forks,
+            "quick": f"import os; os.environ.update({self.quick_env})\n{self.quick_prelude}",
             "facts": {"version": f"str({self.version})", **self.asks},
             "tensor": self.tensor.format("value"),
             "array": self.array.format("value"),

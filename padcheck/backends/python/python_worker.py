@@ -13,15 +13,13 @@ import signal
 import struct
 import sys
 import sysconfig
-import tempfile
 import threading
 import time
 import traceback
-from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from types import CodeType
-from typing import Any, BinaryIO, Dict, List, Optional, Tuple, Union
+from typing import Any, BinaryIO, Dict, List, Optional, Tuple
 
 Message = Dict[str, Any]
 LENGTHS = struct.Struct("<IQ")
@@ -48,13 +46,6 @@ def send(pipe: BinaryIO, message: Message, payload: bytes = b"") -> None:
 
 def describe(error: BaseException) -> str:
     return "{}: {}".format(type(error).__name__, error)
-
-
-def last_words(log: int) -> List[str]:
-    """The last line in a log file, if any, that isn't part of a C++ stack trace."""
-    tail = os.pread(log, 4000, max(os.fstat(log).st_size - 4000, 0)).decode(errors="replace")
-    lines = [line.strip() for line in tail.splitlines()]
-    return [line[-400:] for line in lines if line and not line.startswith(("***", "@"))][-1:]
 
 
 def end_with_parent(parent: int) -> None:
@@ -86,16 +77,12 @@ class Runner:
         self.to_tensor = eval("lambda value: " + setup["tensor"], self.names)
         self.to_array = eval("lambda value: " + setup["array"], self.names)
 
-    def unpack(self, call: Message, payload: bytes) -> Dict[str, Any]:
-        arrays = {}
-        for name, dtype, shape, offset in call["arrays"]:
-            arrays[name] = self.np.ndarray(shape, dtype, payload, offset).copy()
-        return arrays
-
     def run(self, call: Message, payload: bytes) -> Tuple[Message, bytes]:
         worker = os.getpid()
         try:
-            arrays = {n: self.to_tensor(a) for n, a in self.unpack(call, payload).items()}
+            arrays = {}
+            for name, dtype, shape, offset in call["arrays"]:
+                arrays[name] = self.to_tensor(self.np.ndarray(shape, dtype, payload, offset).copy())
             names: Dict[str, Any] = {**self.names, "arrays": arrays, **arrays}
             exec(compiled(call["code"]), names)
             end_if_forked(worker, 0)
@@ -187,82 +174,31 @@ def users_frames(error: Exception) -> List[traceback.FrameSummary]:
     ]
 
 
-class Fork:
-    """A copy of this process, with the framework already imported, that runs the calls."""
-
-    def __init__(self, runner: Runner) -> None:
-        their_requests, requests = os.pipe()
-        replies, their_replies = os.pipe()
-        self.log = tempfile.TemporaryFile()  # noqa: SIM115  # Closed by end().
-        self.used = False
-        self.pid = os.fork()
-        if self.pid == 0:
-            try:
-                os.close(requests)
-                os.dup2(self.log.fileno(), 2)
-                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-                serve(runner, os.fdopen(their_requests, "rb"), os.fdopen(their_replies, "wb"))
-            finally:
-                os._exit(1)
-        os.close(their_requests)
-        os.close(their_replies)
-        self.requests, self.replies = os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
-
-    def ask(self, call: Message, payload: bytes) -> Optional[Tuple[Message, bytes]]:
-        try:
-            send(self.requests, {"calls": [call]}, payload)
-        except BrokenPipeError:
-            return None
-        return receive(self.replies)
-
-    def end(self) -> Tuple[int, List[str]]:
-        """After its death: its status, negative for a signal, and its last words."""
-        status = os.waitpid(self.pid, 0)[1]
-        with suppress(BrokenPipeError), self.log, self.replies, self.requests:
-            words = last_words(self.log.fileno())
-        return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status), words
-
-
-class ForkingRunner:
-    """For a framework that often aborts: a death costs a fork, and not a new import."""
-
-    def __init__(self, runner: Runner) -> None:
-        self.runner, self.fork = runner, Fork(runner)
-
-    def run(self, call: Message, payload: bytes) -> Tuple[Message, bytes]:
-        call, payload = self.alone(call, payload)
-        while True:
-            fork = self.fork
-            reply = fork.ask(call, payload)
-            if reply is not None:
-                fork.used = True
-                return reply
-            status, words = fork.end()
-            self.fork = Fork(self.runner)
-            # An earlier call may have done the damage, so only a fresh fork's death counts.
-            if not fork.used:
-                return {"died": status, "last_words": words}, b""
-
-    def refork(self) -> None:
-        os.kill(self.fork.pid, signal.SIGKILL)
-        self.fork.end()
-        self.fork = Fork(self.runner)
-
-    def alone(self, call: Message, payload: bytes) -> Tuple[Message, bytes]:
-        """The call with only its own part of its batch's payload."""
-        arrays, own = [], b""
-        for name, array in self.runner.unpack(call, payload).items():
-            arrays.append([name, array.dtype.char, array.shape, len(own)])
-            own += array.tobytes()
-        return {**call, "arrays": arrays}, own
-
-
-def serve(runner: Union[Runner, ForkingRunner], requests: BinaryIO, replies: BinaryIO) -> None:
+def serve(runner: Runner, requests: BinaryIO, replies: BinaryIO) -> None:
     for message, payload in iter(lambda: receive(requests), None):
-        if message.get("refork") and isinstance(runner, ForkingRunner):
-            runner.refork()
+        if "calls" not in message:
+            return
         for call in message["calls"]:
             send(replies, *runner.run(call, payload))
+
+
+def serve_in_forks(runner: Runner, requests: BinaryIO, replies: BinaryIO, quick: str) -> None:
+    """Each fork has the framework imported already, so a fresh one, or a crash, costs little."""
+    for message, _ in iter(lambda: receive(requests), None):
+        if "fork" not in message:  # It was meant for a fork that had died.
+            continue
+        pid = os.fork()
+        if pid == 0:
+            try:
+                resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+                exec(quick if message["quick"] else "", runner.names)
+                send(replies, {})
+                serve(runner, requests, replies)
+            finally:
+                os._exit(1)
+        status = os.waitpid(pid, 0)[1]
+        ending = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+        send(replies, {"died": ending})
 
 
 def main() -> None:
@@ -276,10 +212,12 @@ def main() -> None:
     first = receive(requests)
     if first is None:
         return
-    worker = os.getpid()
+    setup, worker = first[0], os.getpid()
     gc.disable()  # Importing a framework makes a great many objects, and little garbage.
     try:
-        runner = KernelRunner(first[0]) if first[0].get("kernel") else Runner(first[0])
+        runner = KernelRunner(setup) if setup.get("kernel") else Runner(setup)
+        if setup.get("forks"):
+            exec(setup.get("before_forks", ""), runner.names)
         end_if_forked(worker, 0)
     except Exception as error:
         end_if_forked(worker, 1)
@@ -289,7 +227,10 @@ def main() -> None:
         gc.freeze()
     gc.enable()
     send(replies, {"facts": runner.facts})
-    serve(ForkingRunner(runner) if first[0].get("forks") else runner, requests, replies)
+    if setup.get("forks"):
+        serve_in_forks(runner, requests, replies, setup.get("quick", ""))
+    else:
+        serve(runner, requests, replies)
 
 
 if __name__ == "__main__":

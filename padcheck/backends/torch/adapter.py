@@ -40,6 +40,11 @@ _NEAREST_EXACT = (
     'These settings are mode="nearest-exact". For the usual mode="nearest", add '
     "coordinates: asymmetric and nearest: floor."
 )
+_WHAT_GRADIENTS_IMPORT = """
+import contextlib
+with contextlib.suppress(ImportError):
+    import torch.fx.experimental.symbolic_shapes
+"""
 _METHODS = {
     "nearest": "nearest",
     "linear": "linear",
@@ -118,6 +123,8 @@ class Torch(TorchSteps, PythonBackend):
     tensor = "torch.from_numpy({})"
     array = "{}.detach().numpy()"
     quick_env = {"OMP_NUM_THREADS": "1"}
+    quick_prelude = "torch.set_num_threads(1)"
+    before_forks = _WHAT_GRADIENTS_IMPORT
     notation = Notation(expanded="{}.unsqueeze({})", squeezed="{}.squeeze({})")
 
     def claims_about(self, case: Case) -> Sequence[Claim]:

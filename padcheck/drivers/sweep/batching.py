@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from math import inf
 from typing import NamedTuple
 
 from padcheck.backends.call import Call
+from padcheck.core.case import Case
 from padcheck.core.outcome import Outcome
 from padcheck.core.traits import refusal_mask
 from padcheck.engine.workers.session import Session
@@ -24,12 +25,14 @@ def short_wait(timeout: float) -> float:
 
 
 class CallKind(NamedTuple):
-    op: str
+    broadly: tuple[str, int]
+    """The op, and the traits that tend to decide how a runtime fails."""
     traits: int
     has_output: bool
 
-    def broadly(self) -> tuple[str, int]:
-        return self.op, self.traits & refusal_mask()
+    @classmethod
+    def of(cls, case: Case, traits: int) -> CallKind:
+        return cls((case.op, traits & refusal_mask()), traits, case.has_output)
 
 
 def _cells(call: Call) -> int:
@@ -50,39 +53,64 @@ class Batcher:
 
     def is_risky(self, kind: CallKind) -> bool:
         """Goes by calls with just these traits if there have been any, and else by like ones."""
-        if kind.broadly() in self.hung:
+        if kind.broadly in self.hung:
             return True
-        known = kind if self.tried[kind] else kind.broadly()
-        return self.refused[known] > RISKY_SHARE * self.tried[known]
+        known = kind if kind in self.tried else kind.broadly
+        return known in self.refused and self.refused[known] > RISKY_SHARE * self.tried[known]
 
-    def run(self, calls: Mapping[int, Call], kinds: Mapping[int, CallKind]) -> dict[int, Outcome]:
+    def run(
+        self, calls: Mapping[int, Call], kinds: Mapping[int, CallKind], twins: Sequence[list[int]]
+    ) -> dict[int, Outcome]:
         """Cases with no output can corrupt a runtime's memory, so they go apart, and last."""
         outcomes: dict[int, Outcome] = {}
         for has_output in (True, False):
-            group = {i: call for i, call in calls.items() if kinds[i].has_output == has_output}
-            outcomes |= self._run(group, kinds)
+            runs = [run for run in twins if kinds[run[0]].has_output == has_output]
+            if self.session.backend.fuses == 1:
+                every = [index for run in runs for index in run]
+                outcomes.update(zip(every, self._alone(every, calls, kinds), strict=True))
+            else:
+                outcomes |= self._first_twins_first(runs, calls, kinds)
         return outcomes
 
-    def _run(self, calls: Mapping[int, Call], kinds: Mapping[int, CallKind]) -> dict[int, Outcome]:
+    def _first_twins_first(
+        self, runs: Sequence[list[int]], calls: Mapping[int, Call], kinds: Mapping[int, CallKind]
+    ) -> dict[int, Outcome]:
+        """How one twin ends is the best guide to how the others will."""
+        outcomes = self._fused([run[0] for run in runs], calls, kinds)
+        likely, unlikely = [], []
+        for first, *others in runs:
+            if outcomes[first].status == "output":
+                likely += others
+            else:
+                unlikely += others
+        outcomes |= self._fused(likely, calls, kinds)
+        return outcomes | dict(zip(unlikely, self._alone(unlikely, calls, kinds), strict=True))
+
+    def _fused(
+        self, indices: Sequence[int], calls: Mapping[int, Call], kinds: Mapping[int, CallKind]
+    ) -> dict[int, Outcome]:
         outcomes: dict[int, Outcome] = {}
-        size = self.session.backend.fuses
-        alone = [index for index in calls if size == 1 or self.is_risky(kinds[index])]
+        alone: list[int] = []
+
+        def without_risky(some: Iterable[int]) -> list[int]:
+            safe: list[int] = []
+            for index in some:
+                (alone if self.is_risky(kinds[index]) else safe).append(index)
+            return safe
+
         # Like calls stand together, so that those that fail spoil few batches.
-        together = sorted(
-            calls.keys() - set(alone),
-            key=lambda index: (kinds[index].broadly(), index),
-        )
+        together = sorted(without_risky(indices), key=lambda index: kinds[index].broadly)
+        size, has_spoiled = self.session.backend.fuses, False
         batches = [together[start : start + size] for start in range(0, len(together), size)]
         while batches:
-            batch = batches.pop()
-            alone += [index for index in batch if self.is_risky(kinds[index])]
-            batch = [index for index in batch if not self.is_risky(kinds[index])]
+            batch = without_risky(batches.pop()) if has_spoiled else batches.pop()
             if len(batch) < SMALLEST_BATCH:
                 results = self._alone(batch, calls, kinds)
             elif (fused := self.session.call_fused([calls[index] for index in batch])) is not None:
                 results = fused
             else:
                 batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
+                has_spoiled = True
                 continue
             outcomes |= self._noted(dict(zip(batch, results, strict=True)), kinds)
         singles = zip(alone, self._alone(alone, calls, kinds), strict=True)
@@ -98,7 +126,7 @@ class Batcher:
         replies = session.call([calls[index] for index in sent])
         with session.waiting(usual := min(timeout, self.patience)):
             for index in sent:
-                kind = kinds[index].broadly()
+                kind = kinds[index].broadly
                 session.timeout = min(short_wait(timeout), usual) if kind in self.hung else usual
                 outcome = next(replies)
                 if outcome.status == "timeout" and usual < timeout:
@@ -111,16 +139,14 @@ class Batcher:
 
     def _is_given_up(self, kind: CallKind, call: Call) -> bool:
         """A much smaller call may be quick, where the other was only slow."""
-        return bool(self._given_up) and 2 * _cells(call) > self._given_up.get(kind.broadly(), inf)
+        return bool(self._given_up) and 2 * _cells(call) > self._given_up.get(kind.broadly, inf)
 
     def _noted(
         self, outcomes: dict[int, Outcome], kinds: Mapping[int, CallKind]
     ) -> dict[int, Outcome]:
-        if self.session.backend.fuses == 1:
-            return outcomes
-        for index, outcome in outcomes.items():
-            for key in (kinds[index], kinds[index].broadly()):
-                self.tried[key] += 1
-                if outcome.status != "output":
-                    self.refused[key] += 1
+        tried = [kinds[index] for index in outcomes]
+        refused = [kinds[index] for index, each in outcomes.items() if each.status != "output"]
+        for counts, some in ((self.tried, tried), (self.refused, refused)):
+            counts.update(some)
+            counts.update([kind.broadly for kind in some])
         return outcomes

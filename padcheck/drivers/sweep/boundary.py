@@ -17,6 +17,9 @@ from padcheck.ops.registry import traits_of
 
 Quantities = dict[str, int]
 _ON_EACH_AXIS = ("output {}", "{}")
+_SHAPE_NAMES = [
+    [name.format(each) for each in (*"DHW", "size", "channels")] for name in _ON_EACH_AXIS
+]
 _KEYS = ("filter", "stride", "dilation")
 COARSE_TRAITS = {
     **{name.format(axis): "size > 8" for name in _ON_EACH_AXIS for axis in (*"DHW", "size")},
@@ -53,20 +56,20 @@ class Boundary(NamedTuple):
 def quantities_of(case: Case) -> Quantities:
     """Where several change together, the earlier is the likelier trigger."""
     found: Quantities = {}
-    for name, shape in zip(_ON_EACH_AXIS, (case.y_shape, case.x_shape), strict=True):
-        size = dict(zip(case.axis_names, shape[2:], strict=True))
-        found |= {name.format(axis): size.get(axis, 1) for axis in "DHW"}
-        found |= {name.format("size"): max(shape[2:]), name.format("channels"): shape[1]}
-    by_axis = case.entries_by_axis()
-    found |= {key: max(by_axis[key]) for key in _KEYS if key in by_axis}
-    return found | {"batch": case.x_shape[0]}
+    for names, shape in zip(_SHAPE_NAMES, (case.y_shape, case.x_shape), strict=True):
+        size = shape[2:]
+        found.update(zip(names, (*(1, 1, *size)[-3:], max(size), shape[1]), strict=True))
+    for key in _KEYS:
+        if key in case.axis_keys:
+            found[key] = max(getattr(case, key))
+    found["batch"] = case.x_shape[0]
+    return found
 
 
 def lowest(all_quantities: Iterable[Mapping[str, int]]) -> Quantities:
     found: Quantities = {}
     for quantities in all_quantities:
-        for name, value in quantities.items():
-            found[name] = min(value, found.get(name, value))
+        found |= {name: n for name, n in quantities.items() if n < found.get(name, n + 1)}
     return found
 
 

@@ -24,14 +24,14 @@ _checkers: dict[tuple[str, int], Checker] = {}
 def _check(sweep: str, plan: Plan, task: Check) -> tuple[Check, Tally]:
     key = sweep, threading.get_ident()
     if key not in _checkers:
-        _checkers[key] = Checker(plan, Space(plan.ranges), task.backends)
+        _checkers[key] = Checker(Space(plan.ranges), list(map(plan.session_of, task.backends)))
     return task, _checkers[key].check(task)
 
 
 def _finish(sweep: str) -> None:
     for key in [key for key in _checkers if key[0] == sweep]:
-        for batcher in _checkers.pop(key).batchers:
-            batcher.session.abort()
+        for session in _checkers.pop(key).sessions:
+            session.abort()
 
 
 def check_on_cluster(

@@ -56,9 +56,13 @@ def condition(failed: Failures, cases: Counted, boundary: Boundary, words: Words
 
 
 def _meeting(terms: Sequence[Term], checked: Counts) -> int:
+    return sum(_those_meeting(terms, checked).values())
+
+
+def _those_meeting(terms: Sequence[Term], checked: Counts) -> Counts:
     mask = sum(1 << bit for bit, _ in terms)
     wanted = sum(present << bit for bit, present in terms)
-    return sum(count for traits, count in checked.items() if traits & mask == wanted)
+    return {traits: count for traits, count in checked.items() if traits & mask == wanted}
 
 
 def _fewest_terms(shared: Sequence[Term], failures: int, checked: Counts) -> list[Term]:
@@ -66,7 +70,8 @@ def _fewest_terms(shared: Sequence[Term], failures: int, checked: Counts) -> lis
     terms: list[Term] = []
     tightest = _meeting(shared, checked)
     while (meeting := _meeting(terms, checked)) > tightest:
-        unused = {term: _meeting([*terms, term], checked) for term in shared if term not in terms}
+        left = _those_meeting(terms, checked)
+        unused = {term: _meeting([term], left) for term in shared if term not in terms}
         best = min(unused, key=unused.__getitem__)
         # Unless the traits can be exact, one that leaves out few cases is likely a coincidence.
         if tightest > failures and unused[best] > WORTHWHILE * meeting:

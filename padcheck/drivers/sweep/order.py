@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from itertools import chain
 from math import prod
 
@@ -19,8 +20,9 @@ MOST_ADDED_CELLS = 4
 
 def size_of(case: Case) -> Size:
     """Lower is smaller. docs/sweep.md states this order, and baselines hold a digest of it."""
-    op, fields = op_of(case), type(case).model_fields
-    options = sum(getattr(case, key) != fields[key].default for key in op.options)
+    op = op_of(case)
+    defaults = _defaults(type(case), op.options)
+    options = sum([getattr(case, key) != default for key, default in defaults])
     return (
         case.rank,
         prod(case.shape),
@@ -29,6 +31,11 @@ def size_of(case: Case) -> Size:
         len(case.layout) + case.channels_last,
         *case.x_shape,  # So that the last axis is the long one.
     )
+
+
+@cache
+def _defaults(kind: type[Case], keys: tuple[str, ...]) -> list[tuple[str, object]]:
+    return [(key, kind.model_fields[key].default) for key in keys]
 
 
 def awkwardness_of(case: Case, traits: int) -> Size:

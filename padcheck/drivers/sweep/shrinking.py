@@ -15,7 +15,7 @@ from padcheck.core.text import without_numbers
 from padcheck.core.verdict import Verdict
 from padcheck.drivers.sweep.order import smaller_cases
 from padcheck.drivers.sweep.suspicions import Suspicion
-from padcheck.engine.diagnosis.inquiry import suspect
+from padcheck.engine.diagnosis.suspects import suspect
 from padcheck.engine.judge import live_result, run_trial
 from padcheck.engine.workers.session import Session
 

@@ -17,10 +17,10 @@ from padcheck.ops.registry import CASES, OPS
 
 NO_CASE = "the ranges hold no case; widen them (crop_and_resize has only rank 2)"
 MOST_CASES = 10**9
-ORDER = 2
+ORDER = 3
 """Raise it whenever a case may move to another shard."""
 FIRST_CHUNK_CASES = CALLS_IN_A_REPEAT
-"""Every chunk's length is a multiple of this, so that one worker gets all of a repeat."""
+"""Chunks of layers are multiples of this, so that one worker gets all of a repeat."""
 FEWEST_CHUNKS = 32
 """So that each shard of a small space has some."""
 LONGEST_CHUNK_OF_LAYERS = 128
@@ -61,7 +61,8 @@ class Space:
             for number, start in list(starts.items()):
                 stream = self.streams[number]
                 most = LONGEST_CHUNK_OF_LAYERS if stream.is_layers else longest
-                stop = min(start + min(length * stream.pace, longest, most), stream.length)
+                rows = max(min(length * stream.pace, longest, most) // stream.twins, 1)
+                stop = min(start + rows * stream.twins, stream.length)
                 starts[number] = stop
                 if stop == stream.length:
                     del starts[number]
@@ -72,7 +73,7 @@ class Space:
         stream = self.streams[chunk.stream]
         for index in range(chunk.start, chunk.stop):
             keys = stream.keys(index)
-            if stream.is_complete:
+            if stream.seats:
                 yield cast_case(keys)
                 continue
             if "weights" in keys and "weights" not in CASES[stream.op].model_fields:

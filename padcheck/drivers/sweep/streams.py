@@ -14,7 +14,7 @@ import numpy as np
 
 from padcheck.core.case import Keys
 from padcheck.core.layer import Array
-from padcheck.core.space import MIXED, Part
+from padcheck.core.space import Part, Seat
 
 GOLDEN_SECTION = 0.6180339887498949
 MOST_SORTED = 2**16
@@ -26,7 +26,7 @@ CALLS_IN_A_REPEAT = 4
 
 
 class Stream(NamedTuple):
-    """Cases of one op and rank."""
+    """Cases of one op and rank, or one-axis cases whose rank is this and up."""
 
     op: str
     rank: int
@@ -36,21 +36,24 @@ class Stream(NamedTuple):
     """How many cases it gives in a round for each that the slowest gives. Cheap ones give more."""
     is_layers: bool = False
     """Whether it is one of those that `layers` adds, and that early baselines don't cover."""
-    is_complete: bool = False
-    """Whether its cases vary one axis. No ranges can take those past a limit."""
+    seats: tuple[Seat, ...] = ()
+    """Of each run of twins, if its cases vary one axis. No ranges can take those past a limit."""
+
+    @property
+    def twins(self) -> int:
+        return len(self.seats) or 1
 
 
 def range_streams(op: str, parts: Iterable[Part]) -> Iterator[Stream]:
-    """The complete parts of each rank make one stream, and each pairwise part makes one."""
-    complete: defaultdict[int, list[Part]] = defaultdict(list)
+    """The complete parts with the same twins make one stream, and each pairwise part makes one."""
+    complete: defaultdict[tuple[Seat, ...], list[Part]] = defaultdict(list)
     for part in parts:
-        section, rank, *_ = part.order
-        if section == MIXED:
-            yield _varied(op, rank, [part], pace=1)
+        if not part.seats:
+            yield _varied(op, [part], pace=1)
         elif part.length:
-            complete[rank].append(part)
-    for rank, own in complete.items():
-        yield _varied(op, rank, own, pace=32)._replace(is_complete=True)
+            complete[part.seats].append(part)
+    for own in complete.values():
+        yield _varied(op, own, pace=32)
 
 
 def layer_streams(op: str, layers: Iterable[Part], pairs: Iterable[Part]) -> Iterator[Stream]:
@@ -75,8 +78,10 @@ def _repeated(layers: Part, index: int) -> Keys:
     return keys | {"input": "ramp", "weights": "ramp"} if call == CALLS_IN_A_REPEAT - 1 else keys
 
 
-def _varied(op: str, rank: int, parts: Sequence[Part], pace: int) -> Stream:
-    ends = list(accumulate(part.length for part in parts))
+def _varied(op: str, parts: Sequence[Part], pace: int) -> Stream:
+    """It is rows that are put in order, so that twins stay together."""
+    seats, twins = parts[0].seats, len(parts[0].seats) or 1
+    ends = list(accumulate(part.length // twins for part in parts))
     length = ends[-1]
     # Steps of the golden section leave no long stretch of the stream out for long.
     step = next(n for n in count(round(length * GOLDEN_SECTION)) if gcd(n, length) == 1)
@@ -94,11 +99,12 @@ def _varied(op: str, rank: int, parts: Sequence[Part], pace: int) -> Stream:
         return order
 
     def keys(index: int) -> Keys:
-        place = new_kinds_first()[index] if has_kinds else index * step % length
+        row, twin = divmod(index, twins)
+        place = new_kinds_first()[row] if has_kinds else row * step % length
         number = bisect_right(ends, place)
-        return parts[number].keys(place - ends[number] + parts[number].length)
+        return parts[number].keys((place - ends[number]) * twins + parts[number].length + twin)
 
-    return Stream(op, rank, length, keys, pace)
+    return Stream(op, parts[0].order[1], length * twins, keys, pace, seats=seats)
 
 
 def _turns(kinds: Array) -> Array:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from copy import deepcopy
 from math import inf
 from time import monotonic
 from typing import NamedTuple
@@ -37,16 +36,15 @@ Task = Check | Confirm
 
 
 class Sweeper:
-    """It keeps its workers from one task to the next, for as long as those need the same ones."""
+    """It keeps its workers from one task to the next, for as long as those may be needed."""
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.space = plan, Space(plan.ranges)
+        self._sessions: dict[str, Session] = {}
         self._checker: Checker | None = None
-        self._session: Session | None = None
 
     def do(self, task: Task) -> Tally | Confirmed:
         if isinstance(task, Check):
-            self._close_session()
             return self._checker_for(task.backends).check(task)
         try:
             return Confirmed(self._confirm(task))
@@ -56,34 +54,28 @@ class Sweeper:
             return Confirmed(cannot_start=str(failure))
 
     def close(self) -> None:
-        self._close_checker()
-        self._close_session()
+        for session in self._sessions.values():
+            session.close()
 
-    def _close_checker(self) -> None:
-        if self._checker:
-            self._checker.close()
-        self._checker = None
-
-    def _close_session(self) -> None:
-        if self._session:
-            self._session.close()
-        self._session = None
+    def _session(self, name: str, quick: bool) -> Session:
+        if name not in self._sessions:
+            self._sessions[name] = self.plan.session_of(name)
+        self._sessions[name].use_settings(quick)
+        return self._sessions[name]
 
     def _checker_for(self, backends: tuple[str, ...]) -> Checker:
-        if self._checker is None or self._checker.backends != backends:
-            self._close_checker()
-            self._checker = Checker(self.plan, self.space, backends)
+        sessions = [self._session(name, quick=True) for name in backends]
+        if self._checker is None or self._checker.sessions != sessions:
+            for name in self._sessions.keys() - set(backends):
+                self._sessions[name].close()
+            self._checker = Checker(self.space, sessions)
         return self._checker
 
     def _session_for(self, name: str, care: Care) -> Session:
-        if care is Care.HASTY:
-            return self._checker_for((name,)).batchers[0].session
-        self._close_checker()
-        if self._session is None or self._session.backend.name != name:
-            self._close_session()
-            backend = next(each for each in self.plan.backends if each.name == name)
-            self._session = Session(deepcopy(backend), self.plan.timeout, forking=True)
-        return self._session
+        for other, session in self._sessions.items():
+            if other != name and not session.is_cheap_to_renew:
+                session.close()
+        return self._session(name, quick=care is Care.HASTY)
 
     def _confirm(self, task: Confirm) -> Reduction:
         subject, tally, care, seconds = task

@@ -1,20 +1,18 @@
 """Finds a mismatch's cause from outputs alone: never from a backend's or a case's name.
 
 Readings are tried in one order, cheapest first: one cause, two together, a measured geometry, and
-then a map of what each cell read.
-`suspect` stops at those that fit, which is all that a sweep can afford for each failure. `diagnose`
-goes on to test them on other inputs and other cases.
+then a map of what each cell read. Those that fit are then tested on other inputs and other cases.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from padcheck.core.diagnosis import LOW_PRECISION, UNKNOWN, Diagnosis
+from padcheck.core.diagnosis import UNKNOWN, Diagnosis
 from padcheck.core.layer import Tensors
 from padcheck.core.outcome import Outcome
 from padcheck.core.probing import Ask, other_inputs, sibling
@@ -31,56 +29,11 @@ from padcheck.engine.diagnosis.evidence import (
 )
 from padcheck.engine.diagnosis.fresh import MOST_GEOMETRIES, FreshCases
 from padcheck.engine.diagnosis.gists import geometry_gist
-from padcheck.engine.diagnosis.low_precision import as_rounding, low_precision, seems_rounded
+from padcheck.engine.diagnosis.low_precision import as_rounding, low_precision
 from padcheck.engine.diagnosis.readings import readings, readings_named
 from padcheck.engine.measuring.describe import described
 from padcheck.engine.measuring.sizes import size_rule
 from padcheck.ops.registry import op_of
-
-AFTER_A_SEARCH = 2
-
-
-class Suspects(NamedTuple):
-    causes: tuple[str, ...] = ()
-    doubt: int = 0
-    """0 if each reproduces the output alone, 1 for weaker evidence, and more after a search."""
-
-
-def suspect(trial: Trial, ask: Ask, search: bool = True) -> Suspects:
-    """The causes that fit, untested. Without `search`, pairs and measurements are left out."""
-    case, _, _, outcome = trial
-    if outcome.status == "timeout" or (outcome.status == "crash" and not case.has_output):
-        return Suspects()
-    forward = wrongly_sized_forward(case, ask) if outcome.status == "error" else None
-    if forward and (causes := suspect(forward, ask, search).causes):
-        return Suspects(causes, 1)
-    if outcome.status != "output":
-        op = op_of(case)
-        moved = readings(case, op.geometry_causes) if outcome.status == "error" else ()
-        empty = _first_causes(each for each in moved if each.predicts_nothing_like(outcome))
-        return Suspects(tuple(dict.fromkeys([*empty, *[r.cause for r in op.refusals(case)]])), 1)
-    if seems_rounded(trial, ask):
-        return Suspects((LOW_PRECISION,))
-    singles = list(readings(case))
-    shown, silent = fitting(trial, singles)
-    if outcome.is_empty:
-        refusals = [refusal.cause for refusal in op_of(case).refusals(case)]
-        return Suspects(tuple(dict.fromkeys([*_first_causes(silent), *refusals])), 1)
-    if not (shown or silent) and (rounding := as_rounding(trial, ask)):
-        trial, ask = rounding
-        shown, silent = fitting(trial, singles)
-    if shown or silent:
-        return Suspects(_first_causes(shown or silent), 0 if shown else 1)
-    if not search:
-        return Suspects()
-    found = fitting_pairs(trial, singles) or islice(fitting_measurements(trial, ask), 1)
-    causes = _first_causes(found)
-    return Suspects(causes, AFTER_A_SEARCH) if causes else Suspects()
-
-
-def _first_causes(found: Iterable[Reading]) -> tuple[str, ...]:
-    """A pair counts toward its first cause, which is the one that moves windows."""
-    return tuple(dict.fromkeys(reading.causes[0] for reading in found))
 
 
 def diagnose(mismatch: Trial, ask: Ask, most_impulses: int = 0) -> Diagnosis:

@@ -4,9 +4,10 @@ A message is two little-endian lengths (uint32, uint64), a JSON header, and a pa
 The worker gets its setup and answers {facts} or {error}. Then it gets {calls: [{code, fused,
 arrays: [[name, dtype, shape, offset]]}]} and answers each call in turn, so that a death or a hang
 points at one call: {outputs: [[shape, has_values]]} with float32 values, {unsupported}, or {error}
-with an optional {restart}. A worker that runs calls in a fork of itself outlives a crash, and
-answers {died: status, last_words}. The pipes are private, so what a framework prints can't reach
-them.
+with an optional {restart}. The pipes are private, so what a framework prints can't reach them.
+
+If its setup has {forks}, it takes calls only after {fork, quick}, which it answers from a new fork
+of itself. {end} ends that fork. However a fork ends, the worker then says {died: status}.
 """
 
 from __future__ import annotations
@@ -24,7 +25,7 @@ from contextlib import suppress
 from typing import Any
 
 from padcheck.backends.backend import NO_TELEMETRY, Launch
-from padcheck.backends.python.python_worker import LENGTHS, last_words
+from padcheck.backends.python.python_worker import LENGTHS
 from padcheck.engine.workers.memory import MemoryWatch
 
 _LOG_BYTES = 2**20
@@ -35,6 +36,10 @@ _FEWEST_GATHERED, _MOST_GATHERED = 8, 100
 
 class Died(Exception):
     """The worker ended. The message says how."""
+
+
+class ForkDied(Died):
+    """The worker itself lives on, and can fork again."""
 
 
 class Hung(Exception):
@@ -52,6 +57,7 @@ class Process:
         their_requests, self._requests = os.pipe()
         self._replies, their_replies = os.pipe()
         self._received = bytearray()
+        self.forks, self.has_fork = bool(launch.setup.get("forks")), False
         self._killing = threading.Lock()
         self._killed = False
         try:
@@ -95,21 +101,45 @@ class Process:
 
     def receive(self, timeout: float, memory: int = 0) -> tuple[dict[str, Any], bytes]:
         """With `memory`, a worker that grows by more bytes than that before it answers is ended."""
+        if not (length := self._whole_length()):
+            length = self._read_message(timeout, memory)
+        header_ends = LENGTHS.size + LENGTHS.unpack_from(self._received)[0]
+        header = json.loads(self._received[LENGTHS.size : header_ends].decode())
+        payload = bytes(self._received[header_ends:length])
+        del self._received[:length]
+        if "died" in header:
+            self.has_fork = False
+            raise ForkDied(how_it_ended(header["died"], self._last_words()))
+        return header, payload
+
+    def fork(self, quick: bool, timeout: float) -> None:
+        self.send({"fork": True, "quick": quick}, b"", timeout)
+        self.receive(timeout)
+        self.has_fork = True
+
+    def end_fork(self, timeout: float) -> None:
+        if self.has_fork:
+            self.send({"end": True}, b"", timeout)
+            with suppress(ForkDied):
+                while True:
+                    self.receive(timeout)
+
+    def _whole_length(self) -> int:
+        """Of the first message, or 0 until all of it has come."""
+        if len(self._received) < LENGTHS.size:
+            return 0
+        length: int = LENGTHS.size + sum(LENGTHS.unpack_from(self._received))
+        return length if length <= len(self._received) else 0
+
+    def _read_message(self, timeout: float, memory: int) -> int:
         deadline = time.monotonic() + timeout
         watch = MemoryWatch(self._child.pid, memory) if memory else None
-        header_length, payload_length = LENGTHS.unpack(self._take(LENGTHS.size, deadline, watch))
-        body = self._take(header_length + payload_length, deadline)
-        return json.loads(body[:header_length].decode()), body[header_length:]
-
-    def _take(self, length: int, deadline: float, watch: MemoryWatch | None = None) -> bytes:
-        while len(self._received) < length:
-            self._wait(self._readable, deadline, watch)
+        while not (length := self._whole_length()):
+            self._wait(self._readable, deadline, None if self._received else watch)
             if not (more := os.read(self._replies, 2**16)):
                 raise self._death()
             self._received += more
-        taken = bytes(self._received[:length])
-        del self._received[:length]
-        return taken
+        return length
 
     def _wait(
         self, selector: selectors.BaseSelector, deadline: float, watch: MemoryWatch | None = None
@@ -129,7 +159,14 @@ class Process:
         with suppress(subprocess.TimeoutExpired):
             self._child.wait(2)
         self.kill()
-        return Died(how_it_ended(self._child.wait(), last_words(self._log.fileno())))
+        return Died(how_it_ended(self._child.wait(), self._last_words()))
+
+    def _last_words(self) -> list[str]:
+        """The last line in the log, if any, that isn't part of a C++ stack trace."""
+        log = self._log.fileno()
+        tail = os.pread(log, 4000, max(os.fstat(log).st_size - 4000, 0)).decode(errors="replace")
+        lines = [line.strip() for line in tail.splitlines()]
+        return [line[-400:] for line in lines if line and not line.startswith(("***", "@"))][-1:]
 
     def kill(self) -> None:
         """Ends the worker and all that it started. Safe from any thread."""

@@ -4,29 +4,31 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from math import inf, prod
+from contextlib import contextmanager, suppress
+from math import inf
 from time import monotonic
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from padcheck.backends.backend import Backend
 from padcheck.backends.call import Call, Unsupported
 from padcheck.core.case import Case
-from padcheck.core.chain import on_input
 from padcheck.core.layer import Tensors
-from padcheck.core.low_types import Precision
 from padcheck.core.outcome import Outcome
-from padcheck.core.text import one_line, shape_text
+from padcheck.core.text import one_line
 from padcheck.engine.workers.memory import allowance
-from padcheck.engine.workers.process import Died, Hung, Process, how_it_ended
+from padcheck.engine.workers.messages import Reply, outputs_in, refusal_in, remarked, request_for
+from padcheck.engine.workers.process import Died, ForkDied, Hung, Process
+from padcheck.engine.workers.stepwise import step_by_step
 
 DEFAULT_TIMEOUT = 60.0
 START_TIMEOUT = 120.0
+ENDING_TIMEOUT = 2.0
+CALLS_IN_A_REQUEST = 128
+"""Those after a call that kills the worker must be sent again."""
 
 Task = tuple[Case, Tensors]
-Reply = tuple[dict[str, Any], bytes]
 
 
 def no_tick() -> None:
@@ -40,6 +42,10 @@ class CannotStart(Exception):
         super().__init__(message)
         self.imported = imported
         """Whether the framework loaded, and only its trial call failed."""
+
+
+class _TrialRefused(Died):
+    pass
 
 
 class OutOfTime(Exception):
@@ -73,33 +79,42 @@ class Session:
         self.close()
 
     def start(self) -> Process:
-        if self._process is not None:
-            return self._process
-        launch, timeout = (
-            self.backend.launch(self.quick),
-            self._within(max(self.timeout, START_TIMEOUT)),
-        )
-        hello: dict[str, Any] = {}
+        process = self._process
+        if process is not None and (process.has_fork or not process.forks):
+            return process
+        timeout = self._within(max(self.timeout, START_TIMEOUT))
         try:
-            with self._lock:
-                if self._aborted:
-                    raise Died("stopped")
-                process = self._process = Process(launch)
-            process.send(
-                {**launch.setup, **({"forks": True} if self._forking else {})}, b"", timeout
-            )
-            hello, _ = process.receive(timeout)
-            if "facts" in hello and (trial := self.backend.trial_call()):
-                process.send(*_request([self.backend.fuse([trial])], False), timeout)
-                hello |= process.receive(timeout)[0]
-            if "error" in hello:
-                raise Died(one_line(hello["error"]))
+            if process is None:
+                process = self._new_worker(timeout)
+            else:
+                process.fork(self.quick and self._forking, timeout)
         except (Died, Hung) as failure:
             self.close()
             self._keep_deadline()
             reason = str(failure) or f"no answer in {timeout:g} s"
-            raise CannotStart(reason, imported="facts" in hello and "error" in hello) from None
-        self.backend.facts, self._used = hello["facts"], False
+            raise CannotStart(reason, isinstance(failure, _TrialRefused)) from None
+        self._used = False
+        return process
+
+    def _new_worker(self, timeout: float) -> Process:
+        launch = self.backend.launch(self.quick and not self._forking)
+        if self._forking:
+            launch = launch._replace(setup={**launch.setup, "forks": True})
+        with self._lock:
+            if self._aborted:
+                raise Died("stopped")
+            process = self._process = Process(launch)
+        process.send(launch.setup, b"", timeout)
+        hello, _ = process.receive(timeout)
+        if "error" in hello:
+            raise Died(one_line(hello["error"]))
+        if process.forks:
+            process.fork(self.quick and self._forking, timeout)
+        if trial := self.backend.trial_call():
+            process.send(*request_for([self.backend.fuse([trial])], False), timeout)
+            if "error" in (reply := process.receive(timeout)[0]):
+                raise _TrialRefused(one_line(reply["error"]))
+        self.backend.facts = hello["facts"]
         return process
 
     def _within(self, seconds: float) -> float:
@@ -150,10 +165,28 @@ class Session:
 
     def freshen(self) -> None:
         """The next call goes to a worker that has run nothing else."""
-        if self._forking:
-            self.start().send({"calls": [], "refork": True}, b"", self.timeout)
-        elif self._used:
-            self.close()
+        if self._used:
+            self._end_calls()
+
+    def use_settings(self, quick: bool) -> None:
+        """For the calls from now on."""
+        if quick != self.quick:
+            self.quick = quick
+            if self._forking:
+                self._end_calls()
+            else:
+                self.close()
+
+    @property
+    def is_cheap_to_renew(self) -> bool:
+        return self._forking
+
+    def _end_calls(self) -> None:
+        """Ends the process that makes the calls, and if that is a fork, keeps the worker."""
+        if self._process is not None and self._process.forks:
+            with suppress(Died, Hung):
+                return self._process.end_fork(ENDING_TIMEOUT)
+        self.close()
 
     @contextmanager
     def waiting(self, timeout: float) -> Iterator[None]:
@@ -190,20 +223,7 @@ class Session:
         blanks = [(s, s.tensors_with(np.zeros(s.x_shape, np.float32))) for s in case.chain]
         if unsupported := self.spell(blanks)[0]:
             return unsupported[min(unsupported)]
-        first, *later = case.chain
-        outcome = self.ask(first, first.tensors_with(data.x))
-        remarks = list(outcome.remarks)
-        for number, written in enumerate(later, 2):
-            if outcome.shape is None:
-                break
-            if (step := on_input(written, outcome.shape)) is None:
-                given = f"step {number - 1} gave shape {shape_text(outcome.shape)}"
-                return Outcome("error", message=f"{given}, which step {number} can't take")
-            x = np.zeros(step.x_shape) if outcome.values is None else outcome.values
-            with np.errstate(over="ignore"):
-                outcome = self.ask(step, step.tensors_with(x.astype(np.float32)))
-            remarks += outcome.remarks
-        return outcome._replace(remarks=tuple(dict.fromkeys(remarks)))
+        return step_by_step(case, data, self.ask)
 
     def spell(self, trials: Sequence[Task]) -> tuple[dict[int, Outcome], dict[int, Call]]:
         """By index: the trials that are unsupported, and the others' calls."""
@@ -225,9 +245,9 @@ class Session:
         replies = self._replies(sent, False, [call.memory for call in calls])
         for call, reply in zip(calls, replies, strict=True):
             if isinstance(reply, Outcome):
-                yield _remarked(reply, call)
+                yield remarked(reply, call)
             else:
-                yield _outputs(reply, [call], self.backend.precision)[0]
+                yield outputs_in(reply, [call], self.backend.precision)[0]
 
     def call_fused(self, calls: Sequence[Call]) -> list[Outcome] | None:
         """Two or more calls as one. None if that fails."""
@@ -235,7 +255,7 @@ class Session:
         (reply,) = self._replies([self.backend.fuse(calls)], True, [memory])
         if isinstance(reply, Outcome):
             return None
-        return _outputs(reply, calls, self.backend.precision)
+        return outputs_in(reply, calls, self.backend.precision)
 
     def _replies(
         self, calls: Sequence[Call], fused: bool, memory: Sequence[int]
@@ -243,67 +263,28 @@ class Session:
         done = 0
         while done < len(calls):
             process, patience = self.start(), self._within(self.timeout)
+            stop = min(done + CALLS_IN_A_REQUEST, len(calls))
             try:
-                process.send(*_request(calls[done:], fused), patience)
-                while done < len(calls) and self._process is process:
-                    process.let_replies_gather(len(calls) - done)
+                process.send(*request_for(calls[done:stop], fused), patience)
+                while done < stop and self._process is process:
+                    process.let_replies_gather(stop - done)
                     patience = min(self.timeout, self.deadline - monotonic())
                     reply = process.receive(patience, memory[done])
                     done, self._used = done + 1, True
                     if reply[0].get("restart"):
                         self.close()
-                    yield _refusal(reply[0]) or reply
+                    yield refusal_in(reply[0]) or reply
             except Hung:
                 self.close()
                 self._keep_deadline()
                 done += 1
                 yield Outcome("timeout", message=f"no answer in {self.timeout:g} s")
             except Died as death:
-                self.close()
+                if not isinstance(death, ForkDied):
+                    self.close()
                 # An earlier call may have done the damage, so only a fresh worker's death counts.
-                # A sweep saves the second start, since it confirms its findings alone.
-                if self.quick or not self._used:
+                # A sweep confirms its findings alone, so it tries again only where many die.
+                is_usual = process.forks and not self._forking
+                if not self._used or (self.quick and not is_usual):
                     done += 1
                     yield Outcome("crash", message=one_line(str(death)))
-
-
-def _request(calls: Sequence[Call], fused: bool) -> tuple[dict[str, Any], bytes]:
-    described, payload, offset = [], [], 0
-    for call in calls:
-        arrays = []
-        for name, array in call.arrays.items():
-            arrays.append((name, array.dtype.char, array.shape, offset))
-            payload.append(array.tobytes())
-            offset += array.nbytes
-        described.append({"code": call.code, "fused": fused, "arrays": arrays})
-    return {"calls": described}, b"".join(payload)
-
-
-def _refusal(reply: dict[str, Any]) -> Outcome | None:
-    if "outputs" in reply:
-        return None
-    if "died" in reply:
-        return Outcome("crash", message=one_line(how_it_ended(reply["died"], reply["last_words"])))
-    if "unsupported" in reply:
-        reason = one_line(reply["unsupported"]) or "it raises NotImplementedError"
-        return Outcome("unsupported", message=reason, obstacle="declined")
-    return Outcome("error", message=one_line(reply["error"]), traceback=reply.get("traceback", ""))
-
-
-def _remarked(outcome: Outcome, call: Call) -> Outcome:
-    return outcome._replace(remarks=(call.remark,)) if call.remark else outcome
-
-
-def _outputs(reply: Reply, calls: Sequence[Call], precision: Precision) -> list[Outcome]:
-    message, payload = reply
-    outcomes, offset = [], 0
-    for call, (shape, has_values) in zip(calls, message["outputs"], strict=True):
-        if has_values:
-            values = call.result(np.ndarray(shape, np.float32, payload, offset))
-            outcomes.append(Outcome("output", values.shape, values, precision=precision))
-            offset += 4 * prod(shape)
-        else:
-            # An array of no bytes, so that the shape is rearranged as values would be.
-            hollow = np.empty([max(length or 0, 0) for length in shape], np.dtype([]))
-            outcomes.append(Outcome("output", call.result(hollow).shape))
-    return list(map(_remarked, outcomes, calls))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import product
 
 from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
@@ -41,8 +40,8 @@ class AdaptiveOp(Op[AdaptivePooling]):
         yield from three_axes_refused(case, size=1)
 
     def space(self, ranges: Ranges) -> Iterator[Part]:
-        for (rank, axis), size in product(each_axis(ranges.rank), ranges.size):
-            yield to_each_size(self.name, [{}], ranges.size, rank, axis, size)
+        for size in ranges.size:
+            yield to_each_size(self.name, [{}], ranges.size, each_axis(ranges.rank), size)
         outputs = [{"size": 1}, *mixed_output_sizes()]
         yield from mixed_parts(self.name, ranges.rank, ranges, output=outputs)
 

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from math import inf, isfinite
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from padcheck.core.layer import Array, Footprint, Grad, Layer, Tensors, outer
+from padcheck.core.layer import ROUNDOFF, Array, Footprint, Grad, Layer, Tensors, outer
 from padcheck.core.sampling import Coordinates, Resample, Taps
 from padcheck.ops.resize.reference import ResizeAxis
 
@@ -64,7 +65,7 @@ class CropAndResize(Layer):
         return self.boxes[0].sampler.size
 
     def _gather(
-        self, data: Tensors, each: Callable[[Resample, Tensors], Array | bool], outside: float
+        self, data: Tensors, each: Callable[[Resample, Tensors], Array | float], outside: float
     ) -> Array:
         """`each` on every box's own image, stacked, with `outside` where a sample is off it."""
         y = np.empty((len(self.boxes), data.x.shape[1], *self.size))
@@ -113,6 +114,13 @@ class CropAndResize(Layer):
         if data.dy is not None and grad:
             return self._scatter(data, data.dy, each)
         return self._gather(data, each, 0)
+
+    def most_rounding(self, peak: float) -> float:
+        most = max([box.sampler.most_rounding(peak) for box in self.boxes])
+        return most + ROUNDOFF * abs(self.extrapolation) if isfinite(self.extrapolation) else inf
+
+    def least_rounding(self, data: Tensors) -> Array:
+        return self._gather(data, Resample.least_rounding, 0)
 
     def carried(self, data: Tensors, error: Array) -> Array:
         return self._gather(Tensors(error), lambda sampler, own: sampler.carried(own, own.x), 0)

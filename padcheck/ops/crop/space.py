@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import product
 
 from padcheck.core.case import Keys
 from padcheck.core.ranges import Ranges
-from padcheck.core.space import Part, mixed_output_sizes, mixed_parts, to_each_size
+from padcheck.core.space import Part, each_axis, mixed_output_sizes, mixed_parts, to_each_size
 
 _WHOLE_IMAGE = [
     {"boxes": ((0, 0, 1, 1),), "extrapolation": -1000, "method": method}
@@ -29,8 +28,8 @@ def crop_parts(ranges: Ranges) -> Iterator[Part]:
     if 2 not in ranges.rank:
         return
     op = "crop_and_resize"
-    for size, axis in product(ranges.sample_size, (1, 0)):
-        yield to_each_size(op, _WHOLE_IMAGE, ranges.sample_size, 2, axis, size)
+    for size in ranges.sample_size:
+        yield to_each_size(op, _WHOLE_IMAGE, ranges.sample_size, each_axis([2]), size)
     boxes = [{"boxes": listed} for listed in _BOXES]
     outputs = mixed_output_sizes()
     for part in mixed_parts(op, [2], ranges, rule=_WHOLE_IMAGE, boxes=boxes, output=outputs):

@@ -16,7 +16,15 @@ from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.refusal import Refusal, three_axes_refused
 from padcheck.core.shrinking import Bulk, less_padding, padding_bulk
-from padcheck.core.space import Part, each_axis, mixed_parts, numbers_text, on_axis, on_every_axis
+from padcheck.core.space import (
+    Part,
+    complete_part,
+    each_axis,
+    mixed_parts,
+    numbers_text,
+    on_axis,
+    on_every_axis,
+)
 from padcheck.core.traits import holding, trait, trait_for_each
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pad.causes import (
@@ -72,13 +80,13 @@ class PadOp(Op[PadCase]):
         modes[0]["value"] = 7
         settings = list(product(product(range(LARGEST_SWEPT_PAD + 1), repeat=2), modes))
 
-        def keys(rank: int, axis: int, size: int, index: int) -> Keys:
+        def keys(size: int, rank: int, axis: int, index: int) -> Keys:
             pair, mode = settings[index]
             sizes = {"shape": on_axis(rank, axis, size), "pad": on_axis(rank, axis, pair, (0, 0))}
             return {"op": self.name, "layout": "DHW"[-rank:], **sizes, **mode}
 
-        for (rank, axis), size in product(each_axis(ranges.rank), ranges.size):
-            yield Part((size, rank, -axis), len(settings), partial(keys, rank, axis, size))
+        for size in ranges.size:
+            yield complete_part(size, each_axis(ranges.rank), len(settings), partial(keys, size))
         pads = [{"pad": pad} for pad in _MIXED_PADS]
         yield from mixed_parts(self.name, ranges.rank, ranges, mode=modes, pad=pads)
 

@@ -24,12 +24,19 @@ def _add_at(x: Array, cells: Any, values: Array) -> None:
 @dataclass(frozen=True)
 class Pool(Sliding[A]):
     def fold(self, x: Array, combine: np.ufunc = np.add, start: float = 0.0) -> Array:
-        """Combines the real cells of each window."""
-        y = np.full((*x.shape[:2], *[axis.windows for axis in self.axes]), start)
-        for _, windows, cells in reads(self.axes):
-            so_far = y[windows]
-            y[windows] = combine(so_far, x[cells], out=so_far)
-        return y
+        """Combines the real cells of each window, along one axis after another."""
+        for number, axis in enumerate(self.axes):
+            rows = x.swapaxes(0, 2 + number)
+            folded = np.empty((axis.windows, *rows.shape[1:]))
+            folded.fill(start)
+            for _, windows, cells in axis.taps():
+                if isinstance(cells, slice):
+                    combine(so_far := folded[windows], rows[cells], out=so_far)
+                else:
+                    these = windows.ravel()
+                    folded[these] = combine(folded[these], rows[cells.ravel()])
+            x = folded.swapaxes(0, 2 + number)
+        return np.ascontiguousarray(x)
 
     def spread(self, y: Array) -> Array:
         """Adds each window's value to all of its cells: the adjoint of a summing `fold`."""

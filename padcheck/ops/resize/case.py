@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 from math import floor, prod
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -63,6 +64,9 @@ def exact_scale(scale: float) -> Fraction:
     """The decimal as it is written, or the simple ratio, such as 1/3, that it is the float of."""
     ratio = Fraction(scale).limit_denominator(LARGEST_DENOMINATOR)
     return ratio if float(ratio) == scale else Fraction(repr(scale))
+
+
+_ratio = lru_cache(maxsize=4096)(Fraction)
 
 
 def _has(key: str, value: str) -> property:
@@ -151,7 +155,7 @@ class ResizeCase(Case):
     def _scales(self) -> list[Fraction]:
         if self.size is None:
             return [exact_scale(scale) for scale in self.scale or ()]
-        ratios = [Fraction(new, old) for new, old in zip(self.size, self.x_shape[2:], strict=True)]
+        ratios = list(map(_ratio, self.size, self.x_shape[2:]))
         if self.keeps_aspect:
             return [min(ratios) if self.keep_aspect == "not_larger" else max(ratios)] * self.rank
         return ratios
@@ -159,8 +163,7 @@ class ResizeCase(Case):
     @property
     def filters(self) -> bool:
         """Whether `antialias` does anything: it widens an interpolating kernel when shrinking."""
-        shrinks = any(axis.scale < 1 for axis in self.axes)
-        return self.antialias and shrinks and self.method in RADII
+        return self.antialias and self.method in RADII and any(a.scale < 1 for a in self.axes)
 
     def check(self) -> None:
         if self.size is None and self.scale is None:

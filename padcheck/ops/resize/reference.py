@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from math import ceil, prod
+from math import ceil, inf, prod
 from operator import ge, gt
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -66,7 +66,7 @@ class ResizeAxis(NamedTuple):
     @property
     def is_exact(self) -> bool:
         """Whether the scale is the ratio of the sizes, so that either can stand for the other."""
-        return self.size * self.scale == self.outputs
+        return self.size * self.scale.numerator == self.outputs * self.scale.denominator
 
     @property
     def squeeze(self) -> float:
@@ -107,17 +107,18 @@ class ResizeAxis(NamedTuple):
         reach = ceil(RADII[self.method] / self.squeeze) + spare
         shape = len(at.whole), 2 * reach
         cells, weights = np.empty(shape, np.int32), np.empty(shape)
+        squeeze = self.squeeze
         for rows, columns in blocks(*shape):
-            offsets = np.arange(columns.start, columns.stop) + 1 - reach
+            offsets = np.arange(columns.start + 1 - reach, columns.stop + 1 - reach)
             unclamped = at.whole[rows, None] + offsets
             cells[rows, columns] = inside = clamped(unclamped, self.size)
-            distances = (offsets - at.part[rows, None]) * self.squeeze
+            distances = (offsets - at.part[rows, None]) * squeeze
             block = kernel_weights(self.method, distances, self.cubic_a)
             # A box of one cell has no others to reweight, so it reads the edge.
-            if self.exclude_outside and (self.method != "box" or self.squeeze < 1):
+            if self.exclude_outside and (self.method != "box" or squeeze < 1):
                 block = np.where(unclamped == inside, block, 0)
             weights[rows, columns] = block
-        weights /= weights.sum(1, keepdims=True)
+        weights /= np.add.reduce(weights, 1, keepdims=True)
         return Taps(self.size, cells, weights)
 
     def largest_weights(self) -> Taps:
@@ -158,7 +159,7 @@ class Resize(Resample):
     def along(cls, axes: tuple[ResizeAxis, ...]) -> Resize:
         if any(axis.is_long for axis in axes):
             return cls(_TapsOnDemand(axes), axes)
-        return cls(tuple([axis.taps() for axis in axes]), axes)
+        return cls(tuple(map(_short_taps, axes)), axes)
 
     @property
     def size(self) -> tuple[int, ...]:
@@ -168,6 +169,10 @@ class Resize(Resample):
         if self.axes[0].method not in FILTER_METHODS:
             return super().widening()
         return prod(1 / axis.squeeze for axis in self.axes)
+
+    def most_rounding(self, peak: float) -> float:
+        is_usual = self.axes[0].method not in FILTER_METHODS and isinstance(self.taps, tuple)
+        return super().most_rounding(peak) if is_usual else inf
 
     def drift(self, data: Tensors, grad: Grad, magnitude: Array) -> Array:
         """Counting every cell of a long kernel in full would let another kernel pass for it."""

@@ -45,13 +45,13 @@ def _every_resize() -> Iterator[Keys]:
 
 def resize_parts(ranges: Ranges) -> Iterator[Part]:
     # Most frameworks resize only images, so the long run of sizes is on an image's W if it can be.
-    rank = 2 if 2 in ranges.rank else ranges.rank[0]
+    last_axis = each_axis([2 if 2 in ranges.rank else ranges.rank[0]])[:1]
     for size in ranges.sample_size:
-        yield to_each_size("resize", COMMON_RESIZES, ranges.sample_size, rank, rank - 1, size)
+        yield to_each_size("resize", COMMON_RESIZES, ranges.sample_size, last_axis, size)
     small = [size for size in ranges.sample_size if size <= EVERY_RULE_UP_TO]
     every = list(_every_resize())
-    for (rank, axis), size in product(each_axis(ranges.rank), small):
-        yield to_each_size("resize", every, small, rank, axis, size)
+    for size in small:
+        yield to_each_size("resize", every, small, each_axis(ranges.rank), size)
     scales = [(2, 2, 2), (1, 0.5, 0.5), (1, 1.5, 1.5), (1.5, 0.6, 0.7), (1, 3, 0.8), (0.7, 1, 2.3)]
     outputs = mixed_output_sizes() + [{"scale": scale} for scale in scales]
     yield from mixed_parts(

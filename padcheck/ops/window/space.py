@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from padcheck.core.space import (
     BATCH_AND_LAYOUT,
     MIXED,
     Part,
+    complete_part,
     each_axis,
     mixed_input,
     mixed_sizes,
@@ -81,20 +82,19 @@ def complete_parts(
             for key, values in choices.items()
         }
 
-    def keys(rank: int, axis: int, size: int, index: int) -> Keys:
+    def keys(size: int, rank: int, axis: int, index: int) -> Keys:
         found = {"op": op, "shape": on_axis(rank, axis, size), "layout": "DHW"[-rank:]}
         placed = by_axis(rank, axis)
         for key, value in windows[index].items():
             found[key] = placed[key][value]
         return found
 
-    @lru_cache(maxsize=len(Ranges.model_fields["size"].default))
     def kinds(size: int) -> list[Hashable]:
         return [_kind(size, *window.values()) for window in windows]
 
-    for (rank, axis), size in product(each_axis(ranges.rank), ranges.size):
-        own_keys = partial(keys, rank, axis, size)
-        yield Part((size, rank, -axis), len(windows), own_keys, partial(kinds, size))
+    seats = each_axis(ranges.rank)
+    for size in ranges.size:
+        yield complete_part(size, seats, len(windows), partial(keys, size), partial(kinds, size))
 
 
 def _kind(

@@ -71,8 +71,9 @@ def first_stretch(cause, op):
     for chunk in default_space(op).chunks(STRETCH):
         for index in range(chunk.start, chunk.stop):
             if shows(cause, case_at(op, chunk.stream, index)):
-                length = default_space(op).streams[chunk.stream].length
-                return Chunk(chunk.stream, index, min(index + STRETCH, length))
+                stream = default_space(op).streams[chunk.stream]
+                stop = min(index + STRETCH * stream.twins, stream.length)
+                return Chunk(chunk.stream, index, stop)
     raise AssertionError(f"no case of the default space shows {cause}")
 
 

@@ -14,7 +14,8 @@ from padcheck.core.trial import Prepared
 from padcheck.core.verdict import why_valueless
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.engine.diagnosis.chains import diagnose_chain
-from padcheck.engine.diagnosis.inquiry import diagnose, suspect
+from padcheck.engine.diagnosis.inquiry import diagnose
+from padcheck.engine.diagnosis.suspects import suspect
 from padcheck.formats.ranges import read_ranges
 from padcheck.ops.building import build_case_or_chain
 

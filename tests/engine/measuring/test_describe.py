@@ -8,7 +8,8 @@ from helpers import case
 
 from padcheck.core.outcome import Outcome
 from padcheck.core.trial import Prepared
-from padcheck.engine.diagnosis.inquiry import diagnose, suspect
+from padcheck.engine.diagnosis.inquiry import diagnose
+from padcheck.engine.diagnosis.suspects import suspect
 
 CONV = case("conv", [1, 3, 4, 5], layout="NCHW", filter=[2, 3], out_channels=4, bias=[1, 2, 3, 4])
 MEAN = case("avg_pool", [2, 2, 4, 9], layout="NCHW", filter=2, stride=1)
