@@ -17,7 +17,7 @@ from timing import PADCHECK, ROOT, command, seconds
 from padcheck.core.diagnosis import UNNAMED_CAUSES
 
 BACKENDS = ("onnxruntime", "torch", "tfjs-cpu")
-BUDGETS = (5, 10, 20)
+BUDGETS = tuple(map(int, os.environ.get("BUDGETS", "5 10 20").split()))
 PLANTED = ROOT / "tests/drivers/sweep/optimised"
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import partial
+from math import gcd
 from typing import Any, NamedTuple
 
 from padcheck.core.case import Keys
@@ -17,6 +18,10 @@ MIXED = 10**6
 BATCH_AND_LAYOUT: dict[str, list[Any]] = {"batch": [1, 2], "layout": ["NC{}", "N{}C"]}
 _CHANNELS = [1, 2, 3, 4, 5, 8, 9, 16, 17]
 _OUTPUT_SIZES = [1, 2, 3, 4, 5, 6, 7, 8, 10, 13, 16]
+
+
+Kind = tuple[Hashable, ...]
+"""A row's traits, as far as they can be told without the cost of building its case."""
 
 
 class Seat(NamedTuple):
@@ -33,13 +38,15 @@ class Part(NamedTuple):
     """The input's size in a complete part, or else the kind of part, and then the rank."""
     length: int
     keys: Callable[[int], Keys]
-    kinds: Callable[[], Sequence[Hashable]] | None = None
+    kinds: Callable[[], Sequence[Kind]] | None = None
     """For each row, what it has in common with those that would likely show the same faults."""
     seats: tuple[Seat, ...] = ()
     """In a complete part, a row is a run of twins: the same numbers in each of these in turn.
 
     Their other axes have one cell, so all have the same data, and the same right result.
     """
+    costs: Callable[[], Sequence[int]] | None = None
+    """In a pairwise part: about how many input cells each case has."""
 
 
 def complete_part(
@@ -47,7 +54,7 @@ def complete_part(
     seats: Sequence[Seat],
     rows: int,
     keys: Callable[[int, int, int], Keys],
-    kinds: Callable[[], Sequence[Hashable]] | None = None,
+    kinds: Callable[[], Sequence[Kind]] | None = None,
 ) -> Part:
     """`keys` takes a rank, an axis and a row."""
 
@@ -80,13 +87,22 @@ def pairwise(
     assert len(factors) <= prime + 1
     assert max(map(len, factors.values())) <= prime
 
-    def keys(row: int) -> Keys:
+    def values_in(row: int) -> Keys:
         a, b = divmod(row, prime)
         levels = [b, *[(a + j * b) % prime for j in range(prime)]]
         chosen = zip(factors.items(), levels, strict=False)
-        return build({name: values[level % len(values)] for (name, values), level in chosen})
+        return {name: values[level % len(values)] for (name, values), level in chosen}
 
-    return Part(order, prime * prime, keys)
+    def costs() -> list[int]:
+        return [_input_cells(values_in(row)) for row in range(prime * prime)]
+
+    return Part(order, prime * prime, lambda row: build(values_in(row)), costs=costs)
+
+
+def _input_cells(row: Keys) -> int:
+    channels = row["channels"]
+    planes = row["batch"] * (channels[0] if isinstance(channels, tuple) else channels)
+    return int(planes * row["size0"] * row.get("size1", 1) * row.get("size2", 1))
 
 
 def mixed_sizes(rank: int) -> dict[str, list[int]]:
@@ -112,7 +128,29 @@ def to_each_size(
         sizes = {"shape": on_axis(rank, axis, size), "size": on_axis(rank, axis, outputs[output])}
         return {"op": op, "layout": "DHW"[-rank:], **sizes, **settings[setting]}
 
-    return complete_part(size, seats, len(settings) * len(outputs), keys)
+    def kinds() -> list[Kind]:
+        ratios = [_kind_of_ratio(size, output) for output in outputs]
+        return [(setting, *ratio) for ratio in ratios for setting in range(len(settings))]
+
+    return complete_part(size, seats, len(settings) * len(outputs), keys, kinds)
+
+
+def _kind_of_ratio(size: int, output: int) -> Kind:
+    """Rounding matters where a sample lies on a cell or between two, and the step is inexact."""
+    if min(size, output) == 1:
+        return size > output, size == output, "one cell", "one cell"
+
+    def landing(cells: int, samples: int) -> tuple[bool, bool]:
+        period = samples // gcd(cells, samples)
+        return period % 2 == 0, period < samples and period.bit_count() > 1
+
+    is_even_step = size // gcd(size, output) % 2 == 0
+    return (
+        size > output,
+        size == output,
+        (is_even_step, *landing(size, output)),
+        landing(size - 1, output - 1),
+    )
 
 
 def mixed_parts(

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 from padcheck.formats.baseline import Entry
 
-GROUPING = 3
+GROUPING = 4
 """Raise it whenever a change to diagnosis can move a failure from one finding to another."""
 HELD_TO_CASES = (
     "An earlier release grouped the baseline's findings, so some were held only to which cases "

@@ -5,12 +5,15 @@ from __future__ import annotations
 from math import inf
 from time import monotonic
 
-GRACE_SECONDS, GRACE_SHARE = 3.5, 0.1
+GRACE_SECONDS, GRACE_SHARE = 4.0, 0.1
 """What may be spent past the budget so that it ends with something to say."""
 LEAST_CHECKING, LEAST_POLISHING = 1.0, 2.5
-MOST_FOR_CONFIRMING = 0.5
-LEAST_SECONDS_FOR_A_FINDING = 0.12
+MOST_FOR_CONFIRMING, MOST_FOR_POLISHING = 0.5, 0.15
+IN_HASTE = 0.2
+"""The share of confirming that gives each failure a finding. The rest may run into the grace."""
+LEAST_SECONDS_FOR_A_FINDING = 0.1
 CALLS_FOR_A_FINDING = 40
+SECONDS_FOR_MEASURING = 2.5
 LEAST_PATIENCE, PATIENCE_SHARE = 2.0, 0.1
 
 
@@ -31,13 +34,16 @@ class Budget:
         """The framework has answered."""
         self.started = self.started or monotonic()
 
-    def checking_ends(self, findings: int, calls: float) -> float:
+    def checking_ends(self, findings: int, unexplained: int, calls: float) -> float:
         """What is kept for confirming goes by how fast the calls so far have been made."""
         if self.started is None or not self.is_limited:
             return self.last_moment
         seconds_for_a_call = (monotonic() - self.started) / max(calls, 1)
         each = max(CALLS_FOR_A_FINDING * seconds_for_a_call, LEAST_SECONDS_FOR_A_FINDING)
-        kept = min(findings * each, MOST_FOR_CONFIRMING * (self.end - self.started))
+        span, needed = self.end - self.started, findings * each
+        polishing = min(needed - (self.last_moment - self.end), MOST_FOR_POLISHING * span)
+        measuring = unexplained * SECONDS_FOR_MEASURING
+        kept = min(max(needed * IN_HASTE, polishing) + measuring, MOST_FOR_CONFIRMING * span)
         ends = max(self.end - kept, self.started + min(self.seconds, LEAST_CHECKING))
         return min(ends, self.started + self.most_checking)
 

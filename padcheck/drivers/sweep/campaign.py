@@ -3,30 +3,37 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Sequence, Set
+from dataclasses import replace
 from time import monotonic
 
 from padcheck.backends.backend import Backend
+from padcheck.drivers.sweep.agenda import Agenda
 from padcheck.drivers.sweep.budget import Budget
 from padcheck.drivers.sweep.checker import Check
 from padcheck.drivers.sweep.confirm import Care
 from padcheck.drivers.sweep.findings import Reduction
-from padcheck.drivers.sweep.space import Chunk
 from padcheck.drivers.sweep.tally import Subject, Tally
 from padcheck.drivers.sweep.tasks import Confirm, Confirmed, Task
 
-ENOUGH_UNSUPPORTED = 12
-"""After so many, and no other, the rest of a stream waits until the other streams are done."""
-SECONDS_IN_A_TURN = 0.5
-"""In a budget, the rest of a chunk that takes longer waits, and so does the rest of its stream."""
+SECONDS_IN_A_TURN = 0.25
+"""In a budget, the rest of a chunk that takes longer waits."""
+HASTY = "no time was left to test that, or to run the example alone"
+FEW_FINDINGS = 8
 CALLS_IN_A_FUSED_ONE = 8
 """About how many fused calls cost as much as one that is made alone."""
 
 
+def _marked_as_hasty(reduction: Reduction) -> Reduction:
+    findings = [
+        replace(each, group=each.group._replace(condition=f"{each.group.condition}; {HASTY}"))
+        for each in reduction.findings
+    ]
+    return reduction._replace(findings=findings)
+
+
 class Campaign:
-    def __init__(
-        self, backends: Sequence[Backend], named: Set[str], chunks: Iterable[Chunk]
-    ) -> None:
+    def __init__(self, backends: Sequence[Backend], named: Set[str], agenda: Agenda) -> None:
         self.backends, self.tally = backends, Tally()
         self.names = tuple(backend.name for backend in backends)
         self.reductions: dict[Subject, Reduction] = {}
@@ -35,12 +42,7 @@ class Campaign:
         self.budget = Budget(None)
         self.running = 0
         self._named = named
-        self._chunks: Iterator[Chunk] | None = iter(chunks)
-        self._slow: deque[Chunk] = deque()
-        self._slow_streams: set[int] = set()
-        self._barren: deque[Chunk] = deque()
-        self._cases_by_stream: Counter[int] = Counter()
-        self._supported: set[int] = set()
+        self._agenda: Agenda | None = agenda
         self._cares = deque([Care.FULL])
         self._waiting: list[Subject] = []
         self._care, self._stage_ends = Care.FULL, self.budget.last_moment
@@ -54,11 +56,11 @@ class Campaign:
 
     def hurry(self) -> None:
         """After an interrupt: nothing more is checked, or shrunk."""
-        self._chunks, self._cares, self._waiting, self.running = None, deque([Care.ALONE]), [], 0
+        self._agenda, self._cares, self._waiting, self.running = None, deque([Care.ALONE]), [], 0
 
     @property
     def is_checking(self) -> bool:
-        return self._chunks is not None
+        return self._agenda is not None
 
     @property
     def subjects(self) -> list[Subject]:
@@ -71,52 +73,32 @@ class Campaign:
     def take(self, task: Task, result: Tally | Confirmed) -> None:
         self.running -= 1
         if isinstance(task, Check) and isinstance(result, Tally):
-            self._take_tally(task.chunk, result)
+            self.budget.note_start()
+            self.tally.merge(result)
+            if self._agenda:
+                self._agenda.note(task.chunk, result)
         elif isinstance(task, Confirm) and isinstance(result, Confirmed):
             self._take_confirmed(task, result)
-
-    def _take_tally(self, chunk: Chunk, tally: Tally) -> None:
-        if self.budget.is_limited and (stop := chunk.start + tally.cases) < chunk.stop:
-            self._slow.append(chunk._replace(start=stop))
-            # A lane's first chunk is slow for the start of its worker.
-            if self._cases_by_stream[chunk.stream]:
-                self._slow_streams.add(chunk.stream)
-        self.budget.note_start()
-        self.tally.merge(tally)
-        self._cases_by_stream[chunk.stream] += tally.cases
-        if tally.checked:
-            self._supported.add(chunk.stream)
 
     def _take_confirmed(self, task: Confirm, result: Confirmed) -> None:
         if result.cannot_start:
             self.tally.not_started[task.subject.backend] = result.cannot_start
         if result.reduction:
-            self.reductions[task.subject] = result.reduction
+            is_hasty = task.care is Care.HASTY
+            reduction = _marked_as_hasty(result.reduction) if is_hasty else result.reduction
+            self.reductions[task.subject] = reduction
             self.hasty.discard(task.subject)
-            if task.care is Care.HASTY:
+            if is_hasty:
                 self.hasty.add(task.subject)
 
-    def _next_chunk(self, chunks: Iterator[Chunk]) -> Chunk | None:
-        for chunk in chunks:
-            is_tried = self._cases_by_stream[chunk.stream] >= ENOUGH_UNSUPPORTED
-            if is_tried and chunk.stream not in self._supported:
-                self._barren.append(chunk)
-            elif chunk.stream in self._slow_streams:
-                self._slow.append(chunk)
-            else:
-                return chunk
-        postponed = self._slow or self._barren
-        return postponed.popleft() if postponed else None
-
     def next_check(self) -> Check | None:
-        if self._chunks is None:
+        if self._agenda is None:
             return None
         failed, now = self.tally.not_started.keys(), monotonic()
         seconds = self._checking_ends() - now
         is_over = seconds <= 0 or failed & self._named or len(failed) == len(self.names)
-        if is_over or (chunk := self._next_chunk(self._chunks)) is None:
-            # A chunk that is being checked may yet leave a rest.
-            self._chunks = self._chunks if self.running and not is_over else None
+        if is_over or (chunk := self._agenda.next_chunk()) is None:
+            self._agenda = self._agenda if self.running and not is_over else None
             return None
         if self.budget.is_limited:
             seconds = min(seconds, SECONDS_IN_A_TURN)
@@ -132,8 +114,16 @@ class Campaign:
         }
         calls = sum(map(self.tally.checked_on, self.names))
         is_fused = any(backend.fuses > 1 for backend in self.backends)
+        unexplained = {
+            subject
+            for subject, verdict, causes in findings
+            if verdict in ("value", "shape") and not causes
+        }
         return self.budget.checking_ends(
-            len(findings), calls / CALLS_IN_A_FUSED_ONE if is_fused else calls
+            len(findings),
+            # Among many findings, one that no cause fits is mostly two of them at once.
+            len(unexplained) if len(findings) <= FEW_FINDINGS else 0,
+            calls / CALLS_IN_A_FUSED_ONE if is_fused else calls,
         )
 
     def _next_confirm(self, lane: int) -> Confirm | None:
@@ -149,10 +139,15 @@ class Campaign:
             self._waiting = []
             return None
 
-        def reluctance(subject: Subject) -> tuple[bool, bool]:
+        symptoms = Counter(subject for subject, _ in self.tally.failures)
+
+        def reluctance(subject: Subject) -> tuple[bool, bool, int]:
             # Some backends take seconds to start, so a process keeps to one while it can.
             is_own = subject.backend == self._last_backend.get(lane)
-            return not is_own, subject.backend in self._last_backend.values()
+            # Long tasks go first where all must end, and short ones where some may be left.
+            may_be_left = self._care is Care.FULL and self.budget.is_limited
+            length = symptoms[subject] * (1 if may_be_left else -1)
+            return not is_own, subject.backend in self._last_backend.values(), length
 
         self._waiting.remove(subject := min(self._waiting, key=reluctance))
         self._last_backend[lane] = subject.backend

@@ -22,7 +22,7 @@ from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.drivers.sweep.tally import Tally
 from padcheck.engine.workers.session import CannotStart, OutOfTime, Session
 
-SLICE_SECONDS, FIRST_SLICE_CASES = 0.25, 8
+SLICE_SECONDS, FIRST_SLICE_CASES = 0.12, 32
 
 
 class Plan(NamedTuple):
@@ -66,10 +66,21 @@ class Checker:
         tally = Tally(not_started=self.not_started)
         scorers = [Scorer(session.backend.name, session.ask) for session in self.sessions]
         with np.errstate(all="ignore"), suppress(OutOfTime):
+            self._start_workers()
+            began = time.monotonic()
             for chunk in self._slices(task):
                 tally.merge(self._check_slice(Slice(self.space, chunk), scorers))
+            tally.seconds = time.monotonic() - began
         tally.hung = {(b.session.backend.name, kind) for b in self.batchers for kind in b.hung}
         return tally
+
+    def _start_workers(self) -> None:
+        for session in self.sessions:
+            try:
+                if not (session.backend.facts or session.backend.name in self.not_started):
+                    session.start()
+            except CannotStart as failure:
+                self.not_started[session.backend.name] = str(failure)
 
     def _slices(self, task: Check) -> Iterator[Chunk]:
         """With a budget, a chunk goes in short slices, so that it can stop."""

@@ -13,6 +13,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from math import inf
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
@@ -48,14 +49,16 @@ class Lanes:
             self._children[lane][0].send(self.plan)
         self._children[lane][0].send(task)
 
-    def done(self) -> Iterator[Done]:
-        """Waits for at least one task."""
+    def done(self, seconds: float = inf) -> Iterator[Done]:
+        """Waits for at least one task. Another process's is waited for only so long."""
         if self._own:
             task = self.tasks.pop(0)
             yield 0, task, self._own.do(task)
             return
         lanes: dict[Any, int] = {self._children[lane][0]: lane for lane in self.tasks}
-        for lane in [lanes[connection] for connection in wait(lanes)]:
+        for lane in [
+            lanes[connection] for connection in wait(lanes, None if seconds == inf else seconds)
+        ]:
             yield lane, self.tasks.pop(lane), _receive(self._children[lane][0])
 
     def close(self) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from padcheck.core.case import Case, Keys
@@ -17,7 +18,7 @@ from padcheck.ops.registry import CASES, OPS
 
 NO_CASE = "the ranges hold no case; widen them (crop_and_resize has only rank 2)"
 MOST_CASES = 10**9
-ORDER = 3
+ORDER = 4
 """Raise it whenever a case may move to another shard."""
 FIRST_CHUNK_CASES = CALLS_IN_A_REPEAT
 """Chunks of layers are multiples of this, so that one worker gets all of a repeat."""
@@ -32,6 +33,15 @@ class Chunk(NamedTuple):
     stream: int
     start: int
     stop: int
+
+
+class Shard(NamedTuple):
+    number: int
+    """From 1."""
+    shards: int
+
+
+WHOLE = Shard(1, 1)
 
 
 class Space:
@@ -52,22 +62,31 @@ class Space:
         if self.ranges.layers:
             yield from layer_streams(name, op.layers(ranks), op.fused_pairs(ranks))
 
-    def chunks(self, longest: int) -> Iterator[Chunk]:
-        """Each round takes a chunk from every stream, and the chunks double from round to round."""
-        starts = dict.fromkeys(range(len(self.streams)), 0)
-        length = FIRST_CHUNK_CASES
-        longest = min(longest, length * max(self.total // FEWEST_CHUNKS // length, 1))
-        while starts:
-            for number, start in list(starts.items()):
-                stream = self.streams[number]
-                most = LONGEST_CHUNK_OF_LAYERS if stream.is_layers else longest
-                rows = max(min(length * stream.pace, longest, most) // stream.twins, 1)
-                stop = min(start + rows * stream.twins, stream.length)
-                starts[number] = stop
-                if stop == stream.length:
-                    del starts[number]
-                yield Chunk(number, start, stop)
-            length = min(2 * length, longest)
+    def chunks(self, longest: int, shard: Shard = WHOLE) -> Iterator[Chunk]:
+        """Each round takes a chunk from every stream."""
+        rounds = zip_longest(*self.chunks_by_stream(longest, shard))
+        return filter(None, chain.from_iterable(rounds))
+
+    def chunks_by_stream(self, longest: int, shard: Shard = WHOLE) -> list[Iterator[Chunk]]:
+        """Chunks are dealt out to the shards, one stream after another."""
+        own, dealt = [], 0
+        for number in range(len(self.streams)):
+            first = (shard.number - 1 - dealt) % shard.shards
+            own.append(islice(self._chunks_of(number, longest), first, None, shard.shards))
+            dealt += sum(1 for _ in self._chunks_of(number, longest)) if shard.shards > 1 else 0
+        return list(own)
+
+    def _chunks_of(self, number: int, longest: int) -> Iterator[Chunk]:
+        """They double in length, so that the first rounds are soon done."""
+        stream, start = self.streams[number], 0
+        fewest = FIRST_CHUNK_CASES * max(self.total // FEWEST_CHUNKS // FIRST_CHUNK_CASES, 1)
+        longest = min(longest, fewest, LONGEST_CHUNK_OF_LAYERS if stream.is_layers else longest)
+        length = FIRST_CHUNK_CASES * stream.pace
+        while start < stream.length:
+            rows = max(min(length, longest) // stream.twins, 1)
+            stop = min(start + rows * stream.twins, stream.length)
+            yield Chunk(number, start, stop)
+            start, length = stop, min(2 * length, longest)
 
     def cases(self, chunk: Chunk) -> Iterator[Case]:
         stream = self.streams[chunk.stream]

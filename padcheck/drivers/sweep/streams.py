@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import accumulate, count
+from itertools import accumulate, combinations, count
 from math import gcd
 from typing import NamedTuple
 
@@ -14,11 +14,13 @@ import numpy as np
 
 from padcheck.core.case import Keys
 from padcheck.core.layer import Array
-from padcheck.core.space import Part, Seat
+from padcheck.core.space import Kind, Part, Seat
 
 GOLDEN_SECTION = 0.6180339887498949
 MOST_SORTED = 2**16
 """Sorting a longer stream by its kinds of case would take memory that grows with the space."""
+CHEAP_CELLS = 512
+"""Up to this size, a call's cost hardly grows."""
 REPEATED_LAYERS = 16
 SMALL_LAYERS = 160
 """A part of layers starts with about so many small cases."""
@@ -34,6 +36,8 @@ class Stream(NamedTuple):
     keys: Callable[[int], Keys]
     pace: int = 1
     """How many cases it gives in a round for each that the slowest gives. Cheap ones give more."""
+    worth: float = 1.0
+    """Its share of a budget's time. Those that span ranks, or mix most things, get the most."""
     is_layers: bool = False
     """Whether it is one of those that `layers` adds, and that early baselines don't cover."""
     seats: tuple[Seat, ...] = ()
@@ -49,18 +53,19 @@ def range_streams(op: str, parts: Iterable[Part]) -> Iterator[Stream]:
     complete: defaultdict[tuple[Seat, ...], list[Part]] = defaultdict(list)
     for part in parts:
         if not part.seats:
-            yield _varied(op, [part], pace=1)
+            yield _varied(op, [part])._replace(pace=4, worth=4)
         elif part.length:
             complete[part.seats].append(part)
     for own in complete.values():
-        yield _varied(op, own, pace=32)
+        yield _varied(op, own)._replace(pace=32, worth=12)
 
 
 def layer_streams(op: str, layers: Iterable[Part], pairs: Iterable[Part]) -> Iterator[Stream]:
     """These parts are in their order already."""
     for part in layers:
         *_, gradient, rank = part.order
-        yield Stream(op, rank, part.length, part.keys, pace=1 if gradient else 4, is_layers=True)
+        pace = 1 if gradient else 4
+        yield Stream(op, rank, part.length, part.keys, pace, worth=min(pace, 3), is_layers=True)
         if not gradient:
             calls = min(REPEATED_LAYERS, part.length - 1) * CALLS_IN_A_REPEAT
             yield Stream(op, rank, calls, partial(_repeated, part), is_layers=True)
@@ -78,33 +83,54 @@ def _repeated(layers: Part, index: int) -> Keys:
     return keys | {"input": "ramp", "weights": "ramp"} if call == CALLS_IN_A_REPEAT - 1 else keys
 
 
-def _varied(op: str, parts: Sequence[Part], pace: int) -> Stream:
+def _varied(op: str, parts: Sequence[Part]) -> Stream:
     """It is rows that are put in order, so that twins stay together."""
     seats, twins = parts[0].seats, len(parts[0].seats) or 1
     ends = list(accumulate(part.length // twins for part in parts))
     length = ends[-1]
     # Steps of the golden section leave no long stretch of the stream out for long.
     step = next(n for n in count(round(length * GOLDEN_SECTION)) if gcd(n, length) == 1)
-    has_kinds = length <= MOST_SORTED and all(part.kinds for part in parts)
+    is_sorted = length <= MOST_SORTED and all(part.kinds or part.costs for part in parts)
 
     @cache
-    def new_kinds_first() -> list[int]:
+    def best_first() -> list[int]:
         places = np.arange(length) * step % length
-        every = (kind for part in parts if part.kinds for kind in part.kinds())
-        numbers: dict[Hashable, int] = {}
-        kinds = [numbers.setdefault(kind, len(numbers)) for kind in every]
-        order: list[int] = places[
-            np.argsort(_turns(np.array(kinds)[places]), kind="stable")
-        ].tolist()
+        if seats:
+            ranks = _novelty(
+                [kind for part in parts if part.kinds for kind in part.kinds()], places
+            )
+        else:
+            costs = np.array([cost for part in parts if part.costs for cost in part.costs()])
+            ranks = np.log2(np.maximum(costs[places], CHEAP_CELLS)).astype(int)
+        order: list[int] = places[np.argsort(ranks, kind="stable")].tolist()
         return order
 
     def keys(index: int) -> Keys:
         row, twin = divmod(index, twins)
-        place = new_kinds_first()[row] if has_kinds else row * step % length
+        place = best_first()[row] if is_sorted else row * step % length
         number = bisect_right(ends, place)
         return parts[number].keys((place - ends[number]) * twins + parts[number].length + twin)
 
-    return Stream(op, parts[0].order[1], length * twins, keys, pace, seats=seats)
+    return Stream(op, parts[0].order[1], length * twins, keys, seats=seats)
+
+
+def _novelty(every: Sequence[Kind], places: Array) -> Array:
+    """For the kinds at those places, in that order: the lower, the more each adds to those before.
+
+    First are those with a new pair of traits, then a new triple, a new mix of all, and so on.
+    """
+    numbers: dict[Kind, int] = {}
+    turns = _turns(np.array([numbers.setdefault(kind, len(numbers)) for kind in every])[places])
+    firsts = np.flatnonzero(turns == 0)
+    columns = zip(*[every[place] for place in places[firsts]], strict=True)
+    traits = [
+        np.unique([repr(each) for each in column], return_inverse=True)[1] for column in columns
+    ]
+    for width in (3, 2):
+        for some in combinations(traits, width):
+            mixes = np.ravel_multi_index(some, [each.max() + 1 for each in some])
+            turns[firsts[np.unique(mixes, return_index=True)[1]]] = width - 4
+    return turns
 
 
 def _turns(kinds: Array) -> Array:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import islice
 from math import ceil, inf
 from time import monotonic
 
 from padcheck.backends.registry import Selection
 from padcheck.core.ranges import Ranges
+from padcheck.drivers.sweep.agenda import ByTime, InRounds
 from padcheck.drivers.sweep.budget import Budget, grace
 from padcheck.drivers.sweep.campaign import Campaign
 from padcheck.drivers.sweep.checker import Plan
@@ -19,7 +19,7 @@ from padcheck.drivers.sweep.cluster import check_on_cluster
 from padcheck.drivers.sweep.findings import gathered
 from padcheck.drivers.sweep.local import Lanes
 from padcheck.drivers.sweep.result import Sweep
-from padcheck.drivers.sweep.space import Chunk, Space
+from padcheck.drivers.sweep.space import WHOLE, Shard, Space
 from padcheck.drivers.sweep.tally import Tally
 from padcheck.engine.workers.session import DEFAULT_TIMEOUT
 from padcheck.engine.workers.team import default_jobs
@@ -28,6 +28,7 @@ CHUNK_CASES = 1024
 SLOW_CHUNK_CASES = 128
 MOST_DEFAULT_JOBS = 8
 """Each job starts every backend, which takes memory."""
+LAST_WAIT = 0.2
 LEAST_SHARE = 4.0
 """Seconds. With less, a backend would hardly start, so it is better that some have none."""
 
@@ -57,10 +58,12 @@ def run_sweep(
     end = monotonic() - spent + (inf if budget is None else budget)
     space, backends = Space(ranges), selection.backends
     length = SLOW_CHUNK_CASES if any(b.slow and b.fuses == 1 for b in backends) else CHUNK_CASES
-    total = sum(chunk.stop - chunk.start for chunk in _shard(space.chunks(length), shard))
+    own = Shard(*shard) if shard else WHOLE
+    total = sum(chunk.stop - chunk.start for chunk in space.chunks(length, own))
     # Backends in step share the reference's work, but in a budget none should wait for another.
     groups = [backends] if budget is None else [[backend] for backend in backends]
-    campaigns = [Campaign(g, selection.named, _shard(space.chunks(length), shard)) for g in groups]
+    agenda = InRounds if budget is None else ByTime
+    campaigns = [Campaign(group, selection.named, agenda(space, length, own)) for group in groups]
     lanes = 1 if total <= length else jobs or min(default_jobs(), MOST_DEFAULT_JOBS)
     plan = Plan(ranges, backends, timeout, shard[1] if shard else 0)
     tell = partial(_tell, progress, campaigns, total)
@@ -92,10 +95,6 @@ def run_sweep(
         interrupted=interrupted,
         hasty=sum(len(c.reductions[subject].findings) for c in campaigns for subject in c.hasty),
     )
-
-
-def _shard(chunks: Iterator[Chunk], shard: tuple[int, int] | None) -> Iterator[Chunk]:
-    return chunks if shard is None else islice(chunks, shard[0] - 1, None, shard[1])
 
 
 def _reached(campaigns: Sequence[Campaign]) -> list[int]:
@@ -170,7 +169,11 @@ class _Schedule:
                     self._employ(lane, lanes, teams, current, waiting)
                 if not lanes.tasks:
                     return
-                for lane, task, result in lanes.done():
+                # A lane keeps its deadline between calls, but one step of its own may be long.
+                done = list(lanes.done(max(self.last_moment - monotonic(), 0) + LAST_WAIT))
+                if not done:
+                    return
+                for lane, task, result in done:
                     current[lane % teams].take(task, result)
                 self.tell()
 

@@ -124,6 +124,8 @@ class Tally:
     not_started: dict[str, str] = field(default_factory=dict)
     hung: set[tuple[str, Hashable]] = field(default_factory=set)
     """Backends, each with a kind of call that has hung on it."""
+    seconds: float = field(default=0.0, compare=False)
+    """That one chunk took, without the start of its workers."""
 
     def merge(self, other: Tally) -> None:
         self.cases += other.cases

@@ -9,14 +9,14 @@ from math import prod
 from typing import NamedTuple
 
 from padcheck.core.case import Case
-from padcheck.core.probing import Ask, Prober, Unmeasurable
+from padcheck.core.probing import Ask, Prober, Unmeasurable, sibling
 from padcheck.core.reading import Reading
 from padcheck.core.trial import Trial
 from padcheck.core.verdict import differing
-from padcheck.engine.diagnosis.readings import paired_readings
+from padcheck.engine.diagnosis.readings import paired_readings, readings, readings_named
 from padcheck.ops.registry import op_of
 
-MOST_PAIRS = 400
+MOST_PAIRS, MOST_LARGE_PAIRS = 400, 12
 PAIRS_UP_TO_CELLS = 2**16
 """Trying pairs of causes computes the layer hundreds of times."""
 
@@ -51,11 +51,26 @@ def fitting(trial: Trial, candidates: Iterable[Reading]) -> Fits:
     return fits
 
 
-def fitting_pairs(trial: Trial, singles: Sequence[Reading]) -> list[Reading]:
-    small = trial.data.x.size + prod(trial.outcome.shape or ()) <= PAIRS_UP_TO_CELLS
-    if trial.outcome.values is None or not singles or not small:
+def fitting_pairs(trial: Trial, singles: Sequence[Reading], ask: Ask) -> list[Reading]:
+    if trial.outcome.values is None or not singles:
         return []
-    return fitting(trial, islice(paired_readings(trial.case, singles), MOST_PAIRS)).shown
+    if _is_small(trial):
+        return fitting(trial, islice(paired_readings(trial.case, singles), MOST_PAIRS)).shown
+    # The search is on one plane, and only the pairs that fit there are tried on the whole.
+    plane = tried(_one_plane(trial.case), ask)
+    if plane is None or plane.verdict == "ok" or not _is_small(plane):
+        return []
+    found = {pair.causes for pair in fitting_pairs(plane, list(readings(plane.case)), ask)}
+    return fitting(trial, islice(readings_named(trial.case, found), MOST_LARGE_PAIRS)).shown
+
+
+def _is_small(trial: Trial) -> bool:
+    return trial.data.x.size + prod(trial.outcome.shape or ()) <= PAIRS_UP_TO_CELLS
+
+
+def _one_plane(case: Case) -> Case | None:
+    weights = dict.fromkeys(["weights", "bias", "groups", "out_channels"]) if case.w_shape else {}
+    return sibling(case, batch=1, channels=1, input=None, **weights)
 
 
 def fitting_measurements(trial: Trial, ask: Ask) -> Iterator[Reading]:

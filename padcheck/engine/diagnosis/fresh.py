@@ -74,14 +74,14 @@ class FreshCases:
         if foretold := [each for each in found if bearings[each.causes] is Bearing.FORETOLD]:
             return foretold
         unrefuted = [each for each in found if bearings[each.causes] is not Bearing.UNEXPLAINED]
-        return unrefuted if self._is_telling else []
+        return unrefuted if self.is_telling else []
 
     def measured_alike(self, found: list[Reading]) -> Reading | None:
         """Few windows fit many geometries, so the same numbers must be off in a roomier case."""
         if not found or self._is_large:
             return next(iter(found), None)
         if not (trials := self._roomier or self._grown[-1:]):
-            return found[0] if self._is_telling else None
+            return found[0] if self.is_telling else None
         if not found[0].off:  # It can't be compared, so every such case must have a geometry.
             return found[0] if all(map(self._plainest_geometries, trials)) else None
         there = self._plainest_geometries(trials[0])
@@ -144,7 +144,7 @@ class FreshCases:
         )
 
     @property
-    def _is_telling(self) -> bool:
+    def is_telling(self) -> bool:
         return self._case.has_output and prod(self._case.y_shape[2:]) >= TELLING_CELLS
 
     @cached_property
@@ -162,7 +162,7 @@ class FreshCases:
         others = [with_a_long_row(case), with_more_boxes(case)]
         is_raisable = bool(raised_keys(case))
         is_worded = any(isinstance(case.settings().get(key), str) for key in case.axis_keys)
-        if is_raisable and is_worded and not self._is_telling:
+        if is_raisable and is_worded and not self.is_telling:
             # Padding that is given as a word turns on the remainder, so another is tried.
             others.append(with_all_keys_raised(case, longer=1))
         found = None

@@ -172,7 +172,7 @@ class _Inquiry:
         return [reading for reading in found if scores[reading.causes] == max(scores.values())]
 
     def paired(self, singles: list[Reading], shown: list[Reading]) -> list[Reading]:
-        pairs = fitting_pairs(self.mismatch, singles)
+        pairs = fitting_pairs(self.mismatch, singles, self.ask)
         pairs = self.separated(self.unrefuted(self.surviving(pairs)))
         for single in shown:
             (cause,) = single.causes
@@ -191,7 +191,10 @@ class _Inquiry:
                 candidates = list(readings_named(other.case, {pair.causes for pair in pairs}))
                 shown, silent = fitting(other, candidates)
                 refuted = {r.causes for r in candidates} - {r.causes for r in shown + silent}
-                pairs = [pair for pair in pairs if pair.causes not in refuted]
+                # One of the two may do nothing there. That is believed only of a telling case.
+                alone = fitting(other, readings(other.case)).shown if self.fresh.is_telling else []
+                enough = {reading.causes[0] for reading in alone}
+                pairs = [p for p in pairs if p.causes not in refuted or enough & set(p.causes)]
         return pairs
 
     def measured(self) -> list[Reading]:

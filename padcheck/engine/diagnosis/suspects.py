@@ -60,7 +60,7 @@ def suspect(trial: Trial, ask: Ask, search: bool = True) -> Suspects:
         return Suspects(_first_causes(shown or silent), 0 if shown else 1)
     if not search:
         return Suspects()
-    found = fitting_pairs(trial, singles) or islice(fitting_measurements(trial, ask), 1)
+    found = fitting_pairs(trial, singles, ask) or islice(fitting_measurements(trial, ask), 1)
     causes = _first_causes(found)
     return Suspects(causes, AFTER_A_SEARCH) if causes else Suspects()
 

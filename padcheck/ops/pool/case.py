@@ -26,6 +26,10 @@ class Pooling(Windowed):
     ceil: bool = Field(False, description="Allows a partial last window.")
 
     @property
+    def has_ceil(self) -> bool:
+        return self.ceil
+
+    @property
     def rounds_up(self) -> bool:
         """`same` ignores `ceil`."""
         return self.ceil and not self.is_same

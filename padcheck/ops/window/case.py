@@ -91,6 +91,11 @@ class Windowed(Case):
         return self.pad in SAME_WORDS
 
     @property
+    def has_ceil(self) -> bool:
+        """Even beside `same`, which ignores it."""
+        return False
+
+    @property
     def rounds_up(self) -> bool:
         """Whether the case asks for more than whole windows."""
         return False

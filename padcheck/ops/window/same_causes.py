@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from padcheck.core.cause import Variant, cause, early_or_late
-from padcheck.core.windows import Axis, same_total
+from padcheck.core.windows import Axis, same_total, window_axis
 from padcheck.ops.window.case import Windowed
 from padcheck.ops.window.reference import WindowLayer
 from padcheck.ops.window.variations import Change, vary_axes, with_size_redone
@@ -64,6 +64,10 @@ def same_ignores_dilation(case: Windowed, layer: WindowLayer) -> Iterator[Varian
         overruns = not case.is_transposed and -axis.stride < axis.room < 0
         return new._replace(windows=1) if overruns else new
 
+    def rounded_up(axis: Axis) -> Axis:
+        """`ceil` does nothing beside the right padding, but it counts beside too little."""
+        return window_axis(*axis[:4], (axis.before, axis.after), ceil=True)
+
     def vary(
         recount: Callable[[Axis], Axis], halve: Callable[[int], int] | None, axis: Axis, name: str
     ) -> Change:
@@ -84,7 +88,12 @@ def same_ignores_dilation(case: Windowed, layer: WindowLayer) -> Iterator[Varian
     if case.is_same and case.is_dilated:
         named = zip(case.axes, case.axis_names, strict=True)
         negative = any(case.total_for_same(a._replace(dilation=1), n) < 0 for a, n in named)
-        for recount in (lambda axis: axis, partial(with_size_redone, case), recounted):
+        recounts: list[Callable[[Axis], Axis]] = [
+            lambda axis: axis,
+            partial(with_size_redone, case),
+            recounted,
+        ]
+        for recount in [*recounts, rounded_up] if case.has_ceil else recounts:
             for halve in (None, *_HALVINGS) if negative else (None,):
                 yield from vary_axes(case, layer, partial(vary, recount, halve))
 

@@ -17,6 +17,7 @@ from padcheck.core.ranges import Ranges
 from padcheck.core.space import (
     BATCH_AND_LAYOUT,
     MIXED,
+    Kind,
     Part,
     complete_part,
     each_axis,
@@ -27,7 +28,7 @@ from padcheck.core.space import (
     on_every_axis,
     pairwise,
 )
-from padcheck.core.windows import same_total
+from padcheck.core.windows import AxisPad, same_total, window_axis
 from padcheck.ops.window.case import Windowed
 
 MOST_WINDOWS = 200_000
@@ -89,7 +90,7 @@ def complete_parts(
             found[key] = placed[key][value]
         return found
 
-    def kinds(size: int) -> list[Hashable]:
+    def kinds(size: int) -> list[Kind]:
         return [_kind(size, *window.values()) for window in windows]
 
     seats = each_axis(ranges.rank)
@@ -97,15 +98,12 @@ def complete_parts(
         yield complete_part(size, seats, len(windows), partial(keys, size), partial(kinds, size))
 
 
-def _kind(
-    size: int, dilation: int, filter: int, stride: int, pad: object, *own: object
-) -> Hashable:
-    """The traits that turn on these numbers, without the cost of building the case."""
-    span = (filter - 1) * dilation + 1
+def _kind(size: int, dilation: int, filter: int, stride: int, pad: AxisPad, *own: Hashable) -> Kind:
+    axis = window_axis(size, filter, stride, dilation, pad)
+    span = axis.span
     total = min(max(same_total(size, span, stride), -3), 1) if pad in _SAME else None
-    fit = size < span, (size - span) % stride == 0
-    window = dilation > 1, filter > 1, stride > 1, stride > span
-    return pad, total, fit, window, own
+    fit = size < span, (size - span) % stride == 0, axis.windows == size
+    return pad, total, *fit, dilation > 1, filter > 1, min(stride, 2) + (stride > span), *own
 
 
 def pairwise_part(
