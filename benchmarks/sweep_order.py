@@ -1,13 +1,14 @@
 """How much of what a whole sweep finds is found within a budget, and how long that takes.
 
-Usage: sweep_order.py [BACKEND | planted]... The whole sweeps are read from $KEEP_REPORTS_IN if they
-are there, and are kept there.
+Usage: sweep_order.py [BACKEND | planted | published]... The whole sweeps are read from $KEEP_REPORTS_IN if they
+are there, and are kept there. $BUDGETS lists the seconds to try.
 """
 
 from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -18,6 +19,8 @@ from padcheck.core.diagnosis import UNNAMED_CAUSES
 
 BACKENDS = ("onnxruntime", "torch", "tfjs-cpu")
 BUDGETS = tuple(map(int, os.environ.get("BUDGETS", "5 10 20").split()))
+ALL_SECONDS = 545
+"""With its grace, that is ten minutes."""
 PLANTED = ROOT / "tests/drivers/sweep/optimised"
 
 
@@ -69,11 +72,42 @@ def planted(folder: Path) -> None:
         print("".join(f"  missed: {fault.name}\n" for fault in missed), end="", flush=True)
 
 
+def published_faults() -> list[tuple[str, str, set[tuple[str, ...]]]]:
+    """Each one's title and cause, and the backend, op and verdict of each of its findings."""
+    faults = []
+    for section in (ROOT / "reports/findings.md").read_text("utf-8").split("### Fault ")[1:]:
+        title, cause = re.search(r"\*\*(.*)\.\*\* Cause `([\w-]+)", section).groups()
+        faults.append((title, cause, set(re.findall(r"^- (\S+), (\w+) \((\w+)\)", section, re.M))))
+    return faults
+
+
+def published(folder: Path) -> None:
+    """A fault with no named cause counts only where the same verdict has no named cause either."""
+    if not (kept := folder / "all.json").exists():
+        print(f"-b all took {swept(kept, '-b', 'all', '--budget', ALL_SECONDS)[1]:.0f} s")
+    findings = json.loads(kept.read_bytes())["findings"]
+    named = {(each["backend"], each["op"], each["cause"]) for each in findings}
+    unnamed = {
+        (each["backend"], each["op"], each["verdict"])
+        for each in findings
+        if each["cause"] in UNNAMED_CAUSES
+    }
+    faults, missed = published_faults(), []
+    for title, cause, seen in faults:
+        has_cause = any((backend, op, cause) in named for backend, op, _ in seen)
+        if not (seen & unnamed if cause in UNNAMED_CAUSES else has_cause):
+            missed.append(f"{title} ({cause} on {', '.join(sorted({each[0] for each in seen}))})")
+    print(f"published, --budget {ALL_SECONDS}: {len(faults) - len(missed)} of {len(faults)} faults")
+    print("".join(f"  missed: {title}\n" for title in missed), end="", flush=True)
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
         chosen = Path(os.environ.get("KEEP_REPORTS_IN", temporary))
-        for name in sys.argv[1:] or [*BACKENDS, "planted"]:
+        for name in sys.argv[1:] or [*BACKENDS, "planted", "published"]:
             if name == "planted":
                 planted(chosen)
+            elif name == "published":
+                published(chosen)
             else:
                 curve(name, chosen)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ SMALLEST_BATCH = 3
 RISKY_SHARE = 0.1
 SHORTEST_WAIT, WAIT_AFTER_A_HANG = 1.0, 1 / 30
 """A call that is like one that hung gets this share of the timeout, so a hang is paid for once."""
+TINY_CELLS, WAIT_FOR_A_TINY_CALL = 1000, 1 / 8
+"""Once a budget has given up on one call, a tiny one gets this share of the usual patience."""
 
 
 def short_wait(timeout: float) -> float:
@@ -119,27 +121,36 @@ class Batcher:
     def _alone(
         self, indices: Sequence[int], calls: Mapping[int, Call], kinds: Mapping[int, CallKind]
     ) -> list[Outcome]:
-        session, timeout = self.session, self.session.timeout
         slow = Outcome("unsupported", message=TOO_SLOW, obstacle="unchecked")
-        outcomes = dict.fromkeys(indices, slow)
-        sent = [index for index in indices if not self._is_given_up(kinds[index], calls[index])]
-        replies = session.call([calls[index] for index in sent])
+        outcomes, left = dict.fromkeys(indices, slow), list(indices)
+        while left := [i for i in left if not self._is_given_up(kinds[i], calls[i])]:
+            answered = list(self._until_one_is_given_up([(calls[i], kinds[i]) for i in left]))
+            outcomes.update(zip(left, answered, strict=False))
+            left = left[len(answered) + 1 :]
+        return list(outcomes.values())
+
+    def _until_one_is_given_up(self, sent: Sequence[tuple[Call, CallKind]]) -> Iterator[Outcome]:
+        session, timeout = self.session, self.session.timeout
+        replies = session.call([call for call, _ in sent])
         with session.waiting(usual := min(timeout, self.patience)):
-            for index in sent:
-                kind = kinds[index].broadly
-                session.timeout = min(short_wait(timeout), usual) if kind in self.hung else usual
+            for call, kind in sent:
+                session.timeout = usual
+                if kind.broadly in self.hung:
+                    session.timeout = min(short_wait(timeout), usual)
+                elif self._given_up and _cells(call) <= TINY_CELLS:
+                    session.timeout = usual * WAIT_FOR_A_TINY_CALL
                 outcome = next(replies)
                 if outcome.status == "timeout" and usual < timeout:
-                    self._given_up[kind] = _cells(calls[index])
-                    continue
+                    self._given_up[kind.broadly] = _cells(call)
+                    return
                 if outcome.status == "timeout":
-                    self.hung.add(kind)
-                outcomes[index] = outcome
-        return list(outcomes.values())
+                    self.hung.add(kind.broadly)
+                yield outcome
 
     def _is_given_up(self, kind: CallKind, call: Call) -> bool:
         """A much smaller call may be quick, where the other was only slow."""
-        return bool(self._given_up) and 2 * _cells(call) > self._given_up.get(kind.broadly, inf)
+        cells = self._given_up.get(kind.broadly) if self._given_up else None
+        return cells is not None and (2 * _cells(call) > cells or cells <= TINY_CELLS)
 
     def _noted(
         self, outcomes: dict[int, Outcome], kinds: Mapping[int, CallKind]

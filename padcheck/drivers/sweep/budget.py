@@ -8,7 +8,7 @@ from time import monotonic
 GRACE_SECONDS, GRACE_SHARE = 4.0, 0.1
 """What may be spent past the budget so that it ends with something to say."""
 LEAST_CHECKING, LEAST_POLISHING = 1.0, 2.5
-MOST_FOR_CONFIRMING, MOST_FOR_POLISHING = 0.5, 0.15
+MOST_FOR_CONFIRMING = 0.5
 IN_HASTE = 0.2
 """The share of confirming that gives each failure a finding. The rest may run into the grace."""
 LEAST_SECONDS_FOR_A_FINDING = 0.1
@@ -28,6 +28,8 @@ class Budget:
         self.is_limited, self.seconds = seconds is not None, inf if seconds is None else seconds
         self.end = monotonic() + self.seconds
         self.last_moment = min(self.end + grace(self.seconds), last_moment)
+        self.hasty_ends = min(self.last_moment + self.seconds, last_moment)
+        """Failures with no finding are worth some of the next backend's share."""
         self.started: float | None = None
 
     def note_start(self) -> None:
@@ -41,7 +43,7 @@ class Budget:
         seconds_for_a_call = (monotonic() - self.started) / max(calls, 1)
         each = max(CALLS_FOR_A_FINDING * seconds_for_a_call, LEAST_SECONDS_FOR_A_FINDING)
         span, needed = self.end - self.started, findings * each
-        polishing = min(needed - (self.last_moment - self.end), MOST_FOR_POLISHING * span)
+        polishing = min(needed, MOST_FOR_CONFIRMING * span) - (self.last_moment - self.end)
         measuring = unexplained * SECONDS_FOR_MEASURING
         kept = min(max(needed * IN_HASTE, polishing) + measuring, MOST_FOR_CONFIRMING * span)
         ends = max(self.end - kept, self.started + min(self.seconds, LEAST_CHECKING))

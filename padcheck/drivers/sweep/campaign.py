@@ -8,6 +8,7 @@ from dataclasses import replace
 from time import monotonic
 
 from padcheck.backends.backend import Backend
+from padcheck.core.diagnosis import UNKNOWN
 from padcheck.drivers.sweep.agenda import Agenda
 from padcheck.drivers.sweep.budget import Budget
 from padcheck.drivers.sweep.checker import Check
@@ -110,13 +111,14 @@ class Campaign:
         if not self.budget.is_limited:
             return self.budget.end
         findings = {
-            (subject, each.verdict, each.causes[:1]) for subject, each in self.tally.failures
+            (subject, each.verdict, each.refusal, each.causes[:1])
+            for subject, each in self.tally.failures
         }
         calls = sum(map(self.tally.checked_on, self.names))
         is_fused = any(backend.fuses > 1 for backend in self.backends)
         unexplained = {
             subject
-            for subject, verdict, causes in findings
+            for subject, verdict, _, causes in findings
             if verdict in ("value", "shape") and not causes
         }
         return self.budget.checking_ends(
@@ -130,9 +132,12 @@ class Campaign:
         while not self._waiting and not self.running and self._cares:
             self._care = self._cares.popleft()
             is_polishing = self._care is Care.FULL
-            self._stage_ends = (
-                self.budget.polishing_ends() if is_polishing else self.budget.last_moment
-            )
+            found = [each.cause for one in self.reductions.values() for each in one.findings]
+            may_end_early = is_polishing and UNKNOWN not in found
+            budget = self.budget
+            self._stage_ends = budget.polishing_ends() if may_end_early else budget.last_moment
+            if self._care is Care.HASTY:
+                self._stage_ends = budget.hasty_ends
             self._waiting = [s for s in self.subjects if is_polishing or s not in self.reductions]
         self._waiting = [s for s in self._waiting if s.backend not in self.tally.not_started]
         if not self._waiting or (seconds := self._stage_ends - monotonic()) <= 0:
@@ -144,12 +149,11 @@ class Campaign:
         def reluctance(subject: Subject) -> tuple[bool, bool, int]:
             # Some backends take seconds to start, so a process keeps to one while it can.
             is_own = subject.backend == self._last_backend.get(lane)
-            # Long tasks go first where all must end, and short ones where some may be left.
-            may_be_left = self._care is Care.FULL and self.budget.is_limited
-            length = symptoms[subject] * (1 if may_be_left else -1)
+            # Long tasks go first where all will end, and short ones where some may be left.
+            length = symptoms[subject] * (1 if self.budget.is_limited else -1)
             return not is_own, subject.backend in self._last_backend.values(), length
 
         self._waiting.remove(subject := min(self._waiting, key=reluctance))
         self._last_backend[lane] = subject.backend
         self.running += 1
-        return Confirm(subject, self.tally.of(subject), self._care, seconds)
+        return Confirm(subject, self.tally.of(subject), self._care, seconds, self.budget.patience())

@@ -18,7 +18,7 @@ from padcheck.drivers.sweep.shrinking import Shrunk, Tried, bears_out, diagnosed
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.drivers.sweep.suspicions import Lead, Proof, Suspicion
 from padcheck.drivers.sweep.tally import Example
-from padcheck.engine.judge import live_result
+from padcheck.engine.judge import live_result, run_trial
 from padcheck.engine.workers.session import Session
 from padcheck.ops.registry import traits_of
 
@@ -121,6 +121,8 @@ class Confirmer:
         if holds(case, first):
             if self.care is Care.HASTY:
                 return Proof(lead.example, first, Boundary([traits_of(case)]))
+            if suspicion.cause == UNKNOWN and run_trial(case, self.session, True).verdict == "ok":
+                return None
             tried: list[Case] = []
             for each in self._ever_less_shrunk(lead, holds):
                 if each.case not in tried and holds(each.case, result := self._alone(each.case)):

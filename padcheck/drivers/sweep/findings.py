@@ -85,5 +85,5 @@ def _named(findings: Iterable[Finding]) -> Iterator[Finding]:
         used[name := name.replace("_", "-").lower()] += 1
         if used[name] > 1:
             name += f"-{used[name]}"
-        about = f"On {finding.backend}: {finding.message}. Seen with {finding.condition}."
+        about = f"On {finding.backend}: {finding.message}. When: {finding.condition}."
         yield replace(finding, case=finding.case.changed(name=name, description=about))

@@ -24,6 +24,8 @@ class Confirm(NamedTuple):
     care: Care
     seconds: float = inf
     """After which it is given up."""
+    patience: float = inf
+    """How long one call may take."""
 
 
 class Confirmed(NamedTuple):
@@ -61,6 +63,7 @@ class Sweeper:
         if name not in self._sessions:
             self._sessions[name] = self.plan.session_of(name)
         self._sessions[name].use_settings(quick)
+        self._sessions[name].timeout = self.plan.timeout
         return self._sessions[name]
 
     def _checker_for(self, backends: tuple[str, ...]) -> Checker:
@@ -78,9 +81,11 @@ class Sweeper:
         return self._session(name, quick=care is Care.HASTY)
 
     def _confirm(self, task: Confirm) -> Reduction:
-        subject, tally, care, seconds = task
+        subject, tally, care, seconds, patience = task
         session = self._session_for(subject.backend, care)
         session.deadline = monotonic() + seconds
+        if not session.backend.slow:
+            session.timeout = min(self.plan.timeout, patience)
         confirmer = Confirmer(session, care, self.space, may_hang=bool(tally.hung))
         reduction = reduce_subject(subject, tally, confirmer, trait_words())
         if self.plan.shards > 1:

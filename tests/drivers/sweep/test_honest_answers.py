@@ -69,8 +69,9 @@ def test_a_budget_keeps_time_for_confirming_only_if_something_failed(monkeypatch
     now[0] += 2
     ten_seconds.note_start()
     now[0] += 1
-    ends = [ten_seconds.checking_ends(findings, 5000) for findings in (0, 5, 500)]
+    ends = [ten_seconds.checking_ends(findings, 0, 5000) for findings in (0, 5, 500)]
     assert ends[0] == 110 > ends[1] > ends[2] == 106
+    assert ten_seconds.checking_ends(5, 1, 5000) < ends[1] - 2
     assert ten_seconds.polishing_ends() == 110 < ten_seconds.last_moment < 115
 
 
