@@ -42,7 +42,7 @@ def diagnosis() -> None:
     judge_only = "from padcheck.engine import judge\ndel judge._explained\n"
     judge_only += "judge._explained = lambda trial, session: None\n"
     whole, without = (command(sys.executable, "-c", start + run) for start in ("", judge_only))
-    compare("shipped cases / the same without diagnosis", whole, without, 1.5, 2)
+    compare("shipped cases / the same without diagnosis", whole, without, 1.5, 5)
 
 
 def reference_conv() -> None:

@@ -1,7 +1,7 @@
 """How much of what a whole sweep finds is found within a budget, and how long that takes.
 
-Usage: sweep_order.py [BACKEND | planted | published]... The whole sweeps are read from $KEEP_REPORTS_IN if they
-are there, and are kept there. $BUDGETS lists the seconds to try.
+Usage: sweep_order.py [BACKEND | planted | published]... The long sweeps are read from
+$KEEP_REPORTS_IN if they are there, and are kept there. $BUDGETS lists the seconds to try.
 """
 
 from __future__ import annotations

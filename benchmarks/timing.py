@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 
 from padcheck.backends.backend import NO_TELEMETRY
 
@@ -35,8 +36,9 @@ def seconds(work: Callable[[], object]) -> float:
 def compare(
     what: str, ours: Callable[[], object], other: Callable[[], object], target: float, rounds: int
 ) -> None:
-    """Prints the ratio of the best times, which other load on the machine disturbs least."""
+    """Prints the median of the rounds' ratios, since a shared machine's speed drifts."""
     pairs = [(seconds(ours), seconds(other)) for _ in range(rounds)]
-    best, baseline = map(min, zip(*pairs, strict=True))
-    times = f"{best:.3g} s / {baseline:.3g} s"
-    print(f"{what}: {times} = {best / baseline:.2f} (target: at most {target:g})", flush=True)
+    ratios = sorted(pair[0] / pair[1] for pair in pairs)
+    times = " / ".join(f"{median(each):.3g} s" for each in zip(*pairs, strict=True))
+    figure = f"{median(ratios):.2f}, from {ratios[0]:.2f} to {ratios[-1]:.2f}"
+    print(f"{what}: {times}; ratio {figure} (target: at most {target:g})", flush=True)

@@ -102,6 +102,8 @@ class Backend(ABC):
     """Whether each new case costs it a compilation, and so many times what others take."""
     fuses: ClassVar[int] = 1
     """How many calls a sweep may join into one with `fuse`."""
+    fuses_alike: ClassVar[bool] = False
+    """Whether joined calls run as each would alone, so that a diagnosis may join some too."""
     forks_safely: ClassVar[bool] = False
     """Whether importing it starts no threads, so that a fork is as fresh as a new process.
 

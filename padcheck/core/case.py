@@ -224,11 +224,11 @@ class Case(BaseModel):
 
     def file_keys(self) -> Keys:
         """The case as a file would hold it, leaving out what the defaults say."""
-        keys, given = {}, self.model_fields_set
+        keys, given, values = {}, self.model_fields_set, self.__dict__
         for key, default in _file_defaults(type(self)).items():
             if key != "op" and key not in given:
                 continue
-            value = file_value(getattr(self, key))
+            value = file_value(values[key])
             if key in self.axis_keys and isinstance(value, list):
                 value = shortest_form(value)
             if key == "op" or value != default:

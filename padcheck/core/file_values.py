@@ -8,6 +8,10 @@ from padcheck.core.stated import Stated
 
 
 def file_value(value: Any) -> Any:
+    if value is None or type(value) in (int, str, bool):
+        return value
+    if type(value) is tuple:
+        return list(map(file_value, value))
     if isinstance(value, Stated):
         return file_value(value.keys())
     if isinstance(value, dict):

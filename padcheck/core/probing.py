@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,17 @@ Changes = dict[str, Any]
 """Arguments of `sibling`."""
 Ask = Callable[[Case, Tensors], Outcome]
 """Runs a case, on the given data, on the backend under diagnosis."""
+
+
+@dataclass(frozen=True)
+class AskingAtOnce:
+    """An `Ask` for a backend on which several cases in one call cost little more than one."""
+
+    one: Ask
+    several: Callable[[Sequence[tuple[Case, Tensors]]], list[Outcome]]
+
+    def __call__(self, case: Case, data: Tensors) -> Outcome:
+        return self.one(case, data)
 
 
 def sibling(

@@ -9,6 +9,7 @@ from dataclasses import replace
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import UNSETTLED
 from padcheck.core.fingerprint import fingerprint_of
+from padcheck.core.probing import Ask, AskingAtOnce
 from padcheck.core.reading import Reading
 from padcheck.core.results import EXPECT, Comparison, Explanation, Origin, Output, Result
 from padcheck.core.trial import Prepared, Trial
@@ -90,7 +91,10 @@ def _explained(trial: Trial, session: Session | None) -> Explanation:
     else:
         backend = session.backend
         inquire = diagnose_chain if case.is_chain else diagnose
-        diagnosis = inquire(trial, session.ask, session.most_impulses)
+        ask: Ask = session.ask
+        if backend.fuses_alike:
+            ask = AskingAtOnce(ask, session.run_as_one)
+        diagnosis = inquire(trial, ask, session.most_impulses)
         blamed = case.chain[diagnosis.step - 1] if diagnosis.step else case
         claim = claim_for(backend, trial, blamed, diagnosis, session.ask)
         is_respelled = blamed.op in backend.respelled and not backend.is_plug_in

@@ -9,7 +9,7 @@ from math import prod
 from typing import NamedTuple
 
 from padcheck.core.case import Case
-from padcheck.core.probing import Ask, Prober, Unmeasurable, sibling
+from padcheck.core.probing import Ask, AskingAtOnce, Prober, Unmeasurable, sibling
 from padcheck.core.reading import Reading
 from padcheck.core.trial import Trial
 from padcheck.core.verdict import differing
@@ -88,13 +88,21 @@ def fitting_measurements(trial: Trial, ask: Ask) -> Iterator[Reading]:
 
 def tried(case: Case | None, ask: Ask) -> Trial | None:
     """What the backend does with another case, right or wrong. None if it can't spell it."""
-    if case is None:
-        return None
-    data = case.tensors()
-    outcome = ask(case, data)
-    return (
-        None if outcome.status == "unsupported" else Trial(case, data, case.answer(data), outcome)
-    )
+    return tried_together([case], ask)[0]
+
+
+def tried_together(cases: Sequence[Case | None], ask: Ask) -> list[Trial | None]:
+    tasks = {number: (case, case.tensors()) for number, case in enumerate(cases) if case}
+    if isinstance(ask, AskingAtOnce):
+        outcomes = ask.several(list(tasks.values()))
+    else:
+        outcomes = [ask(*task) for task in tasks.values()]
+    trials = {
+        number: Trial(case, data, case.answer(data), outcome)
+        for (number, (case, data)), outcome in zip(tasks.items(), outcomes, strict=True)
+        if outcome.status != "unsupported"
+    }
+    return [trials.get(number) for number in range(len(cases))]
 
 
 def wrongly_sized_forward(case: Case, ask: Ask) -> Trial | None:

@@ -22,6 +22,7 @@ from padcheck.engine.diagnosis.evidence import (
     wrongly_sized_forward,
 )
 from padcheck.engine.diagnosis.growth import (
+    each_failing,
     failing,
     geometry_steps,
     growing,
@@ -148,10 +149,22 @@ class FreshCases:
         return self._case.has_output and prod(self._case.y_shape[2:]) >= TELLING_CELLS
 
     @cached_property
+    def _side_trials(self) -> list[Trial | None]:
+        case = self._case
+        roomier = [sibling(case, **each, input=None) for each in op_of(case).fresh(case)]
+        return each_failing([*roomier, with_idle_keys(case), with_unlike_keys(case)], self._ask)
+
+    @property
     def _roomier(self) -> list[Trial]:
-        changes = op_of(self._case).fresh(self._case)
-        trials = (failing(sibling(self._case, **each, input=None), self._ask) for each in changes)
-        return list(filter(None, trials))
+        return list(filter(None, self._side_trials[:-2]))
+
+    @property
+    def _idle(self) -> Trial | None:
+        return self._side_trials[-2]
+
+    @property
+    def _unlike(self) -> Trial | None:
+        return self._side_trials[-1]
 
     @cached_property
     def _stronger(self) -> list[Trial]:
@@ -172,15 +185,7 @@ class FreshCases:
                 others.append(sibling(case, **op_of(case).fresh(case)[0] | wider, input=None))
         if is_raisable and not found:
             others.append(with_all_keys_raised(case))
-        return list(filter(None, [found, *[failing(each, ask) for each in others]]))
-
-    @cached_property
-    def _unlike(self) -> Trial | None:
-        return failing(with_unlike_keys(self._case), self._ask)
-
-    @cached_property
-    def _idle(self) -> Trial | None:
-        return failing(with_idle_keys(self._case), self._ask)
+        return list(filter(None, [found, *each_failing(others, ask)]))
 
     @cached_property
     def _grown(self) -> list[Trial]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import cycle, islice, product
 from math import prod
 from typing import Any
@@ -13,7 +13,7 @@ from padcheck.core.case import Case
 from padcheck.core.cause import swapped
 from padcheck.core.probing import Ask, Changes, sibling
 from padcheck.core.trial import Trial
-from padcheck.engine.diagnosis.evidence import tried
+from padcheck.engine.diagnosis.evidence import tried_together
 from padcheck.ops.registry import op_of
 
 Step = Callable[[Case], Iterable[Changes]]
@@ -30,8 +30,12 @@ VECTOR = 16
 
 def failing(case: Case | None, ask: Ask) -> Trial | None:
     """The trial, if the backend returns a wrong result."""
-    trial = tried(case, ask)
-    return trial if trial and trial.verdict in ("shape", "value") else None
+    return each_failing([case], ask)[0]
+
+
+def each_failing(cases: Sequence[Case | None], ask: Ask) -> list[Trial | None]:
+    trials = tried_together(cases, ask)
+    return [each if each and each.verdict in ("shape", "value") else None for each in trials]
 
 
 def more_channels(case: Case) -> Changes:

@@ -25,6 +25,7 @@ from padcheck.engine.diagnosis.evidence import (
     fitting_measurements,
     fitting_pairs,
     tried,
+    tried_together,
     wrongly_sized_forward,
 )
 from padcheck.engine.diagnosis.fresh import MOST_GEOMETRIES, FreshCases
@@ -158,17 +159,17 @@ class _Inquiry:
             return found
         # A cause may stand for several rules, and only those that fit here can speak for it.
         details = {(reading.causes, reading.detail) for reading in found}
-        for change in self.op.nearby(self.case):
-            if other := self.on_sibling(**change, input=None):
-                named = readings_named(other.case, scores)
-                candidates = [r for r in named if not r.detail or (r.causes, r.detail) in details]
-                fit = {reading.causes for reading in fitting(other, candidates).shown}
-                for causes in {reading.causes for reading in candidates}:
-                    # Explaining a fault counts for a cause, and foretelling a false one against.
-                    if causes in fit:
-                        scores[causes] += 1
-                    if other.verdict == "ok":
-                        scores[causes] -= 1
+        nearby = [sibling(self.case, **each, input=None) for each in self.op.nearby(self.case)]
+        for other in filter(None, tried_together(nearby, self.ask)):
+            named = readings_named(other.case, scores)
+            candidates = [r for r in named if not r.detail or (r.causes, r.detail) in details]
+            fit = {reading.causes for reading in fitting(other, candidates).shown}
+            for causes in {reading.causes for reading in candidates}:
+                # Explaining a fault counts for a cause, and foretelling a false one against.
+                if causes in fit:
+                    scores[causes] += 1
+                if other.verdict == "ok":
+                    scores[causes] -= 1
         return [reading for reading in found if scores[reading.causes] == max(scores.values())]
 
     def paired(self, singles: list[Reading], shown: list[Reading]) -> list[Reading]:

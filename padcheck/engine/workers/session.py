@@ -217,6 +217,15 @@ class Session:
             tick()
         return [outcomes[index] for index in range(len(trials))]
 
+    def run_as_one(self, trials: Sequence[Task]) -> list[Outcome]:
+        """As `run`, but in a single call if all have an output and none is refused."""
+        if len(trials) > 1 and all(case.has_output and not case.is_chain for case, _ in trials):
+            outcomes, calls = self.spell(trials)
+            if len(calls) > 1 and (fused := self.call_fused(list(calls.values()))):
+                outcomes.update(zip(calls, fused, strict=True))
+                return [outcomes[index] for index in range(len(trials))]
+        return self.run(trials)
+
     def _step_by_step(self, case: Case, data: Tensors) -> Outcome:
         if not case.is_chain:
             return self.ask(case, data)
