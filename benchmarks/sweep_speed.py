@@ -1,6 +1,6 @@
 """Whole sweeps beside an earlier commit's and beside plain loops, and how a sweep grows.
 
-Usage: sweep_speed.py [BACKEND | BACKEND:whole | BACKEND:narrow | scaling]...
+Usage: sweep_speed.py [BACKEND | BACKEND:whole | BACKEND:windows | scaling]...
 A backend alone runs beside its plain loop, and one with ranges beside the earlier commit. The
 sweeps' JSON is kept in $KEEP_REPORTS_IN, if set, and $JOBS is passed on as --jobs.
 """
@@ -28,7 +28,7 @@ TARGETS = {
     "tfjs-cpu": (7, True, 1),
     "openvino": (101, False, 10),
 }
-RANGES = {"whole": "{mixed: true}", "narrow": "{op: [conv, max_pool, avg_pool], rank: 1..2}"}
+RANGES = {"whole": "{mixed: true}", "windows": "{op: [conv, max_pool, avg_pool], size: 1..24}"}
 EARLIER, TARGET_OVER_EARLIER = "0ede90b", 3
 BESIDE_EARLIER = [f"{backend}:{name}" for backend in ("torch", "onnxruntime") for name in RANGES]
 POLL_SECONDS = 0.05
@@ -57,6 +57,7 @@ class Timed(NamedTuple):
 def sweep(report: Path, backend: str, ranges: str, source: Path = ROOT) -> Timed:
     space = report.with_suffix(".yaml")
     space.write_text(ranges)
+    report.unlink(missing_ok=True)
     command = [sys.executable, "-m", "padcheck", "sweep", "-b", backend]
     command += ["--json", str(report), "--space", str(space)]
     command += ["--jobs", os.environ["JOBS"]] if "JOBS" in os.environ else []

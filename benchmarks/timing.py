@@ -37,7 +37,10 @@ def compare(
     what: str, ours: Callable[[], object], other: Callable[[], object], target: float, rounds: int
 ) -> None:
     """Prints the median of the rounds' ratios, since a shared machine's speed drifts."""
-    pairs = [(seconds(ours), seconds(other)) for _ in range(rounds)]
+    pairs = []
+    for number in range(rounds):
+        first, second = map(seconds, (other, ours) if number % 2 else (ours, other))
+        pairs.append((second, first) if number % 2 else (first, second))
     ratios = sorted(pair[0] / pair[1] for pair in pairs)
     times = " / ".join(f"{median(each):.3g} s" for each in zip(*pairs, strict=True))
     figure = f"{median(ratios):.2f}, from {ratios[0]:.2f} to {ratios[-1]:.2f}"

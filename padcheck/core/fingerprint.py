@@ -52,7 +52,8 @@ def fingerprint_of(answer: Answer | None, outcome: Outcome, theirs: Answer | Non
     # Where the case has no output, cells that no reading explains come from stray memory.
     if outcome.values is None or not outcome.values.size or (answer is None and theirs is None):
         return Fingerprint(exact)
-    got = outcome.values.astype(float)
+    with np.errstate(invalid="ignore"):  # Stray memory may hold a signalling NaN.
+        got = outcome.values.astype(float)
     answers = [each for each in (answer, theirs) if each and each.values.shape == got.shape]
     with np.errstate(all="ignore"):
         odd = ~(abs(got) < HUGE)

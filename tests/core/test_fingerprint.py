@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from helpers import case
 
 from padcheck.core.fingerprint import fingerprint_of
@@ -20,3 +21,10 @@ def test_a_fingerprint_ignores_rounding_and_notices_one_cell():
         other = wrong.copy()
         other[0, 0, 9, 9] = value
         assert not mark(other).matches(written)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_signalling_nan_from_stray_memory_prints_no_warning():
+    made = case("max_pool", [2], filter=1, stride=1)
+    stray = np.array([[[0x7F800001, 0]]], np.uint32).view(np.float32)
+    assert fingerprint_of(made.answer(made.tensors()), Outcome.of(stray), None).sums

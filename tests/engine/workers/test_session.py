@@ -1,5 +1,8 @@
 import pytest
-from helpers import case, kernel, padcheck, results_on, write
+from helpers import case, kernel, needs, padcheck, results_on, write
+
+from padcheck.backends.registry import backend_from
+from padcheck.engine.workers.session import Session
 
 
 def named(*names):
@@ -30,3 +33,19 @@ def test_a_named_backend_that_cannot_start_exits_2(tmp_path, source, message):
     assert done.returncode == 2
     assert "mine can't start" in done.stderr
     assert message in done.stderr
+
+
+@pytest.mark.heavy
+def test_cases_joined_for_a_diagnosis_end_as_they_do_alone():
+    needs("openvino")
+    pools = [case("max_pool", [n], filter=2, stride=2, pad=1, ceil=True) for n in (3, 4, 7)]
+    refused = case("lp_pool", [1], filter=2, stride=2, ceil=True)
+    unsupported = case("pad", [4], pad=1, mode="wrap")
+
+    def endings(outcomes):
+        return [(e.status, e.shape, e.values is not None and e.values.tobytes()) for e in outcomes]
+
+    with Session(backend_from("openvino")) as session:
+        for cases in ([unsupported, *pools], [*pools, refused]):
+            tasks = [(each, each.tensors()) for each in cases]
+            assert endings(session.run_as_one(tasks)) == endings(session.run(tasks))
