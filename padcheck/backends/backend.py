@@ -34,6 +34,7 @@ from padcheck.core.run import BackendInfo
 
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
 DEFAULT_OPSET = 22
+_OWN_MODULES = f"{__package__}."
 
 
 def cache_folder() -> Path:
@@ -130,7 +131,7 @@ class Backend(ABC):
     @property
     def is_plug_in(self) -> bool:
         """It was written against an earlier release, whichever of padcheck's classes it extends."""
-        return not type(self).__module__.startswith(f"{__package__}.")
+        return not type(self).__module__.startswith(_OWN_MODULES)
 
     @property
     def is_a_framework(self) -> bool:

@@ -63,7 +63,7 @@ def plainly_matches(answer: Answer | None, outcome: Outcome) -> bool:
     if answer is None or outcome.values is None or outcome.shape != answer.values.shape:
         return False
     got, expected = outcome.values, answer.values
-    if (got == expected).all():
+    if not np.count_nonzero(got != expected):  # On few cells, `any` takes twice as long.
         return True
     with np.errstate(all="ignore"):
         is_close = (abs(got - expected) <= ROUNDOFF * abs(expected)).all()

@@ -133,6 +133,7 @@ def window_axis(
     return Axis(size, filter, stride, dilation, before, after, windows)
 
 
+@lru_cache(maxsize=16384)
 def transposed_axis(
     size: int,
     filter: int,

@@ -109,8 +109,11 @@ class Jax(JaxSteps, GlobalPools, PythonBackend):
     forks_safely = True
     env = {"JAX_PLATFORMS": "cpu"}
     quick_env = {
-        "XLA_FLAGS": "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false"
+        "XLA_FLAGS": "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false "
+        "--xla_cpu_parallel_codegen_split_count=1"
     }
+    # Tracing makes a great many objects, and collecting them often would take a third of its time.
+    quick_prelude = "import gc; gc.set_threshold(200_000)"
     asks = {
         "area": "hasattr(jax.image.ResizeMethod, 'AREA')",
         "cubic_pytorch": "hasattr(jax.image.ResizeMethod, 'CUBIC_PYTORCH')",

@@ -37,6 +37,8 @@ class PythonBackend(Backend):
     """Expressions that the worker evaluates for `facts`."""
     env: ClassVar[dict[str, str]] = {}
     quick_env: ClassVar[dict[str, str]] = {}
+    worker_env: ClassVar[dict[str, str]] = {}
+    """Settings that change no result, and that a repro script therefore leaves out."""
     worker_prelude: ClassVar[str] = ""
     """Source that only workers need."""
     quick_prelude: ClassVar[str] = ""
@@ -103,7 +105,7 @@ class PythonBackend(Backend):
             "tensor": self.tensor.format("value"),
             "array": self.array.format("value"),
         }
-        env = self.env | self.quick_env if quick else self.env
+        env = self.worker_env | (self.env | self.quick_env if quick else self.env)
         return Launch(
             [self.interpreter(), str(Path(__file__).with_name("python_worker.py"))], env, setup
         )

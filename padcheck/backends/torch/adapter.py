@@ -122,6 +122,8 @@ class Torch(TorchSteps, PythonBackend):
     forks_safely = True
     tensor = "torch.from_numpy({})"
     array = "{}.detach().numpy()"
+    # Otherwise its threads spin while the worker waits for the next call.
+    worker_env = {"OMP_WAIT_POLICY": "PASSIVE"}
     quick_env = {"OMP_NUM_THREADS": "1"}
     quick_prelude = "torch.set_num_threads(1)"
     before_forks = _WHAT_GRADIENTS_IMPORT

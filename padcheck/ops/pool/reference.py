@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from padcheck.core.layer import FLOAT32_TINY, Array, Grad, Layer, Tensors, outer, overflows
-from padcheck.core.windows import Axis, reads
+from padcheck.core.windows import AdaptiveAxis, Axis, reads
 from padcheck.ops.window.reference import A, Sliding
 
 
@@ -21,20 +21,27 @@ def _add_at(x: Array, cells: Any, values: Array) -> None:
         np.add.at(x, cells, values)
 
 
+def _fold_stretches(rows: Array, axis: AdaptiveAxis, combine: np.ufunc) -> Array:
+    """`reduceat` combines from each edge up to the next, so every other result is a window's."""
+    edges = np.empty(2 * axis.windows, np.intp)
+    edges[::2], edges[1::2] = axis.bounds()
+    # An edge must be the number of a row, so there is one to spare at the end.
+    return combine.reduceat(np.concatenate([rows, rows[:1]], dtype=float), edges)[::2]
+
+
 @dataclass(frozen=True)
 class Pool(Sliding[A]):
     def fold(self, x: Array, combine: np.ufunc = np.add, start: float = 0.0) -> Array:
         """Combines the real cells of each window, along one axis after another."""
         for number, axis in enumerate(self.axes):
             rows = x.swapaxes(0, 2 + number)
-            folded = np.empty((axis.windows, *rows.shape[1:]))
-            folded.fill(start)
-            for _, windows, cells in axis.taps():
-                if isinstance(cells, slice):
+            if isinstance(axis, AdaptiveAxis):
+                folded = combine(start, _fold_stretches(rows, axis, combine))
+            else:
+                folded = np.empty((axis.windows, *rows.shape[1:]))
+                folded.fill(start)
+                for _, windows, cells in axis.taps():
                     combine(so_far := folded[windows], rows[cells], out=so_far)
-                else:
-                    these = windows.ravel()
-                    folded[these] = combine(folded[these], rows[cells.ravel()])
             x = folded.swapaxes(0, 2 + number)
         return np.ascontiguousarray(x)
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from padcheck.core.cause import Variant, cause, on_some_axes, swapped
 from padcheck.core.layer import Array
-from padcheck.core.sampling import Coordinates, Resample, Taps
+from padcheck.core.sampling import Coordinates, Resample, Taps, clamped
 from padcheck.core.windows import AdaptiveAxis
 from padcheck.ops.pool.reference import AvgPool
 from padcheck.ops.resize.case import ResizeCase
@@ -42,9 +42,9 @@ def _box_taps(axis: ResizeAxis) -> Taps:
     first, end = (np.floor(middles + side * width + 0.5).astype(int) for side in (-0.5, 0.5))
     cells = first + np.arange(ceil(width) + 1)
     offsets = (cells - middles + 0.5) * (1 / width)
-    inside = (offsets > -0.5) & (offsets <= 0.5) & (cells < end.clip(max=axis.size))
-    weights = inside / inside.sum(1, keepdims=True).clip(1)
-    return Taps(axis.size, cells.clip(0, axis.size - 1), weights)
+    inside = (offsets > -0.5) & (offsets <= 0.5) & (cells < np.minimum(end, axis.size))
+    weights = inside / np.maximum(inside.sum(1, keepdims=True), 1)
+    return Taps(axis.size, clamped(cells, axis.size), weights)
 
 
 @cause("area-by-centres")
@@ -92,11 +92,11 @@ def box_tie_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
 
 def _two_cell_taps(axis: ResizeAxis) -> Taps:
     """The first cell of each window gets its overlap, and the next cell gets all the rest."""
-    scale, windows = float(axis.scale), np.arange(axis.outputs)
+    scale, windows = float(axis.scale), np.arange(axis.outputs)[:, None]
     first = np.floor(windows * (1 / scale)).astype(int)
-    rest = (windows + 1 - (first + 1) * scale).astype(np.float32).clip(0) % 1
-    cells = np.stack([first, first + 1], 1).clip(0, axis.size - 1)
-    return Taps(axis.size, cells, np.stack([1 - rest, rest], 1).astype(float))
+    rest = np.maximum((windows + 1 - (first + 1) * scale).astype(np.float32), 0) % 1
+    weights = np.concatenate([1 - rest, rest], 1, dtype=float)
+    return Taps(axis.size, clamped(first + np.arange(2), axis.size), weights)
 
 
 @cause("area-two-cells")
