@@ -94,13 +94,14 @@ def sweep(
     timeout: float = DEFAULT_TIMEOUT,
     opset: int | None = None,
     precision: str = "float32",
+    dynamic: bool = False,
 ) -> Sweep:
     """Sweeps, as `padcheck sweep` does. Raises BadInput as `run` does."""
     ops, ranks = (
         [ops] if isinstance(ops, str) else ops,
         [ranks] if isinstance(ranks, int) else ranks,
     )
-    ranges = read_ranges(None if space is None else Path(space), ops, ranks)
+    ranges = read_ranges(None if space is None else Path(space), ops, ranks, dynamic)
     selection = _selection(backends, opset).judged_in(precision)
     result = run_sweep(ranges, selection, jobs=jobs, timeout=timeout, budget=budget)
     if result.interrupted:

@@ -9,7 +9,7 @@ from textwrap import dedent
 import pytest
 from click.testing import CliRunner
 
-from padcheck.backends.registry import backend_from, backend_names, select
+from padcheck.backends.registry import backend_from, backend_names, route_names, select
 from padcheck.cli.main import cli
 from padcheck.drivers.repro.script import script_for, try_script
 from padcheck.drivers.run import run_cases
@@ -31,8 +31,8 @@ class Running:
 
 
 def is_heavy(spec):
-    name = spec.partition("@")[0] if isinstance(spec, str) else None
-    return name in backend_names()
+    name = spec.partition("@")[0].partition("+")[0] if isinstance(spec, str) else None
+    return name in (*backend_names(), *route_names())
 
 
 def may_start(spec):

@@ -29,8 +29,11 @@ from padcheck.core.diagnosis import Claim
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array, Tensors
 from padcheck.core.low_types import Precision
+from padcheck.core.outcome import Outcome
 from padcheck.core.program import Program, Step, program_of, with_cases
 from padcheck.core.run import BackendInfo
+from padcheck.core.stages import Blame
+from padcheck.core.trial import Trial
 
 NO_TELEMETRY = {"ORT_DISABLE_TELEMETRY": "1", "OPENVINO_TELEMETRY_OPTOUT": "1"}
 DEFAULT_OPSET = 22
@@ -69,6 +72,17 @@ class Snippet(NamedTuple):
     """What the reader must supply, and may have besides."""
     code: str
     note: str = ""
+
+
+class Blamed(NamedTuple):
+    """The part of a route that a mismatch comes from."""
+
+    blame: Blame
+    claimant: Backend
+    """Whose claims settle its kind."""
+    code_base: str
+    op_name: str = ""
+    """If that part doesn't call the op what the route's source does."""
 
 
 @dataclass
@@ -316,6 +330,14 @@ class Backend(ABC):
     @abstractmethod
     def script_command(self, script: Path) -> tuple[list[str], Mapping[str, str]]:
         """The command, and additions to the environment, that run a repro script here."""
+
+    def exporting(self, case: Case, call: Call) -> Call:
+        """A port's call, which a route exports at the case's export_shape."""
+        return call
+
+    def blamed(self, mismatch: Trial, make: Callable[[Call], Outcome]) -> Blamed | None:
+        """None unless it is a route. `make` has its worker make a call."""
+        return None
 
     def trial_call(self) -> Call | None:
         """A call that any sound installation can make. If it fails, the backend can't start."""

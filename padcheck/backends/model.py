@@ -42,6 +42,10 @@ _SOUNDS_SPATIAL = re.compile(
 )
 
 
+def sounds_spatial(op: str) -> bool:
+    return bool(_SOUNDS_SPATIAL.search(op))
+
+
 class Malformed(Exception):
     """The file isn't a model that can be read. The message says why."""
 
@@ -105,7 +109,7 @@ class Layers:
 
     def note_if_spatial(self, node: str, op: str) -> None:
         """An op without a reader is listed if its name suggests that it belongs in an audit."""
-        if _SOUNDS_SPATIAL.search(op):
+        if sounds_spatial(op):
             self.unread.append((node, f"padcheck has no case for {op}"))
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple, get_args
 from padcheck.backends.backend import DEFAULT_OPSET, Backend
 from padcheck.backends.kernel.adapter import FunctionKernel, Kernel
 from padcheck.backends.onnx.graph import check_opset
+from padcheck.backends.routes import converters
 from padcheck.core.case import Case
 from padcheck.core.errors import BadInput, suggest
 from padcheck.core.low_types import Precision
@@ -97,7 +98,12 @@ def _known() -> dict[str, EntryPoint]:
 
 
 def backend_names() -> list[str]:
+    """Without the routes, which run only when they are named."""
     return list(_known())
+
+
+def route_names() -> list[str]:
+    return converters.names()
 
 
 def one_for_each_framework(opset: int) -> list[Backend]:
@@ -111,32 +117,45 @@ def one_for_each_framework(opset: int) -> list[Backend]:
 
 def setup_names() -> dict[str, str]:
     """What `padcheck setup` takes, each with a backend that it installs."""
-    names = {name: name for name in _known()}
+    names = {name: name for name in (*_known(), *route_names())}
     for name in _BUILT_IN:
         names.setdefault(backend_from(name).setup_name or name, name)
     return names
 
 
 def backend_from(spec: str, opset: int = DEFAULT_OPSET) -> Backend:
-    """Reads NAME, NAME@PYTHON or LABEL=FILE.py:FUNCTION."""
-    name, at, location = spec.partition("@")
+    """Reads NAME, NAME@PYTHON or LABEL=FILE.py:FUNCTION. A route's name may have several parts."""
+    name, at, written = spec.partition("@")
     name = name.strip().lower()
-    if name not in _known() and ("=" in spec or ".py" in spec.partition("@")[0]):
+    if name not in _known() and ("=" in name or ".py" in name):
         return _kernel(spec)
+    location = os.path.expanduser(written) if at else None
+    parts = [part.strip() for part in name.split("+")]
+    # A plug-in may have taken a route's name before there was such a route.
+    if name not in _known() and parts[0] in route_names():
+        from padcheck.backends.routes.names import route_from  # It imports three adapters.
+
+        backend: Backend = route_from(name + at + written, parts, location, opset, _adapter)
+    elif name not in _known() and parts[0] in _known():
+        raise BadInput(f"{quoted(name)}: a route starts with one of: {', '.join(route_names())}")
+    else:
+        backend = _adapter(name)(name + at + written, location, opset)
+    if location is not None and backend.language == "python" and not shutil.which(location):
+        raise BadInput(f"{spec}: {location} isn't a program; give the path of a Python interpreter")
+    return backend
+
+
+def _adapter(name: str) -> type[Backend]:
     if name not in _known():
         family = [known for known in _known() if known.startswith(f"{name}-")]
-        remedy = f"use one of: {', '.join(family)}" if family else suggest(name, [*_known(), "all"])
+        every = [*_known(), *route_names(), "all"]
+        remedy = f"use one of: {', '.join(family)}" if family else suggest(name, every)
         raise BadInput(f"unknown backend {quoted(name)}; {remedy}")
     try:
         adapter: type[Backend] = _known()[name].load()
     except (ImportError, AttributeError) as error:
         raise BadInput(f"the backend {name} can't be loaded: {error}") from None
-    if not at:
-        return adapter(name, opset=opset)
-    location = os.path.expanduser(location)
-    if adapter.language == "python" and not shutil.which(location):
-        raise BadInput(f"{spec}: {location} isn't a program; give the path of a Python interpreter")
-    return adapter(f"{name}@{spec.partition('@')[2]}", location, opset)
+    return adapter
 
 
 def _kernel(spec: str) -> Kernel:

@@ -16,11 +16,11 @@ from padcheck.core.text import counted, quoted
 @click.command()
 def backends() -> None:
     """List the backends, and how to install the missing ones."""
-    from padcheck.backends.registry import backend_from, backend_names
+    from padcheck.backends.registry import backend_from, backend_names, route_names
     from padcheck.present.terminal.run import plain_table
 
     table = plain_table("backend", "version", "status")
-    for name in backend_names():
+    for name in dict.fromkeys([*backend_names(), *route_names()]):
         try:
             backend = backend_from(name)
         except BadInput as error:
@@ -30,6 +30,8 @@ def backends() -> None:
             table.add_row(name, "", f"missing: {remedy}")
         else:
             status = "runs when named, or with -b all" if backend.slow else "runs by default"
+            if name not in backend_names():
+                status = "a route, which runs when named"
             table.add_row(name, backend.installed_version() or "", status)
     options.console().print(table)
 
@@ -37,7 +39,7 @@ def backends() -> None:
 @click.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 def setup(names: tuple[str, ...]) -> None:
-    """Install a runtime that pip can't, such as tfjs.
+    """Install what needs an environment of its own, such as tfjs or onnx2tf.
 
     It goes into $PADCHECK_CACHE, or else padcheck/ in your cache folder.
     """

@@ -46,6 +46,7 @@ def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tup
     metavar="SECONDS",
     help="End the whole command after about this long. The most varied cases come first.",
 )
+@click.option("--dynamic", is_flag=True, help="Export at one size, and run at another. For routes.")
 @_out
 @click.option("--shard", callback=_shard, metavar="I/N", help="Only part I of N. See merge.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -60,6 +61,7 @@ def sweep(
     specs: tuple[str, ...],
     space: Path | None,
     budget: float | None,
+    dynamic: bool,
     out: Path | None,
     shard: tuple[int, int] | None,
     scheduler: str | None,
@@ -78,7 +80,7 @@ def sweep(
     reports.files.inputs += [space] if space else []
     problems: list[str] = []
     with options.collecting(problems):
-        ranges = read_ranges(space, ops, ranks)
+        ranges = read_ranges(space, ops, ranks, dynamic)
     with options.collecting(problems):
         selection = select(specs, opset).judged_in(precision)
         reports.files.add_backend_files(selection.backends)

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validat
 
 from padcheck.core import layout as layouts
 from padcheck.core.data import Values, fill_channels_first
+from padcheck.core.exporting import Shape, check_export, export_following
 from padcheck.core.fields import Count, NotEmpty, OneOrMore, check_fit, one_of, values_for
 from padcheck.core.file_values import file_value, shortest_form
 from padcheck.core.layer import Answer, Array, Layer, Tensors
@@ -24,8 +25,9 @@ from padcheck.core.text import shape_text
 
 _DATA_KEYS = ("input", "weights", "bias", "grad", "cotangent", "expect", "observed")
 """These come last in a file."""
-_NOT_SETTINGS = {"name", "description", "source", "tags", "op", "shape", "layout", *_DATA_KEYS}
-_NOT_SETTINGS -= {"grad"}
+_OF_THE_RESULT = ("cotangent", "expect", "observed")
+_NOT_SETTINGS = {"name", "description", "source", "tags", "op", "shape", "layout", "export_shape"}
+_NOT_SETTINGS |= set(_DATA_KEYS) - {"grad"}
 
 GradWord = Literal["input", "weights"]
 
@@ -75,6 +77,9 @@ class Case(BaseModel):
         validate_default=True,
         description="Names each axis of shape. May be left out for one or two axes.",
     )
+    export_shape: Annotated[tuple[Count, ...], OneOrMore] | None = Field(
+        None, description="A route exports at this shape. Axes that differ from shape are dynamic."
+    )
     input: Annotated[Values, values_for(lambda keys: keys.get("shape"))] = None
     grad: Annotated[GradWord, one_of(GradWord, weight="weights")] | None = None
     cotangent: Annotated[Values, values_for(lambda keys: None)] = None
@@ -95,6 +100,13 @@ class Case(BaseModel):
     @classmethod
     def _layout_fits_shape(cls, value: object, info: ValidationInfo) -> str:
         return read_layout(value, len(info.data.get("shape", ())))
+
+    @field_validator("export_shape")
+    @classmethod
+    def _export_fits_shape(cls, export: Shape | None, info: ValidationInfo) -> Shape | None:
+        if export and {"shape", "layout"} <= info.data.keys():
+            check_export(export, info.data["shape"], info.data["layout"])
+        return export
 
     @model_validator(mode="after")
     def _whole_case(self) -> Self:
@@ -150,6 +162,20 @@ class Case(BaseModel):
     def x_shape(self) -> tuple[int, ...]:
         """The input's shape, channels-first."""
         return layouts.channels_first_shape(self.shape, self.layout)
+
+    @property
+    def export_x_shape(self) -> Shape | None:
+        """Channels-first. None unless some axis is dynamic."""
+        if self.export_shape in (None, self.shape):
+            return None
+        return layouts.channels_first_shape(self.export_shape, self.layout)
+
+    def as_exported(self) -> Self | None:
+        """The same settings at `export_shape`, if some axis is dynamic. May raise ValueError."""
+        if self.export_x_shape is None:
+            return None
+        keys = {k: v for k, v in self.file_keys().items() if k not in ("input", *_OF_THE_RESULT)}
+        return self.model_validate(keys | {"shape": self.export_shape}).read_from(self.call)
 
     @lazy
     def w_shape(self) -> tuple[int, ...] | None:
@@ -242,9 +268,11 @@ class Case(BaseModel):
 
     def describe(self) -> str:
         """The op, its input and its settings, in one sentence."""
-        return (
-            f"{self.op} of {shape_text(self.shape)} ({self.layout}), with {self.settings_text()}."
-        )
+        return f"{self.op} of {self.input_text()}, with {self.settings_text()}."
+
+    def input_text(self) -> str:
+        exported = f", exported at {shape_text(self.export_shape)}" if self.export_shape else ""
+        return f"{shape_text(self.shape)} ({self.layout}{exported})"
 
     def settings_text(self) -> str:
         listed = self.settings().items()
@@ -285,10 +313,24 @@ class Case(BaseModel):
         copy.__dict__.update(_call=call, _warnings=tuple(warnings))
         return copy
 
+    def keys_with(self, changes: Keys) -> Keys:
+        """None removes a key. `export_shape` follows a new shape, unless it is changed too."""
+        keys = self.file_keys() | changes
+        if self.export_shape and "export_shape" not in changes:
+            keys["export_shape"] = self._export_for(tuple(keys["shape"]), keys.get("layout"))
+        return {key: value for key, value in keys.items() if value is not None}
+
+    def _export_for(self, shape: Shape, layout: str | None) -> Shape | None:
+        if (export := self.export_x_shape) is None:
+            return None
+        layout = layout or self.layout
+        new = layouts.channels_first_shape(shape, layout)
+        followed = export_following(export, self.x_shape, new)
+        return None if followed == new else layouts.shape_in_layout(followed, layout)
+
     def changed(self, **keys: Any) -> Self:
         """The same case with some keys replaced. None removes a key."""
-        merged = self.file_keys() | keys
-        case = self.model_validate({k: value for k, value in merged.items() if value is not None})
+        case = self.model_validate(self.keys_with(keys))
         keeps_call = self.call and keys.keys() <= {*_NOT_SETTINGS, "grad"}
         return case.read_from(self.call) if keeps_call else case
 
@@ -307,7 +349,7 @@ class Case(BaseModel):
         keys = self.field_values()
         for key, entries in self.entries_by_axis().items():
             keys[key] = (self.axis_keys[key],) * added + entries
-        keys.update(shape=shape, layout=layout)
+        keys.update(shape=shape, layout=layout, export_shape=self._export_for(shape, layout))
         return self.unvalidated(keys, set(keys))
 
 

@@ -14,6 +14,7 @@ GEOMETRY = "geometry"
 """The cause of a fault whose windows or samples were measured, and have no named rule."""
 UNNAMED_CAUSES = (UNKNOWN, MEASURED, GEOMETRY)
 EARLIER_CALLS = "depends-on-earlier-calls"
+PAD_FOLDED = "pad-folded"
 LOW_PRECISION = "low-precision"
 
 

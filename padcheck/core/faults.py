@@ -70,6 +70,10 @@ class Fault:
         return min((each.result.verdict for each in self.sightings), key=BY_HARM.index)
 
     @property
+    def is_refused_conversion(self) -> bool:
+        return self.verdict == "error" and self.example.result.stage == "converter"
+
+    @property
     def backends(self) -> list[str]:
         return sorted({each.result.backend for each in self.sightings})
 

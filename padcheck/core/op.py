@@ -97,6 +97,10 @@ class Op(Generic[C]):
         """The same geometry on more cells, where a fault that leaves this output open may show."""
         return None
 
+    def absorbing(self, earlier: Case, case: C) -> Iterable[Case]:
+        """The single steps that an optimiser may make of a pad and this step, rightly or not."""
+        return ()
+
     def docs_apply(self, case: C, causes: Sequence[str], kind: Kind) -> bool:
         """Whether what a framework documents about these causes covers this case."""
         return True

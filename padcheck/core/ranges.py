@@ -74,6 +74,8 @@ class Ranges(BaseModel):
     """Whether to add the pairwise part, which has sizes of its own."""
     layers: bool = False
     """Whether to add networks' layers, pairs of steps and repeated calls, as the default does."""
+    dynamic: bool = False
+    """Whether a route exports each case at another size than it runs at."""
 
     def digest(self) -> str:
         chosen = self.model_dump_json(exclude={"op", "layers"}, exclude_defaults=True)

@@ -13,6 +13,7 @@ from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim, Diagnosis
 from padcheck.core.fingerprint import Fingerprint
 from padcheck.core.layer import Answer, Array
+from padcheck.core.stages import Blame, Stage
 from padcheck.core.text import printable
 from padcheck.core.trial import Trial
 from padcheck.core.verdict import MISMATCHES, Kind, Obstacle, Valueless, Verdict
@@ -165,6 +166,8 @@ class Explanation(NamedTuple):
     """None for output that was written down, and in the shards of early releases."""
     undiagnosed: Fingerprint | None = None
     """The fingerprint from a release that didn't know which cells this cause leaves stray."""
+    blame: Blame | None = None
+    """For a route."""
 
     def matches(self, written: str) -> bool:
         return any(each.matches(written) for each in (self.fingerprint, self.undiagnosed) if each)
@@ -249,6 +252,15 @@ class Result:
     def step(self) -> int | None:
         """For a chain: the number, from 1, of the first step that is wrong alone."""
         return self.explanation.diagnosis.step if self.explanation else None
+
+    @property
+    def blame(self) -> Blame | None:
+        return self.explanation.blame if self.explanation else None
+
+    @property
+    def stage(self) -> Stage | None:
+        """For a route's mismatch: whether the source, a converter or the runtime is at fault."""
+        return self.blame.stage if self.blame else None
 
     @property
     def documented(self) -> Claim | None:

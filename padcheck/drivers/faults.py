@@ -147,5 +147,5 @@ def _fault(code_base: str, sightings: Sequence[Sighting]) -> Fault:
 
 
 def _place(fault: Fault) -> tuple[object, ...]:
-    harm = fault.kind == "convention", BY_HARM.index(fault.verdict)
+    harm = fault.is_refused_conversion, fault.kind == "convention", BY_HARM.index(fault.verdict)
     return (*harm, _BY_BLAME.index(fault.kind), fault.backends, fault.title)

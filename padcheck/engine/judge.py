@@ -87,25 +87,30 @@ def stated_results(prepared: Prepared) -> Iterator[Result]:
 def _explained(trial: Trial, session: Session | None) -> Explanation:
     case, data, answer, outcome = trial
     if session is None:
-        diagnosis, claim, origin = diagnose_recorded(trial), UNSETTLED, None
+        diagnosis, claim, origin, staged = diagnose_recorded(trial), UNSETTLED, None, None
     else:
         backend = session.backend
+        staged = backend.blamed(trial, lambda call: next(session.call([call])))
         inquire = diagnose_chain if case.is_chain else diagnose
         ask: Ask = session.ask
         if backend.fuses_alike:
             ask = AskingAtOnce(ask, session.run_as_one)
         diagnosis = inquire(trial, ask, session.most_impulses)
         blamed = case.chain[diagnosis.step - 1] if diagnosis.step else case
-        claim = claim_for(backend, trial, blamed, diagnosis, session.ask)
+        claimant = staged.claimant if staged else backend
+        claim = claim_for(claimant, trial, blamed, diagnosis, session.ask)
         is_respelled = blamed.op in backend.respelled and not backend.is_plug_in
         origin = Origin(backend.code_base, backend.op_name(blamed), backend.built_on, is_respelled)
+        if staged:
+            origin = Origin(staged.code_base, staged.op_name or origin.op_name)
     layer = diagnosis.layer or diagnosis.by_chance
     theirs = Reading((), layer, "").answer(case, data) if layer else None
     is_small = session is not None and case.total_cells <= EVIDENCE_CELLS
     fingerprint = fingerprint_of(answer, outcome, theirs)
     undiagnosed = fingerprint_of(answer, outcome, None) if theirs else None
     evidence = trial if is_small else None
-    return Explanation(diagnosis, claim, fingerprint, evidence, origin, undiagnosed)
+    blame = staged.blame if staged else None
+    return Explanation(diagnosis, claim, fingerprint, evidence, origin, undiagnosed, blame)
 
 
 def reference_of(case: Case) -> Output | None:

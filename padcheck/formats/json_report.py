@@ -58,6 +58,8 @@ def fault_entry(fault: Fault) -> dict[str, Any]:
         "count": fault.failures,
         "cases": list(dict.fromkeys(each.each.case.name for each in fault.sightings)),
     }
+    if stage := fault.example.result.stage:
+        entry["stage"] = stage
     return entry | ({"doc": claim.doc} if claim and claim.doc else {})
 
 
@@ -147,4 +149,11 @@ def _result(case: Case, result: Result) -> dict[str, Any]:
         "remarks": result.remarks,
         "traceback": result.traceback,
     }
-    return entry | {key: value for key, value in optional.items() if value}
+    return entry | {key: value for key, value in optional.items() if value} | stage_entry(result)
+
+
+def stage_entry(result: Result) -> dict[str, str]:
+    if (blame := result.blame) is None:
+        return {}
+    emitted = {"emitted": blame.emitted} if blame.emitted else {}
+    return {"stage": blame.stage, "stage_reason": blame.reason, **emitted}

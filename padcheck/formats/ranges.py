@@ -24,7 +24,9 @@ class _WrittenRanges(Ranges):
     op: Annotated[tuple[_OpName, ...], OneOrMore, NotEmpty, ONCE_EACH] = tuple(OPS)
 
 
-def read_ranges(path: Path | None, ops: Sequence[str] = (), ranks: Sequence[int] = ()) -> Ranges:
+def read_ranges(
+    path: Path | None, ops: Sequence[str] = (), ranks: Sequence[int] = (), dynamic: bool = False
+) -> Ranges:
     """The file's ranges, or the default ones, narrowed to `ops` and `ranks` if any are given."""
     ranges = Ranges(op=tuple(OPS), layers=True) if path is None else _read_file(path)
     problems, narrowed = [], dict[str, Any]({"rank": tuple(sorted(set(ranks)))} if ranks else {})
@@ -37,7 +39,7 @@ def read_ranges(path: Path | None, ops: Sequence[str] = (), ranks: Sequence[int]
         problems.append("--rank: use 1, 2 or 3")
     if problems:
         raise BadInput(*problems)
-    return ranges.model_copy(update=narrowed)
+    return ranges.model_copy(update=narrowed | {"dynamic": dynamic or ranges.dynamic})
 
 
 _SPELLINGS: dict[str, str] = {"ops": "op", "ranks": "rank", "sizes": "size", "ceil_mode": "ceil"}

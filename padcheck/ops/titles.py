@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from padcheck.core.diagnosis import EARLIER_CALLS, LOW_PRECISION
+from padcheck.core.diagnosis import EARLIER_CALLS, LOW_PRECISION, PAD_FOLDED
 
 TITLES = {
     "same-unclamped": "SAME padding isn't clamped at 0 when the stride exceeds the window",
@@ -120,6 +120,7 @@ TITLES = {
 }
 _OF_ANY_OP = {
     EARLIER_CALLS: "the result depends on earlier calls",
+    PAD_FOLDED: "a pad is folded into the next op's own padding, which isn't the same",
     LOW_PRECISION: "values are rounded to a type that is narrower than float32",
 }
 _FOR_ONE_OP = {("wide-padding-refused", "pad"): "padding as wide as the input is refused"}

@@ -17,7 +17,15 @@ from padcheck.drivers.repro.script import Script, ScriptRun
 from padcheck.formats.cases.write import case_yaml
 from padcheck.present.markdown_text import code_block, escaped
 from padcheck.present.summary import output_text, version_text
-from padcheck.present.text import cause_ids, cause_text, cell_text, number, printable_lines
+from padcheck.present.text import (
+    cause_ids,
+    cause_text,
+    cell_text,
+    emitted_lines,
+    number,
+    printable_lines,
+    stage_text,
+)
 
 LISTED_VALUES = 32
 _LISTING = ", `{}`"
@@ -53,6 +61,7 @@ def bug_report(
         f"- **Actual:** {_actual(each, result)}",
         "## Cause",
         _cause(case, result),
+        *_stage(result),
         "## To reproduce",
         "The script exits with an error while the fault is there.",
         code_block(script.text, script.language),
@@ -81,6 +90,13 @@ def _about_the_call(case: Case, result: Result) -> Iterator[str]:
         yield code_block("\n".join(printable_lines(call.text)), "text")
     yield from (f"Warning: {escaped(warning)}" for warning in case.warnings)
     yield from (f"Remark: {escaped(remark)}" for remark in result.remarks)
+
+
+def _stage(result: Result) -> Iterator[str]:
+    if result.blame:
+        yield f"{escaped(stage_text(result))}."
+    if lines := emitted_lines(result):
+        yield from ("The converter emitted:", code_block("\n".join(lines), "text"))
 
 
 def _actual(each: CaseResult, result: Result) -> str:

@@ -31,6 +31,8 @@ def failing_faults(run: Run) -> list[Fault]:
 
 
 def heading_of(fault: Fault) -> str:
+    if fault.is_refused_conversion:
+        return "Refusals by converters"
     return "Conventions" if fault.kind == "convention" else _HEADINGS[fault.verdict]
 
 
@@ -43,4 +45,6 @@ def fault_facts(fault: Fault, is_swept: bool) -> str:
     backends = listed(fault.backends, MOST_BACKENDS)
     names = list(dict.fromkeys(each.each.case.name for each in fault.sightings))
     seen = counted(fault.failures, "failure") if is_swept else f"in {listed(names, 1)}"
-    return printable(f"{cause_ids(fault.example.result)} ({fault.kind}) on {backends}, {seen}")
+    result = fault.example.result
+    stage = f", in the {result.stage}" if result.stage else ""
+    return printable(f"{cause_ids(result)} ({fault.kind}{stage}) on {backends}, {seen}")

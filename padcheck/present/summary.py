@@ -9,7 +9,7 @@ from padcheck.core.run import BackendInfo, Run
 from padcheck.core.text import counted, printable, shape_text
 from padcheck.core.verdict import IN_PART, MISMATCHES
 from padcheck.present.notes import VALUELESS
-from padcheck.present.text import cause_text, cell_text, number, numbers, sizes_text
+from padcheck.present.text import cause_text, cell_text, emitted_lines, number, numbers, sizes_text
 
 LISTED_VALUES = 16
 
@@ -87,6 +87,7 @@ def particulars(each: CaseResult, result: Result) -> list[tuple[str, str]]:
         "baseline": ": ".join(filter(None, result.standing or ())),
         "when": group.condition if group else "",
         "after": " Then ".join(case.describe() for case in group.earlier) if group else "",
+        "emitted": "; ".join(emitted_lines(result)),
         "nodes": ", ".join(each.nodes),
         "expected": output_text(each.reference, "no output") if compared else "",
         "got": output_text(result.output, result.said or result.verdict) if compared else "",

@@ -84,4 +84,14 @@ def cause_text(result: Result) -> str:
     """A mismatch's causes, kind and sentence, or why a case is unsupported."""
     if result.cause is None:
         return reason_text(Reason(result.obstacle, result.message))
-    return f"{cause_ids(result)} ({result.kind}): {printable(result.message)}"
+    text = f"{cause_ids(result)} ({result.kind}): {printable(result.message)}"
+    return f"{text.removesuffix('.')}. {stage_text(result)}" if result.blame else text
+
+
+def stage_text(result: Result) -> str:
+    blame = result.blame
+    return printable(f"The stage is the {blame.stage}: {blame.reason}") if blame else ""
+
+
+def emitted_lines(result: Result) -> list[str]:
+    return printable_lines(result.blame.emitted) if result.blame else []

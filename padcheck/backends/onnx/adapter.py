@@ -14,12 +14,12 @@ from padcheck.backends.onnx.claims import onnx_claims
 from padcheck.backends.onnx.graph import (
     FIRST_OPSET,
     Graph,
+    building_code,
     floats,
     graph,
     graph_text,
     integers,
     model_bytes,
-    model_text,
     newest_opset,
     node,
     require_finite,
@@ -95,12 +95,8 @@ class OnnxBackend(OnnxSteps, PythonBackend):
     def listing(self, call: Call) -> Listing:
         if not isinstance(call, Graph):
             return super().listing(call)
-        lines = [f'proto = onnx.parser.parse_model("""\n{model_text([call], self.opset)}\n""")']
-        for name in call.constants:
-            lines.append(
-                f'proto.graph.initializer.append(onnx.numpy_helper.from_array({name}, "{name}"))'
-            )
-        lines += [
+        lines = [
+            building_code([call], self.opset),
             'model, inputs = proto.SerializeToString(), {"x": x}',
             self.runner,
             "y = outputs[0]",

@@ -36,6 +36,8 @@ class Graph(Call):
     """Where the case has its own, which holds in place of the backend's."""
     left_out: int = 0
     """How many of N and C its x and y lack, as a pasted node's may."""
+    dynamic: tuple[int, ...] = ()
+    """The axes of x whose lengths the model leaves open."""
 
     def result(self, y: Array) -> Array:
         return self.form.restore(y[(None,) * self.left_out])
@@ -74,7 +76,10 @@ def model_text(graphs: Sequence[Graph], opset: int) -> str:
     inputs, outputs, nodes = [], [], []
     for suffix, each in zip(suffixes_for(graphs), graphs, strict=True):
         shape = each.arrays["x"].shape
-        inputs.append(f"float{list(shape)} x{suffix}")
+        lengths: list[object] = list(shape)
+        for axis in each.dynamic:
+            lengths[axis] = f"x{suffix}_axis{axis}"
+        inputs.append(f"float[{', '.join(map(str, lengths))}] x{suffix}")
         outputs.append(f"float[{', '.join('?' * len(shape))}] y{suffix}")
         nodes += each.code.replace(_SUFFIX, suffix).splitlines()
     opset = graphs[0].opset or opset
@@ -103,6 +108,21 @@ def model_bytes(graphs: Sequence[Graph], opset: int) -> bytes:
                 name=name + suffix, dims=array.shape, data_type=kind, raw_data=array.tobytes()
             )
     return bytes(model.SerializeToString())
+
+
+def constants_of(graphs: Sequence[Graph]) -> dict[str, Array]:
+    pairs = zip(suffixes_for(graphs), graphs, strict=True)
+    return {name + suffix: a for suffix, each in pairs for name, a in each.constants.items()}
+
+
+def building_code(graphs: Sequence[Graph], opset: int) -> str:
+    """Source that reads the arrays of `constants_of`, and leaves the model in `proto`."""
+    lines = [f'proto = onnx.parser.parse_model("""\n{model_text(graphs, opset)}\n""")']
+    for name in constants_of(graphs):
+        lines.append(
+            f'proto.graph.initializer.append(onnx.numpy_helper.from_array({name}, "{name}"))'
+        )
+    return "\n".join(lines)
 
 
 def suffixes_for(graphs: Sequence[Graph]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +16,13 @@ from padcheck.backends.python.releases import interpreters_with, listed_releases
 from padcheck.backends.python.script import python_script
 from padcheck.backends.script_data import Check
 from padcheck.core.case import Case
+
+
+def version_installed(names: Iterable[str]) -> str | None:
+    """Of the first of the distributions that is installed."""
+    from importlib.metadata import distributions  # Slow to import, and rarely needed.
+
+    return next((each.version for name in names for each in distributions(name=name)), None)
 
 
 class PythonBackend(Backend):
@@ -54,10 +61,7 @@ class PythonBackend(Backend):
         return f"pip install {self.distributions[0]}"
 
     def installed_version(self) -> str | None:
-        from importlib.metadata import distributions  # Slow to import, and rarely needed.
-
-        found = (each for name in self.distributions for each in distributions(name=name))
-        return None if self.location else next((each.version for each in found), None)
+        return None if self.location else version_installed(self.distributions)
 
     def releases(self) -> list[str]:
         return listed_releases(self.distributions[0]) if self.distributions else super().releases()

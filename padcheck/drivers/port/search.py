@@ -48,7 +48,7 @@ def spell_recipe(backend: Backend, case: Case, recipe: Recipe, data: Tensors) ->
     """A pasted call that stands for several steps is still one call on its own framework."""
     if recipe.does == AS_WRITTEN:
         return backend.spell_case(case, data)
-    return backend.spell_program(recipe.program, data)
+    return backend.exporting(case, backend.spell_program(recipe.program, data))
 
 
 def port_for(case: Case, session: Session, neighbours: int = 2) -> Port:

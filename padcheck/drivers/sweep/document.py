@@ -9,6 +9,7 @@ from padcheck.core.diagnosis import Claim, Diagnosis
 from padcheck.core.fingerprint import Fingerprint
 from padcheck.core.results import Comparison, Explanation, Origin, Output, Result
 from padcheck.core.run import Run
+from padcheck.core.stages import Blame
 from padcheck.core.traits import trait_words
 from padcheck.drivers.faults import faults_in
 from padcheck.drivers.sweep.boundary import Boundary, Edge, Threshold
@@ -24,6 +25,7 @@ from padcheck.formats.json_report import (
     backend_entry,
     baseline_entry,
     fault_entry,
+    stage_entry,
 )
 
 
@@ -61,7 +63,7 @@ def _finding(finding: Finding, result: Result) -> dict[str, Any]:
         entry["traceback"] = result.traceback
     if finding.group.earlier:
         entry["after"] = list(map(case_keys, finding.group.earlier))
-    return entry | {"case": case_keys(finding.case)}
+    return entry | stage_entry(result) | {"case": case_keys(finding.case)}
 
 
 def _shard_state(sweep: Sweep) -> dict[str, Any]:
@@ -114,6 +116,7 @@ def _result_entry(result: Result) -> dict[str, Any]:
         "other_causes": result.other_causes,
         "claim_about": result.explanation.claim.cause,
         "origin": result.explanation.origin,
+        "blame": result.blame,
         "shape": result.output and result.output.shape,
     }
 
@@ -142,6 +145,7 @@ def _read_result(backend: str, entry: Mapping[str, Any]) -> Result:
         ),
         Fingerprint(exact, tuple(sums), slack),
         origin=Origin(*entry["origin"]) if entry.get("origin") else None,
+        blame=Blame(*entry["blame"]) if entry.get("blame") else None,
     )
     comparison = Comparison(
         entry["verdict"],

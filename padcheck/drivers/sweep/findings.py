@@ -10,6 +10,7 @@ from typing import NamedTuple
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import MEASURED, UNKNOWN
 from padcheck.core.results import Group, Result
+from padcheck.core.stages import Stage
 from padcheck.core.text import file_stem
 from padcheck.core.verdict import Kind, Verdict
 from padcheck.drivers.sweep.suspicions import Lead, Proof
@@ -40,6 +41,10 @@ class Finding:
     @property
     def kind(self) -> Kind:
         return self.result.kind or "unspecified"
+
+    @property
+    def stage(self) -> Stage | None:
+        return self.result.stage
 
     @property
     def message(self) -> str:

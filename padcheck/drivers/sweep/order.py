@@ -60,10 +60,9 @@ def smaller_cases(case: Case) -> Iterator[Case]:
 
 def cases_with(case: Case, all_changes: Iterable[Keys]) -> Iterator[Case]:
     """The case with each of the changes that leave it valid. None removes a key."""
-    keys = case.file_keys()
     for changes in all_changes:
         with suppress(ValueError):
-            yield build_case_or_chain({k: v for k, v in (keys | changes).items() if v is not None})
+            yield build_case_or_chain(case.keys_with(changes))
 
 
 def _longer_inputs(case: Case) -> Iterator[Keys]:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 
 from padcheck.core.case import Case, Keys
 from padcheck.core.errors import BadInput
+from padcheck.core.exporting import ROUND_SIZE, usual_export
 from padcheck.core.fused import FUSED_LEGEND
 from padcheck.core.layers import LAYERS_LEGEND
+from padcheck.core.layout import shape_in_layout
 from padcheck.core.ranges import Ranges
 from padcheck.drivers.sweep.streams import CALLS_IN_A_REPEAT, Stream, layer_streams, range_streams
 from padcheck.ops.building import build_case_or_chain
@@ -89,6 +91,10 @@ class Space:
             start, length = stop, min(2 * length, longest)
 
     def cases(self, chunk: Chunk) -> Iterator[Case]:
+        cases = self._cases(chunk)
+        return map(_exported_at_another_size, cases) if self.ranges.dynamic else cases
+
+    def _cases(self, chunk: Chunk) -> Iterator[Case]:
         stream = self.streams[chunk.stream]
         for index in range(chunk.start, chunk.stop):
             keys = stream.keys(index)
@@ -117,6 +123,11 @@ class Space:
             )
         if self.ranges.layers:
             lines += self._describe_layers()
+        if self.ranges.dynamic:
+            lines.append(
+                "A route exports each spatial axis of more than one cell as dynamic, at the next "
+                f"multiple of {ROUND_SIZE} above its length. Other backends ignore that."
+            )
         return lines
 
     def _describe_layers(self) -> Iterator[str]:
@@ -127,6 +138,15 @@ class Space:
         yield "Some of those layers twice, with other numbers, and after a call of another shape."
         if last := [name for name in texts if any(OPS[name].fused_pairs(self.ranges.rank))]:
             yield f"{FUSED_LEGEND} Those that end in {', '.join(last)}."
+
+
+def _exported_at_another_size(case: Case) -> Case:
+    if (export := usual_export(case.x_shape)) == case.x_shape:
+        return case
+    try:
+        return case.changed(export_shape=shape_in_layout(export, case.layout))
+    except ValueError:  # It is past the limit on cells.
+        return case
 
 
 def _without_gradient(keys: Keys) -> Case:

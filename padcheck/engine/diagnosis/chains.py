@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
+from padcheck.core.case import Case
 from padcheck.core.chain import steps_alone, with_step_varied
-from padcheck.core.diagnosis import UNKNOWN, Diagnosis
+from padcheck.core.diagnosis import PAD_FOLDED, UNKNOWN, Diagnosis
 from padcheck.core.outcome import Outcome
 from padcheck.core.probing import Ask, other_inputs
 from padcheck.core.reading import Reading
@@ -15,6 +17,7 @@ from padcheck.engine.diagnosis.evidence import fitting
 from padcheck.engine.diagnosis.inquiry import diagnose, refused_as_pasted
 from padcheck.engine.diagnosis.low_precision import as_rounding
 from padcheck.engine.diagnosis.readings import readings
+from padcheck.ops.registry import op_of
 
 
 def trials_alone(trial: Trial, ask: Ask) -> Iterator[Trial]:
@@ -68,14 +71,34 @@ def diagnose_chain(trial: Trial, ask: Ask, most_impulses: int) -> Diagnosis:
 
 
 def _only_reading(trial: Trial, ask: Ask) -> Reading | None:
-    """The one change to one step that gives the chain's output, on other inputs too."""
+    """The one change that gives the chain's output, on other inputs too.
+
+    Each step is right alone, so a fold is likelier than a rule of one step that mimics it.
+    """
     if trial.outcome.values is None:
         return None
-    found = fitting(trial, readings(trial.case)).shown
+    if folds := _surviving(trial, _folds(trial.case), ask):
+        return folds[0]
+    found = _surviving(trial, readings(trial.case), ask)
+    return found[0] if len(found) == 1 else None
+
+
+def _surviving(trial: Trial, candidates: Iterable[Reading], ask: Ask) -> list[Reading]:
+    found = fitting(trial, candidates).shown
     for data in other_inputs(trial.data) if found else ():
         outcome = ask(trial.case, data)
         found = [reading for reading in found if reading.reproduces(trial.case, data, outcome)]
-    return found[0] if len(found) == 1 else None
+    return found
+
+
+def _folds(case: Case) -> Iterator[Reading]:
+    steps = case.chain
+    for index, (earlier, step) in enumerate(pairwise(steps)):
+        for one in op_of(step).absorbing(earlier, step):
+            fewer = [*steps[:index], one, *steps[index + 2 :]]
+            if varied := with_step_varied(fewer, index, one.layer()):
+                sentence = f"steps {index + 1} and {index + 2} act as one {step.op}, with "
+                yield Reading((PAD_FOLDED,), varied, sentence + one.settings_text())
 
 
 def _none_wrong_alone(outcome: Outcome, unjudged: Sequence[int]) -> str:

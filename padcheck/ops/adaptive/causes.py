@@ -9,7 +9,7 @@ from typing import Any
 from padcheck.core.cause import Variant, cause, cells
 from padcheck.core.probing import Changes
 from padcheck.core.refusal import Refusal
-from padcheck.core.windows import AdaptiveAxis, Axis, ceil_div
+from padcheck.core.windows import AdaptiveAxis, Axis, ceil_div, window_axis
 from padcheck.ops.adaptive.case import AdaptivePooling
 from padcheck.ops.pool.reference import Pool
 
@@ -23,25 +23,39 @@ _FILTERS: tuple[Callable[[int, int], int], ...] = (
 def _reads_alike(fixed: Axis, right: AdaptiveAxis) -> bool:
     starts, stops = right.bounds()
     steps_alike = starts[-1] == (fixed.windows - 1) * fixed.stride
-    return bool(steps_alike and (stops - starts == fixed.filter).all())
+    return bool(
+        fixed.windows == right.windows and steps_alike and (stops - starts == fixed.filter).all()
+    )
+
+
+def _fixed_axes(case: AdaptivePooling) -> Iterator[tuple[tuple[Axis, ...], str]]:
+    """Each with the words that say where its numbers come from. No stride may be 0."""
+    exported = list(zip((case.export_x_shape or ())[2:], case.axes, strict=False))
+    for filter_of in _FILTERS:
+        if exported and all(size >= axis.windows for size, axis in exported):
+            kept = (
+                window_axis(a.size, filter_of(size, a.windows), size // a.windows, 1, "valid")
+                for size, a in exported
+            )
+            yield tuple(kept), ", as they were at export"
+        if all(axis.size >= axis.windows for axis in case.axes):
+            own = (
+                Axis(size, filter_of(size, windows), size // windows, 1, 0, 0, windows)
+                for size, windows, _ in case.axes
+            )
+            yield tuple(own), ""
 
 
 @cause("adaptive-window-fixed")
 def adaptive_window_fixed(case: AdaptivePooling, layer: Pool[Any]) -> Iterator[Variant]:
-    if any(axis.size < axis.windows for axis in case.axes):  # That leaves a stride of 0.
-        return
-    for filter_of in _FILTERS:
-        axes = tuple(
-            Axis(size, filter_of(size, windows), size // windows, 1, 0, 0, windows)
-            for size, windows, _ in case.axes
-        )
+    for axes, origin in _fixed_axes(case):
         wrong = [
             f"{cells(fixed.filter)} with stride {fixed.stride} on {name}"
             for fixed, right, name in zip(axes, case.axes, case.axis_names, strict=True)
             if not _reads_alike(fixed, right)
         ]
         if wrong:
-            sentence = f"the windows are fixed, not adaptive: {', and '.join(wrong)}"
+            sentence = f"the windows are fixed, not adaptive: {', and '.join(wrong)}{origin}"
             yield Variant(replace(layer, axes=axes), sentence)
 
 

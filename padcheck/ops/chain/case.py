@@ -10,7 +10,6 @@ from padcheck.core.case import Case, Keys
 from padcheck.core.chain import Chain
 from padcheck.core.layout import input_keys
 from padcheck.core.limits import KeyProblem
-from padcheck.core.text import shape_text
 from padcheck.ops.registry import build_case
 
 MOST_STEPS = 64
@@ -89,7 +88,7 @@ class ChainCase(Case):
 
     def describe(self) -> str:
         steps = ", then ".join(f"{step.op} ({step.settings_text()})" for step in self.steps)
-        return f"chain on {shape_text(self.shape)} ({self.layout}): {steps}."
+        return f"chain on {self.input_text()}: {steps}."
 
     def data_shapes(self) -> list[tuple[int, ...]]:
         return [shape for step in self.steps for shape in step.data_shapes()]

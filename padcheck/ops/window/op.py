@@ -7,7 +7,7 @@ from functools import partial
 from itertools import product
 from typing import TypeVar
 
-from padcheck.core.case import Keys
+from padcheck.core.case import Case, Keys
 from padcheck.core.op import Op, PictureWords, Working
 from padcheck.core.probing import Changes
 from padcheck.core.ranges import Ranges
@@ -18,6 +18,7 @@ from padcheck.core.space import Part
 from padcheck.core.windows import ceil_div
 from padcheck.ops.window.arithmetic import window_arithmetic
 from padcheck.ops.window.case import Windowed
+from padcheck.ops.window.folding import with_pad_folded
 from padcheck.ops.window.guesses import guess_windows
 from padcheck.ops.window.refusals import (
     batch_refused,
@@ -52,6 +53,9 @@ class WindowOp(Op[W]):
 
     def geometry_refusals(self, case: W) -> Iterable[Refusal]:
         return ()
+
+    def absorbing(self, earlier: Case, case: W) -> Iterable[Case]:
+        return with_pad_folded(earlier, case)
 
     def fresh(self, case: W) -> list[Changes]:
         size, roomier = [], []

@@ -14,6 +14,7 @@ from padcheck.core.text import counted, printable, shape_text
 from padcheck.drivers.explain import AxisAccount, DistinctReading, Explanation
 from padcheck.present.drawing import Drawing, Track, draw
 from padcheck.present.notes import case_sentences, remark_text
+from padcheck.present.terminal.emitted import print_emitted
 from padcheck.present.terminal.writer import Writer
 from padcheck.present.text import cause_text, numbers
 
@@ -131,6 +132,7 @@ def _print_backends(each: CaseResult, out: Writer) -> None:
         out.paragraph(f"{result.label}: {result.verdict}: {cause_text(result)}", 2, 3)
         if result.said and result.said not in result.message:
             out.paragraph(f"It said: {printable(result.said)}", 5, style="dim")
+        print_emitted(result, out, 5)
         if claim := result.documented:
             out.paragraph(f"Its docs, in short: {claim.says} {claim.doc}", 5, style="dim")
         elif claim := result.claim:

@@ -18,6 +18,7 @@ from padcheck.core.run import Run
 from padcheck.core.text import printable, shape_text
 from padcheck.present.faults import failing_faults, fault_facts, under_headings
 from padcheck.present.summary import backend_table
+from padcheck.present.terminal.emitted import print_emitted
 from padcheck.present.terminal.ending import print_ending, print_tracebacks
 from padcheck.present.terminal.writer import Writer
 from padcheck.present.text import axis_letters, cause_text, cell_text, digits_to_tell_apart, number
@@ -38,6 +39,7 @@ def _print_faults(run: Run, out: Writer) -> None:
         for fault in faults:
             out.paragraph(printable(fault.title), 2, 2, "red")
             out.paragraph(fault_facts(fault, is_swept=False), 4, 2)
+            print_emitted(fault.example.result, out, 4)
         out.line()
 
 

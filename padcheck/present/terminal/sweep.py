@@ -8,6 +8,7 @@ from padcheck.core.faults import Fault, Sighting
 from padcheck.core.run import Run
 from padcheck.core.text import printable
 from padcheck.present.faults import UNNAMED, failing_faults, fault_facts, under_headings
+from padcheck.present.terminal.emitted import print_emitted
 from padcheck.present.terminal.run import print_summary
 from padcheck.present.terminal.writer import Writer
 
@@ -42,6 +43,9 @@ def _print_fault(fault: Fault, out: Writer) -> None:
     out.paragraph(f"{result.verdict:<9} {printable(result.message)}", 4, 10, "cyan")
     if result.said and result.said not in result.message:
         out.paragraph(f"it said   {printable(result.said)}", 4, 10, "dim")
+    if blame := result.blame:
+        out.paragraph(f"stage     {blame.stage}: {printable(blame.reason)}", 4, 10)
+        print_emitted(result, out, 14)
     for sighting in fault.sightings:
         _print_finding(fault, sighting, out)
 

@@ -32,6 +32,11 @@ def text(name: str | bytes) -> str:
     return name.decode(errors="replace") if isinstance(name, bytes) else name
 
 
+def attribute_value(attribute: onnx.AttributeProto) -> Any:
+    value = helper.get_attribute_value(attribute)
+    return text(value) if isinstance(value, bytes) else value
+
+
 def tensor_value(tensor: onnx.TensorProto) -> Value:
     value = Value(tuple(tensor.dims), element=tensor.data_type)
     if tensor.data_location == onnx.TensorProto.EXTERNAL or prod(tensor.dims) > SMALL_CELLS:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections import ChainMap
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import onnx
-from onnx import helper
 
 from padcheck.backends.model import (
     DEEPEST_NESTING,
@@ -21,6 +20,7 @@ from padcheck.backends.model import (
 )
 from padcheck.backends.onnx.model.nodes import READERS, Node, unpool_window
 from padcheck.backends.onnx.model.values import (
+    attribute_value,
     constant_value,
     inferred,
     tensor_value,
@@ -127,7 +127,7 @@ class Walk:
         if function := self.functions.get((node.domain, node.op_type, node.overload)):
             return self.call(function, node, name, inputs, scope)
         domain, op = _domain(node.domain), text(node.op_type)
-        attributes = {each.name: _attribute(each) for each in node.attribute}
+        attributes = {each.name: attribute_value(each) for each in node.attribute}
         opset = scope.opsets.get(domain, 1)
         if (domain, op) in _VARIANTS:
             op, places = _VARIANTS[domain, op]
@@ -254,11 +254,6 @@ def _varying(value: Value | None) -> Value:
 def _keeps_condition(body: onnx.GraphProto) -> bool:
     copies = {node.output[0]: node.input[0] for node in body.node if node.op_type == "Identity"}
     return bool(copies.get(body.output[0].name, body.output[0].name) == body.input[1].name)
-
-
-def _attribute(attribute: onnx.AttributeProto) -> Any:
-    value = helper.get_attribute_value(attribute)
-    return text(value) if isinstance(value, bytes) else value
 
 
 def _bound(node: onnx.NodeProto, scope: Scope) -> onnx.NodeProto:

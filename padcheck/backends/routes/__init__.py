@@ -1,0 +1,1 @@
+"""Backends that put a converter between a framework and a runtime."""

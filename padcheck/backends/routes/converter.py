@@ -1,0 +1,80 @@
+"""What a converter's file provides. A route joins it to a source and a runtime as one script.
+
+The parts hand each other these variables:
+
+- A source leaves `layer` and `example` (torch), `layer` (TensorFlow) or `model` (ONNX's bytes).
+- A converter leaves `model`, which the worker keeps for the next call on other input.
+- A runner reads `model` and `inputs`, NumPy arrays by name, and leaves the list `outputs`.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
+
+from padcheck.backends.routes.environment import Environment
+from padcheck.core.case import Case
+from padcheck.core.diagnosis import Claim
+
+Format = Literal["torch", "tensorflow", "onnx"]
+
+
+class Signature(NamedTuple):
+    """One case's way into a model, and out of it."""
+
+    input: str
+    output: str
+    shape: tuple[int, ...]
+    """At export, in the source's layout."""
+    dynamic: tuple[int, ...]
+    """The axes that will have another length when it runs."""
+
+    def axis_name(self, axis: int) -> str:
+        return f"{self.input}_axis{axis}"
+
+
+Signatures = Sequence[Signature]
+"""There are several where a sweep converts many cases at once."""
+
+
+@dataclass(frozen=True)
+class Converter(ABC):
+    title: ClassVar[str]
+    """Its name in prose."""
+    takes: ClassVar[Format]
+    modules: ClassVar[tuple[str, ...]]
+    """Top-level modules that it needs, besides its source's."""
+    distributions: ClassVar[tuple[str, ...]]
+    """What to install for those. The first is the one whose releases bisect tries."""
+    imports: ClassVar[str]
+    version: ClassVar[str]
+    """An expression, for the first of `distributions`."""
+    env: ClassVar[dict[str, str]] = {}
+    environment: ClassVar[Environment | None] = None
+    """For one that is too heavy to install beside the frameworks, or conflicts with them."""
+    writes_files: ClassVar[bool] = False
+    """Whether it should run in an empty folder, which is gone once `model` is made."""
+    fuses: ClassVar[int] = 1
+    """How many cases a sweep may convert at once."""
+    forks_safely: ClassVar[bool] = False
+    before_forks: ClassVar[str] = ""
+    """These two are as for a backend."""
+    advice: ClassVar[tuple[str, ...]] = ()
+    """Of an error's first line, what follows one of these is left out, so that like ones match."""
+    claims: ClassVar[Sequence[Claim]] = ()
+    """What its own documentation says that it does otherwise than its source."""
+
+    runner: ClassVar[str] = ""
+    """Empty if `model` is ONNX, which any ONNX runtime can then run."""
+    runtime_title: ClassVar[str] = ""
+    emitted: ClassVar[str] = ""
+    """With a runner: an expression that describes `model`, with a line for each op."""
+
+    @abstractmethod
+    def convert(self, signatures: Signatures) -> str:
+        """The code that a user would write, with default settings. May raise Unsupported."""
+
+    def require_convertible(self, case: Case) -> None:  # noqa: B027  # Most have no limits.
+        """Raises Unsupported for what it has no way to be told. A refusal is its own to make."""

@@ -1,0 +1,33 @@
+"""torch.onnx.export with its default exporter, which builds on torch.export."""
+
+from __future__ import annotations
+
+from padcheck.backends.call import arguments
+from padcheck.backends.routes.converter import Converter, Signatures
+from padcheck.backends.torch.exporting import dynamic_shapes
+
+
+class TorchOnnx(Converter):
+    title = "torch.onnx.export"
+    takes = "torch"
+    modules = distributions = ("onnxscript",)
+    imports = "import onnxscript"
+    version = "onnxscript.__version__"
+    fuses = 64
+    forks_safely = True
+    before_forks = "import torch._dynamo, torch.export._trace"
+
+    def convert(self, signatures: Signatures) -> str:
+        call = arguments(
+            "layer",
+            "example",
+            input_names=[each.input for each in signatures],
+            output_names=[each.output for each in signatures],
+            dynamic_shapes=dynamic_shapes(signatures),
+            dynamo=True,  # It is the default only from torch 2.9 on.
+            verbose=False,
+        )
+        return f"model = torch.onnx.export({call}).model_proto.SerializeToString()"
+
+
+CONVERTER = TorchOnnx()
