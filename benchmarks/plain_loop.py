@@ -48,7 +48,7 @@ def supported_calls(backend, every, ranges, with_reference):
             data = case.tensors()
             with contextlib.suppress(Unsupported):
                 yield (
-                    backend.fuse([backend.spell(case, data)]),
+                    backend.fuse([backend.spell_case(case, data)]),
                     with_reference and case.answer(data),
                 )
         position += part.length
@@ -59,6 +59,9 @@ def in_python(backend, calls):
     exec(setup["prelude"], names)
     to_tensor = eval(f"lambda value: {setup['tensor']}", names)
     to_array = eval(f"lambda value: {setup['array']}", names)
+    if trial := backend.trial_call():  # A converter's first export is part of its start-up.
+        first = backend.fuse([trial])
+        exec(first.code, names | first.arrays | {"arrays": first.arrays})
     start = time.perf_counter()
     for call, answer in calls:
         tensors = {name: to_tensor(array.copy()) for name, array in call.arrays.items()}

@@ -20,18 +20,31 @@ from typing import NamedTuple
 import psutil
 from timing import ROOT
 
-# The plain loop's sample (one case in so many), whether it has a reference, and the target ratio.
-TARGETS = {
-    "onnxruntime": (19, False, 2),
-    "jax": (211, False, 20),
-    "torch": (7, True, 1),
-    "tfjs-cpu": (7, True, 1),
-    "openvino": (101, False, 10),
-}
 RANGES = {"whole": "{mixed: true}", "windows": "{op: [conv, max_pool, avg_pool], size: 1..24}"}
+FOR_ROUTES = "{op: [conv, max_pool, avg_pool], size: 5..8}"
+
+
+class Target(NamedTuple):
+    every: int
+    """The plain loop takes one case in so many."""
+    ratio: int
+    with_reference: bool = False
+    ranges: str = RANGES["whole"]
+
+
+TARGETS = {
+    "onnxruntime": Target(19, 2),
+    "jax": Target(211, 20),
+    "torch": Target(7, 1, with_reference=True),
+    "tfjs-cpu": Target(7, 1, with_reference=True),
+    "openvino": Target(101, 10),
+    "torch-onnx": Target(101, 5, ranges=FOR_ROUTES),
+    "tf2onnx": Target(53, 5, ranges=FOR_ROUTES),
+}
 EARLIER, TARGET_OVER_EARLIER = "0ede90b", 3
 BESIDE_EARLIER = [f"{backend}:{name}" for backend in ("torch", "onnxruntime") for name in RANGES]
 POLL_SECONDS = 0.05
+ROUNDS = int(os.environ.get("ROUNDS", "3"))
 
 
 class Timed(NamedTuple):
@@ -95,18 +108,24 @@ def earlier_source(scratch: Path) -> Path:
 
 
 def beside_the_earlier_commit(backend: str, name: str, scratch: Path) -> None:
-    ranges, source = RANGES[name], earlier_source(scratch)
-    earlier = sweep(scratch / f"{backend}-{name}-{EARLIER}.json", backend, ranges, source)
-    now = sweep(scratch / f"{backend}-{name}.json", backend, ranges)
-    ratio = (now.cases / now.cpu_seconds) / (earlier.cases / earlier.cpu_seconds)
-    print(f"{backend}, {ranges}: ratio {ratio:.2f} (target: at least {TARGET_OVER_EARLIER})")
+    """Gives the median round, since a shared machine's speed drifts."""
+    ranges, source, rounds = RANGES[name], earlier_source(scratch), []
+    for _ in range(ROUNDS):
+        earlier = sweep(scratch / f"{backend}-{name}-{EARLIER}.json", backend, ranges, source)
+        now = sweep(scratch / f"{backend}-{name}.json", backend, ranges)
+        ratio = (now.cases / now.cpu_seconds) / (earlier.cases / earlier.cpu_seconds)
+        rounds.append((ratio, earlier, now))
+    rounds.sort()
+    ratio, earlier, now = rounds[len(rounds) // 2]
+    figure = f"{ratio:.2f}, from {rounds[0][0]:.2f} to {rounds[-1][0]:.2f}"
+    print(f"{backend}, {ranges}: ratio {figure} (target: at least {TARGET_OVER_EARLIER})")
     print(f"  {EARLIER}: {earlier}\n  now: {now}", flush=True)
 
 
 def beside_a_plain_loop(backend: str, scratch: Path) -> None:
-    every, with_reference, target = TARGETS[backend]
+    every, target, with_reference, ranges = TARGETS[backend]
     report = scratch / f"{backend}.json"
-    timed = sweep(report, backend, RANGES["whole"])
+    timed = sweep(report, backend, ranges)
     loop = [sys.executable, str(ROOT / "benchmarks/plain_loop.py"), backend, str(every)]
     loop += [str(report.with_suffix(".yaml")), *["reference"] * with_reference]
     done = subprocess.run(loop, capture_output=True, check=True)

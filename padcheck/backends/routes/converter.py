@@ -28,8 +28,13 @@ class Signature(NamedTuple):
     output: str
     shape: tuple[int, ...]
     """At export, in the source's layout."""
-    dynamic: tuple[int, ...]
-    """The axes that will have another length when it runs."""
+    run_shape: tuple[int, ...]
+
+    @property
+    def dynamic(self) -> tuple[int, ...]:
+        """The axes that have another length when it runs."""
+        lengths = enumerate(zip(self.shape, self.run_shape, strict=True))
+        return tuple(axis for axis, (exported, run) in lengths if exported != run)
 
     def axis_name(self, axis: int) -> str:
         return f"{self.input}_axis{axis}"

@@ -67,12 +67,10 @@ class RouteCall(Call):
 
 
 def signatures_of(calls: Sequence[RouteCall]) -> Signatures:
-    signatures = []
-    for suffix, call in zip(suffixes(len(calls)), calls, strict=True):
-        lengths = enumerate(zip(call.export_shape, call.arrays["x"].shape, strict=True))
-        dynamic = tuple(axis for axis, (exported, run) in lengths if exported != run)
-        signatures.append(Signature(f"x{suffix}", f"y{suffix}", call.export_shape, dynamic))
-    return signatures
+    return [
+        Signature(f"x{suffix}", f"y{suffix}", call.export_shape, call.arrays["x"].shape)
+        for suffix, call in zip(suffixes(len(calls)), calls, strict=True)
+    ]
 
 
 def conversion(

@@ -89,8 +89,10 @@ class Checker:
             return
         stream, start, stop = task.chunk
         end, twins = time.monotonic() + task.seconds, self.space.streams[stream].twins
+        # Where one call takes longer than a slice should, shorter slices would only undo fusing.
+        least = min(each.backend.fuses if each.backend.slow else 1 for each in self.sessions)
         while start < stop and (began := time.monotonic()) <= end:
-            rows = ceil_div(self.slice_lengths.get(stream, FIRST_SLICE_CASES), twins)
+            rows = ceil_div(max(self.slice_lengths.get(stream, FIRST_SLICE_CASES), least), twins)
             length = min(rows * twins, stop - start)
             yield Chunk(stream, start, start := start + length)
             fits = length * SLICE_SECONDS / (time.monotonic() - began)

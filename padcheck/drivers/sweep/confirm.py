@@ -24,7 +24,7 @@ from padcheck.ops.registry import traits_of
 
 # Each try at a crash costs a start, and each try at a hang costs a wait.
 _TRIES = {"crash": 8, "timeout": 0}
-_USUAL_TRIES = 150
+_USUAL_TRIES, _SLOW_TRIES = 150, 30
 _MEASURED_TRIES = 20
 _LONGEST_HISTORY = 256
 _DESCRIPTION = ("verdict", "cause", "gist")
@@ -134,7 +134,8 @@ class Confirmer:
         self, lead: Lead, holds: Callable[[Case, Result], bool]
     ) -> Iterator[Shrunk]:
         """The quick test may lead to a case that a whole diagnosis reads in another way."""
-        case, tries = lead.example.case(), _TRIES.get(lead.suspicion.verdict, _USUAL_TRIES)
+        usual = _SLOW_TRIES if self.session.backend.slow else _USUAL_TRIES
+        case, tries = lead.example.case(), _TRIES.get(lead.suspicion.verdict, usual)
         if self.care is Care.FULL:
             yield self._shrunk(case, partial(suspected, self.session, lead.suspicion, True), tries)
             yield self._shrunk(case, partial(diagnosed, self.session, holds), tries)
