@@ -14,6 +14,8 @@ class TfLiteRt(Converter):
     distributions = (TensorFlow.distributions[0], running.DISTRIBUTION)
     imports = running.IMPORTS
     version = TensorFlow.version
+    fuses = 32
+    forks_safely = True
     runner = running.runner()
     runtime_title = running.TITLE
     emitted = running.EMITTED
