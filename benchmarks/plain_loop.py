@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from padcheck.backends.call import Unsupported
-from padcheck.backends.registry import backend_from
+from padcheck.backends.call import Call, Unsupported
+from padcheck.backends.registry import backend_from, route_names
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.engine.workers.session import Session
 from padcheck.formats.ranges import read_ranges
@@ -39,6 +39,14 @@ NODE_LOOP = """
 """
 
 
+def plainly(backend, call):
+    """A route's worker keeps things from one export to the next, and its script doesn't."""
+    if backend.name not in route_names():
+        return backend.fuse([call])
+    _, arrays, code = backend.listing(call)
+    return Call(code, dict(arrays))
+
+
 def supported_calls(backend, every, ranges, with_reference):
     space = Space(read_ranges(Path(ranges)))
     position = 0
@@ -47,20 +55,18 @@ def supported_calls(backend, every, ranges, with_reference):
             (case,) = space.cases(Chunk(number, index, index + 1))
             data = case.tensors()
             with contextlib.suppress(Unsupported):
-                yield (
-                    backend.fuse([backend.spell_case(case, data)]),
-                    with_reference and case.answer(data),
-                )
+                call = plainly(backend, backend.spell_case(case, data))
+                yield call, with_reference and case.answer(data)
         position += part.length
 
 
 def in_python(backend, calls):
     setup, names, count = backend.launch(False).setup, {"np": np}, 0
-    exec(setup["prelude"], names)
+    exec(backend.prelude() if backend.name in route_names() else setup["prelude"], names)
     to_tensor = eval(f"lambda value: {setup['tensor']}", names)
     to_array = eval(f"lambda value: {setup['array']}", names)
     if trial := backend.trial_call():  # A converter's first export is part of its start-up.
-        first = backend.fuse([trial])
+        first = plainly(backend, trial)
         exec(first.code, names | first.arrays | {"arrays": first.arrays})
     start = time.perf_counter()
     for call, answer in calls:

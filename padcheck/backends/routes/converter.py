@@ -65,9 +65,12 @@ class Converter(ABC):
     """How many cases a sweep may convert at once."""
     forks_safely: ClassVar[bool] = False
     before_forks: ClassVar[str] = ""
-    """These two are as for a backend."""
+    worker_prelude: ClassVar[str] = ""
+    """These three are as for a backend."""
+    reason: ClassVar[str] = ""
+    """A regular expression for what an error says is wrong, where that isn't its first line."""
     advice: ClassVar[tuple[str, ...]] = ()
-    """Of an error's first line, what follows one of these is left out, so that like ones match."""
+    """What follows one of these in that reason is left out, so that like errors match."""
     claims: ClassVar[Sequence[Claim]] = ()
     """What its own documentation says that it does otherwise than its source."""
 

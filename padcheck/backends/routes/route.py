@@ -66,7 +66,7 @@ class Route(PythonBackend):
             asks={name: ask for kind in kinds for name, ask in kind.asks.items()}
             | {part.distributions[0]: f"str({part.version})" for part in parts},
             worker_env=self.speller_kind.worker_env,
-            worker_prelude=_lines([script.WORKER_PRELUDE, *[k.worker_prelude for k in kinds]]),
+            worker_prelude=_lines([script.WORKER_PRELUDE, *[p.worker_prelude for p in parts]]),
             quick_prelude=_lines(kind.quick_prelude for kind in kinds),
             before_forks=_lines(converter.before_forks for converter in self.converters),
             forks_safely=all(part.forks_safely for part in parts),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from textwrap import indent
 
-from padcheck.backends.call import Call
+from padcheck.backends.call import Call, arguments
 from padcheck.backends.routes.converter import Converter, Signature, Signatures
 from padcheck.backends.routes.source import Source, Written, suffixes
 from padcheck.core.layer import Array
@@ -17,9 +17,11 @@ FOLDER_IMPORTS = "import contextlib\nimport tempfile"
 
 # A diagnosis gives one model many inputs. Converters wrap an error in others, and in advice.
 WORKER_PRELUDE = """
+import re
+
 kept_models = {}
 
-def converted(key, convert, advice):
+def converted(key, convert, reasons, advice):
     if key not in kept_models:
         for oldest in list(kept_models)[:-3]:
             del kept_models[oldest]
@@ -28,7 +30,8 @@ def converted(key, convert, advice):
         except Exception as error:
             while error.__cause__:
                 error = error.__cause__
-            said = str(error).strip().partition("\\n")[0]
+            found = (re.search(reason, str(error).strip()) for reason in [*reasons, ".*"])
+            said = next(filter(None, found))[0]
             for opening in advice:
                 said = said.partition(opening)[0]
             raise type(type(error).__name__, (Exception,), {})(said)
@@ -96,7 +99,9 @@ def converting_once(written: Written, converters: Sequence[Converter]) -> str:
         digest.update(repr(array.shape).encode() + array.tobytes())
     body = indent(f"{written.code}\nreturn model", "    ")
     advice = [opening for converter in converters for opening in converter.advice]
-    return f'def convert():\n{body}\nmodel = converted("{digest.hexdigest()}", convert, {advice})'
+    reasons = [converter.reason for converter in converters if converter.reason]
+    call = arguments(f'"{digest.hexdigest()}"', "convert", reasons, advice)
+    return f"def convert():\n{body}\nmodel = converted({call})"
 
 
 def running(converting: str, runner: str, calls: Sequence[RouteCall], written: Written) -> Call:

@@ -6,6 +6,14 @@ from padcheck.backends.call import arguments
 from padcheck.backends.routes.converter import Converter, Signatures
 from padcheck.backends.torch.exporting import dynamic_shapes
 
+# Each export builds the same table of translations anew, which takes most of a small one's time.
+_KEEPING_THE_TABLE = """
+import contextlib, functools
+with contextlib.suppress(ImportError, AttributeError):
+    from torch.onnx._internal.exporter._registration import ONNXRegistry
+    ONNXRegistry.from_torchlib = staticmethod(functools.cache(ONNXRegistry.from_torchlib))
+"""
+
 
 class TorchOnnx(Converter):
     title = "torch.onnx.export"
@@ -15,6 +23,7 @@ class TorchOnnx(Converter):
     version = "onnxscript.__version__"
     fuses = 64
     forks_safely = True
+    worker_prelude = _KEEPING_THE_TABLE
     before_forks = "import torch._dynamo, torch.export._trace"
 
     def convert(self, signatures: Signatures) -> str:
