@@ -15,9 +15,11 @@ from numpy.typing import ArrayLike
 
 from padcheck.backends.registry import Selection, select_with_functions
 from padcheck.core.case import Case
+from padcheck.core.dtypes import read_dtypes, rounded_to
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array
 from padcheck.core.run import NOTHING_COMPARED, Run
+from padcheck.core.typed_cases import in_each_type
 from padcheck.drivers.run import run_cases
 from padcheck.drivers.sweep.result import Sweep
 from padcheck.drivers.sweep.sweep import run_sweep
@@ -49,13 +51,16 @@ def reference(
 ) -> np.ma.MaskedArray[Any, Any] | None:
     """The right output in the case's layout, with undefined cells masked. None if it has none.
 
-    `input` and `weights` replace the case's own, and have the same shapes.
+    `input` and `weights` replace the case's own, and have the same shapes. They are rounded to the
+    case's type, and the output isn't.
     """
     data = case.tensors()
     if input is not None:
         data = data._replace(x=case.input_channels_first(_shaped(input, case.shape, "input")))
     if weights is not None:
         data = data._replace(w=_shaped(weights, case.w_shape, "weights"))
+    if kind := case.number_type:
+        data = rounded_to(kind, data)
     if (answer := case.answer(data)) is None:
         return None
     return np.ma.MaskedArray(case.in_layout(answer.values), case.in_layout(answer.undefined))
@@ -69,6 +74,7 @@ def run(
     timeout: float = DEFAULT_TIMEOUT,
     opset: int | None = None,
     precision: str = "float32",
+    dtypes: str | Sequence[str] = (),
 ) -> Run:
     """Runs cases, as `padcheck run` does. A backend is what -b takes, or a kernel function.
 
@@ -77,6 +83,7 @@ def run(
     listed = [cases] if isinstance(cases, Case) else list(cases)
     if not all(isinstance(each, Case) for each in listed):
         raise TypeError("run takes cases; read files with load() first")
+    listed = in_each_type(listed, read_dtypes(dtypes))
     selection = _selection(backends, opset).with_frameworks_of(listed, opset)
     results = run_cases(listed, selection.judged_in(precision), jobs, timeout)
     _raise_problems(results)
@@ -95,14 +102,15 @@ def sweep(
     opset: int | None = None,
     precision: str = "float32",
     dynamic: bool = False,
+    dtypes: str | Sequence[str] = (),
 ) -> Sweep:
     """Sweeps, as `padcheck sweep` does. Raises BadInput as `run` does."""
     ops, ranks = (
         [ops] if isinstance(ops, str) else ops,
         [ranks] if isinstance(ranks, int) else ranks,
     )
-    ranges = read_ranges(None if space is None else Path(space), ops, ranks, dynamic)
-    selection = _selection(backends, opset).judged_in(precision)
+    ranges = read_ranges(None if space is None else Path(space), ops, ranks, dynamic, dtypes)
+    selection = _selection(backends, opset).for_dtypes(ranges.dtype).judged_in(precision)
     result = run_sweep(ranges, selection, jobs=jobs, timeout=timeout, budget=budget)
     if result.interrupted:
         raise KeyboardInterrupt

@@ -24,6 +24,7 @@ from padcheck.backends.programs import (
 )
 from padcheck.backends.readers import name_of_call, speller_of
 from padcheck.backends.script_data import Check
+from padcheck.backends.typed import Types
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.errors import BadInput
@@ -86,7 +87,7 @@ class Blamed(NamedTuple):
 
 
 @dataclass
-class Backend(ABC):
+class Backend(Types, ABC):
     """An adapter. It has one method for each op that its framework has, named after the op.
 
     The method takes (case, data) and returns a Call, or raises Unsupported. It spells the case in
@@ -241,7 +242,19 @@ class Backend(ABC):
         if limit := getattr(self, f"limit_{case.op}", None):
             limit(case)
 
+    def require_dtype(self, case: Case) -> None:
+        if self.is_plug_in:
+            self.require_asked_for("dtype")
+        if not self.is_plug_in or self.dtypes:
+            super().require_dtype(case)
+
     def spell_case(self, case: Case, data: Tensors) -> Call:
+        if case.dtype == "float32":
+            return self.spell_float32(case, data)
+        self.require_dtype(case)
+        return self.spell_in_type(case, data)
+
+    def spell_float32(self, case: Case, data: Tensors) -> Call:
         """One pasted call can stand for several steps."""
         if case.is_chain and (spell := self._as_pasted(case)):
             return spell(case, data)

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from padcheck.core.dtypes import NumberType
 from padcheck.core.layer import Array, Tensors
 from padcheck.core.layout import channels_to_end, channels_to_front
 from padcheck.core.verdict import Obstacle
@@ -110,6 +111,8 @@ class Call:
     """The bytes that it may take, or 0 for any number."""
     remark: str = field(default="", kw_only=True)
     """A sentence for the user, where the case maps to a flag that people seldom mean."""
+    held_in: NumberType | None = field(default=None, kw_only=True)
+    """The type that y had before it was turned back into real numbers, unless that is float32."""
 
     @classmethod
     def of(

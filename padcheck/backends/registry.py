@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -15,6 +15,7 @@ from padcheck.backends.kernel.adapter import FunctionKernel, Kernel
 from padcheck.backends.onnx.graph import check_opset
 from padcheck.backends.routes import converters
 from padcheck.core.case import Case
+from padcheck.core.dtypes import INTEGERS
 from padcheck.core.errors import BadInput, suggest
 from padcheck.core.low_types import Precision
 from padcheck.core.pasted import pasted_frameworks
@@ -26,6 +27,7 @@ _SLOW = "slow to start"
 _BUILT_IN = {
     "torch": "torch.adapter:Torch",
     "torch-compile": "torch.compiled:TorchCompile",
+    "torch-qnnpack": "torch.qnnpack:TorchQnnpack",
     "torch-cuda": "torch.cuda:TorchCuda",
     "tensorflow": "tensorflow.adapter:TensorFlow",
     "tensorflow-xla": "tensorflow.xla:TensorFlowXla",
@@ -57,6 +59,13 @@ class Selection(NamedTuple):
     """The backends that were asked for by name: it is an error if one of these can't start."""
     left_out: dict[str, str]
     """Each backend that a default choice passed over, and why."""
+    reserves: Sequence[Backend] = ()
+    """Those that a default choice takes only if there are quantised cases."""
+
+    def for_dtypes(self, dtypes: Iterable[str]) -> Selection:
+        if set(dtypes).isdisjoint(INTEGERS):
+            return self
+        return self._replace(backends=[*self.backends, *self.reserves], reserves=())
 
     def with_frameworks_of(self, cases: Sequence[Case], opset: int | None) -> Selection:
         """A pasted call's own framework is worth its slow start, so one backend of it joins."""
@@ -67,7 +76,8 @@ class Selection(NamedTuple):
             if backend.framework in wanted - {each.framework for each in backends}:
                 backends.append(backend)
                 del left_out[name]
-        return Selection(backends, self.named, left_out)
+        joined = self._replace(backends=backends, left_out=left_out)
+        return joined.for_dtypes(case.dtype for case in cases)
 
     def judged_in(self, precision: str) -> Selection:
         known: tuple[Precision, ...] = get_args(Precision)
@@ -205,7 +215,7 @@ def select(specs: Sequence[str], opset: int | None = None) -> Selection:
             problems += error.problems
     if problems:
         raise BadInput(*problems)
-    named, left_out = set(chosen), {}
+    named, left_out, reserves = set(chosen), {}, []
     if everything or not specs:
         for name in _known():
             if name not in chosen:
@@ -214,13 +224,15 @@ def select(specs: Sequence[str], opset: int | None = None) -> Selection:
                 except BadInput:
                     left_out[name] = "can't be loaded"
                     continue
-                if backend.missing():
+                if backend.only_quantised:
+                    reserves += [] if backend.missing() else [backend]
+                elif backend.missing():
                     left_out[name] = "not installed"
                 elif backend.slow and not everything:
                     left_out[name] = _SLOW
                 else:
                     chosen[name] = backend
-    return Selection(list(chosen.values()), named, left_out)
+    return Selection(list(chosen.values()), named, left_out, reserves)
 
 
 def select_with_functions(

@@ -85,6 +85,14 @@ precision = click.option(
     metavar="TYPE",
     help="Accept the rounding of a backend that computes in float16 or bfloat16. Default: float32.",
 )
+dtype = click.option(
+    "--dtype",
+    "dtypes",
+    multiple=True,
+    type=click.Choice(["float32", "float16", "bfloat16", "int8", "uint8"]),
+    metavar="TYPE",
+    help="Run in float32 (the default), float16, bfloat16, int8 or uint8. Repeatable.",
+)
 
 
 @contextmanager
@@ -105,9 +113,12 @@ def read_inputs(
     calls: Calls,
     files: Files | None = None,
     precision: str = "float32",
+    dtypes: Sequence[str] = (),
 ) -> tuple[list[Case], Selection]:
     """Checks all that the user gave, before any framework starts. `files` learns what is read."""
     from padcheck.backends.registry import select
+    from padcheck.core.dtypes import read_dtypes
+    from padcheck.core.typed_cases import in_each_type
     from padcheck.formats.cases.load import load_cases
 
     problems: list[str] = []
@@ -117,6 +128,7 @@ def read_inputs(
     with collecting(problems):
         cases += calls.cases(paths, [case.name for case in cases])
         cases = cases if problems else matching(cases, keyword)
+        cases = in_each_type(cases, read_dtypes(dtypes))
     with collecting(problems):
         selection = select(specs, opset).with_frameworks_of(cases, opset).judged_in(precision)
         if files:

@@ -16,6 +16,7 @@ from padcheck.cli import options, outputs, pasted
 @options.timeout
 @options.opset
 @options.precision
+@options.dtype
 @outputs.options
 def run(
     paths: tuple[str, ...],
@@ -26,6 +27,7 @@ def run(
     timeout: float,
     opset: int | None,
     precision: str,
+    dtypes: tuple[str, ...],
     reports: outputs.Outputs,
 ) -> None:
     """Run case files, folders of them, or pasted calls, and list the mismatches.
@@ -46,8 +48,10 @@ def run(
         calls=calls,
         files=reports.files,
         precision=precision,
+        dtypes=dtypes,
     )
     with options.progress_bar() as bar:
         task = bar.add_task("Running", total=len(cases) * len(selection.backends))
         results = run_cases(cases, selection, jobs, timeout, lambda: bar.advance(task))
-    reports.finish_run(results, selection.backends, print_run, filtered=keyword is not None)
+    filtered = keyword is not None or (bool(dtypes) and "float32" not in dtypes)
+    reports.finish_run(results, selection.backends, print_run, filtered=filtered)

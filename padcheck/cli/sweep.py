@@ -54,6 +54,7 @@ def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tup
 @options.timeout
 @options.opset
 @options.precision
+@options.dtype
 @outputs.options
 def sweep(
     ops: tuple[str, ...],
@@ -69,6 +70,7 @@ def sweep(
     timeout: float,
     opset: int | None,
     precision: str,
+    dtypes: tuple[str, ...],
     reports: outputs.Outputs,
 ) -> None:
     """Check every small geometry and real networks' layers, and list the faults."""
@@ -80,7 +82,7 @@ def sweep(
     reports.files.inputs += [space] if space else []
     problems: list[str] = []
     with options.collecting(problems):
-        ranges = read_ranges(space, ops, ranks, dynamic)
+        ranges = read_ranges(space, ops, ranks, dynamic, dtypes)
     with options.collecting(problems):
         selection = select(specs, opset).judged_in(precision)
         reports.files.add_backend_files(selection.backends)
@@ -90,6 +92,7 @@ def sweep(
         problems.append("--update-baseline needs a whole sweep; give it to padcheck merge")
     if problems:
         raise BadInput(*problems)
+    selection = selection.for_dtypes(ranges.dtype)
     if out:
         reports.files.check(*_named_like_findings(out, selection.backends, ranges.op))
     with options.progress_bar() as bar:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
+from padcheck.core import dtypes
 from padcheck.core import layout as layouts
 from padcheck.core.data import Values, fill_channels_first
 from padcheck.core.exporting import Shape, check_export, export_following
@@ -27,7 +28,7 @@ _DATA_KEYS = ("input", "weights", "bias", "grad", "cotangent", "expect", "observ
 """These come last in a file."""
 _OF_THE_RESULT = ("cotangent", "expect", "observed")
 _NOT_SETTINGS = {"name", "description", "source", "tags", "op", "shape", "layout", "export_shape"}
-_NOT_SETTINGS |= set(_DATA_KEYS) - {"grad"}
+_NOT_SETTINGS |= {"dtype", "quant", *_DATA_KEYS} - {"grad"}
 
 GradWord = Literal["input", "weights"]
 
@@ -80,6 +81,8 @@ class Case(BaseModel):
     export_shape: Annotated[tuple[Count, ...], OneOrMore] | None = Field(
         None, description="A route exports at this shape. Axes that differ from shape are dynamic."
     )
+    dtype: dtypes.DTypeKey = Field("float32", description="The input is rounded to this type.")
+    quant: dtypes.QuantKey = Field(None, description="For int8 and uint8. 1 and 0 if left out.")
     input: Annotated[Values, values_for(lambda keys: keys.get("shape"))] = None
     grad: Annotated[GradWord, one_of(GradWord, weight="weights")] | None = None
     cotangent: Annotated[Values, values_for(lambda keys: None)] = None
@@ -111,6 +114,8 @@ class Case(BaseModel):
     @model_validator(mode="after")
     def _whole_case(self) -> Self:
         self.check()
+        if self.dtype != "float32":
+            dtypes.check_holdable(self.dtype, self.field_values())
         return self
 
     @classmethod
@@ -223,12 +228,26 @@ class Case(BaseModel):
         """The cases that are applied in order. A plain case is a chain of one."""
         return (self,)
 
+    @property
+    def number_type(self) -> dtypes.NumberType | None:
+        """The input's. None for float32."""
+        return dtypes.number_type(self.dtype, self.quant)
+
     def tensors(self) -> Tensors:
+        if self.dtype != "float32" and (kind := self.number_type):
+            return dtypes.rounded_to(kind, self._unrounded_tensors(kind))
         data = self.tensors_with(fill_channels_first(self.input, self.shape, self.layout))
         if self.grad is None:
             return data
         shape = layouts.shape_in_layout(self.y_shape, self.layout)
         return data._replace(dy=fill_channels_first(self.cotangent, shape, self.layout))
+
+    def _unrounded_tensors(self, kind: dtypes.NumberType) -> Tensors:
+        data = self.tensors_with(dtypes.fill_in_type(kind, self.input, self.shape, self.layout))
+        if self.grad is None:
+            return data
+        shape = layouts.shape_in_layout(self.y_shape, self.layout)
+        return data._replace(dy=dtypes.fill_in_type(kind, self.cotangent, shape, self.layout))
 
     def tensors_with(self, x: Array) -> Tensors:
         """A channels-first input, with the case's own weights and bias."""
@@ -272,7 +291,8 @@ class Case(BaseModel):
 
     def input_text(self) -> str:
         exported = f", exported at {shape_text(self.export_shape)}" if self.export_shape else ""
-        return f"{shape_text(self.shape)} ({self.layout}{exported})"
+        in_type = dtypes.type_text(self.dtype, self.quant)
+        return f"{shape_text(self.shape)} ({self.layout}{in_type}{exported})"
 
     def settings_text(self) -> str:
         listed = self.settings().items()
@@ -305,6 +325,14 @@ class Case(BaseModel):
     @property
     def warnings(self) -> tuple[str, ...]:
         """Where the case's words may not mean what their author thinks."""
+        if self.input is None or (kind := self.number_type) is None:
+            return self.written_warnings
+        cut_off = dtypes.saturation_warnings(kind, self._unrounded_tensors(kind).x)
+        return (*self.written_warnings, *cut_off)
+
+    @property
+    def written_warnings(self) -> tuple[str, ...]:
+        """Those that `read_from` was given."""
         return tuple(self.__dict__.get("_warnings", ()))
 
     def read_from(self, call: Pasted | None, warnings: Iterable[str] = ()) -> Self:

@@ -65,6 +65,10 @@ class Fault:
         return self.example.kind
 
     @property
+    def dtype(self) -> str:
+        return self.example.each.case.dtype
+
+    @property
     def verdict(self) -> Verdict:
         """The most harmful way in which it shows."""
         return min((each.result.verdict for each in self.sightings), key=BY_HARM.index)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from padcheck.core.dtypes import Quant
 from padcheck.core.stated import Stated
 
 
@@ -14,6 +15,8 @@ def file_value(value: Any) -> Any:
         return list(map(file_value, value))
     if isinstance(value, Stated):
         return file_value(value.keys())
+    if isinstance(value, Quant):
+        return file_value(value.model_dump())
     if isinstance(value, dict):
         return {label: file_value(entry) for label, entry in value.items()}
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**31:

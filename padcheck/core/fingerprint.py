@@ -15,6 +15,7 @@ import numpy as np
 from padcheck.core.data import LARGE_INPUT, scattered_integers
 from padcheck.core.layer import Answer, Array
 from padcheck.core.outcome import Outcome
+from padcheck.core.quantised import tolerance_on
 
 HUGE = 1e30
 """Cells past this stand for infinity in some kernels, and would drown all others in a sum."""
@@ -54,15 +55,18 @@ def fingerprint_of(answer: Answer | None, outcome: Outcome, theirs: Answer | Non
         return Fingerprint(exact)
     with np.errstate(invalid="ignore"):  # Stray memory may hold a signalling NaN.
         got = outcome.values.astype(float)
+    grid = outcome.grid
     answers = [each for each in (answer, theirs) if each and each.values.shape == got.shape]
     with np.errstate(all="ignore"):
         odd = ~(abs(got) < HUGE)
         tolerance = 1e-5 * np.where(odd, 0, abs(got))
         for each in answers:
             got[each.undefined], odd[each.undefined] = np.nan, False
-            tolerance = np.maximum(tolerance, each.tolerance)
+            allowed = tolerance_on(grid, each) if grid else each.tolerance
+            tolerance = np.maximum(tolerance, allowed)
         if answer in answers:
-            got -= np.where(abs(answer.values) < HUGE, answer.values, 0)
+            right = grid.saturated(answer.values) if grid else answer.values
+            got -= np.where(abs(right) < HUGE, right, 0)
         errors = np.where(odd, 0, np.nan_to_num(got)).ravel()
     if odd.any():
         kinds = np.where(np.isfinite(got), 1, 2) * np.nan_to_num(np.sign(got), nan=3)
@@ -72,6 +76,8 @@ def fingerprint_of(answer: Answer | None, outcome: Outcome, theirs: Answer | Non
     # Cells far inside their tolerance are zeroed on every processor, so they add no slack.
     near = abs(np.nan_to_num(got)).ravel() > tolerance / 4
     slack = 6 * float(np.linalg.norm(tolerance[near]))
+    if grid:  # Integer kernels differ only where one rounds a cell the other way.
+        slack = 2 * float(np.linalg.norm(tolerance[errors != 0]))
     return Fingerprint(exact, tuple(float(w @ errors) for w in _weights(errors.size)), slack)
 
 

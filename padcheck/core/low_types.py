@@ -43,7 +43,7 @@ class LowType(NamedTuple):
         return Tensors(x, w, bias, dy)
 
 
-LOW_TYPES: dict[Precision, LowType] = {
+LOW_TYPES: dict[str, LowType] = {
     "bfloat16": LowType("bfloat16", 8, 2.0**128 - 2.0**120, 2.0**-126),
     "float16": LowType("float16", 11, 65504.0, 2.0**-24),
 }

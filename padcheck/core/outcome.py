@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from padcheck.core.grid import Grid
 from padcheck.core.layer import Array
-from padcheck.core.low_types import Precision
+from padcheck.core.low_types import LowType, Precision
 
 if TYPE_CHECKING:
     from padcheck.core.verdict import Obstacle
@@ -28,6 +29,14 @@ class Outcome(NamedTuple):
     """Where a user's kernel raised."""
     precision: Precision = "float32"
     """The type whose rounding its values are allowed."""
+    grid: Grid | None = None
+    """What its values were quantised to, if they were."""
+
+    def held_in(self, kind: LowType | Grid) -> Outcome:
+        """A case's own type holds in place of a backend's precision."""
+        if isinstance(kind, Grid):
+            return self._replace(precision="float32", grid=kind)
+        return self._replace(precision=kind.name)
 
     @property
     def is_empty(self) -> bool:

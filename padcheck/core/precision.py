@@ -81,14 +81,14 @@ def why_unseen(answer: Answer, got: Array, low: LowType) -> Unseen | None:
             shows_a_term = (bounds.tolerance < bounds.term) & ~bounds.free
             if not shows_a_term.any():
                 return "too-coarse"
-        for moved in _shifted_results(answer):
+        for moved in shifted_results(answer):
             matters = (abs(moved - answer.values) > answer.tolerance) & ~answer.undefined
             if matters.any() and not _outside(bounds, low.rounded(moved), low).any():
                 return "too-coarse"
     return None
 
 
-def _shifted_results(answer: Answer) -> Iterator[Array]:
+def shifted_results(answer: Answer) -> Iterator[Array]:
     """The results of reading one cell late, on each axis in turn."""
     data = answer.data
     signal = data.x if data.dy is None else data.dy

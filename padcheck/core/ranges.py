@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from padcheck.core.fields import NotEmpty, read_pad_pair, read_pad_word
+from padcheck.core.dtypes import DTypeKey, read_dtypes
+from padcheck.core.fields import NotEmpty, OneOrMore, read_pad_pair, read_pad_word
 from padcheck.core.windows import AxisPad
 
 LARGEST_SIZE = 4096
@@ -76,6 +77,9 @@ class Ranges(BaseModel):
     """Whether to add networks' layers, pairs of steps and repeated calls, as the default does."""
     dynamic: bool = False
     """Whether a route exports each case at another size than it runs at."""
+    dtype: Annotated[tuple[DTypeKey, ...], OneOrMore, NotEmpty, AfterValidator(read_dtypes)] = (
+        "float32",
+    )
 
     def digest(self) -> str:
         chosen = self.model_dump_json(exclude={"op", "layers"}, exclude_defaults=True)

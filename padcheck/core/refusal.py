@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from padcheck.core.case import Case
 from padcheck.core.probing import Ask, Changes, sibling
+from padcheck.core.typed_cases import in_type_of
 
 
 class Refusal(NamedTuple):
@@ -22,7 +23,9 @@ class Refusal(NamedTuple):
 
     def holds(self, case: Case, ask: Ask, refusing: str = "error") -> bool:
         def all_end_in(status: str, changes: Sequence[Changes | Case]) -> bool:
-            others = (c if isinstance(c, Case) else sibling(case, **c) for c in changes)
+            others = (
+                in_type_of(case, c) if isinstance(c, Case) else sibling(case, **c) for c in changes
+            )
             siblings = filter(None, others)
             outcomes = (ask(other, other.tensors()) for other in siblings if other.has_output)
             seen = ("empty" if outcome.is_empty else outcome.status for outcome in outcomes)

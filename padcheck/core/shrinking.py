@@ -42,7 +42,7 @@ def reshaped(case: Case, shape: Sequence[int], layout: str = "") -> Keys:
     layout = layout or case.layout
     shaped = shape_in_layout(tuple(shape), layout)
     # Listed data is all negative or all -inf, and has to stay so.
-    step = inf if case.input and case.input[0] == -inf else 1
+    step = inf if case.input and case.input[0] == -inf else case.quant.scale if case.quant else 1
     data = [(-1 - 7 * n % 97) * step for n in range(prod(shaped))] if case.input else None
     return {"shape": shaped, "layout": layout, "input": data}
 

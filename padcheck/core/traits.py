@@ -12,6 +12,7 @@ from math import inf
 from typing import NamedTuple
 
 from padcheck.core.case import Case
+from padcheck.core.dtypes import INTEGERS
 from padcheck.core.layout import channels_first_shape, is_channels_last
 
 
@@ -87,6 +88,8 @@ _CELLS = trait(69, "size > 1", "size 1")
 _WIDE = trait(70, "W > H", "W <= H")
 _TALL = trait(71, "H > W", "H <= W")
 _QUADS = trait(77, "channels a multiple of 4", "channels not a multiple of 4")
+_IMAGE = trait(81, "a plain image", "quantised")
+_SIXTEEN = trait(82, "channels >= 16", "channels < 16")
 
 
 def input_traits(case: Case) -> int:
@@ -94,6 +97,8 @@ def input_traits(case: Case) -> int:
     traits = _shape_traits(case.shape, case.layout)
     if not case.has_output:
         traits |= _NO_OUTPUT
+    if case.dtype in INTEGERS:
+        traits |= holding({_IMAGE: case.quant is None, _SIXTEEN: case.x_shape[1] >= 16})
     # The only data that a sweep lists is all negative.
     if case.input:
         traits |= _NEGATIVE_DATA | holding({_INFINITE_DATA: case.input[0] == -inf})

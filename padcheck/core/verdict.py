@@ -11,6 +11,7 @@ from padcheck.core.layer import ROUNDOFF, Answer, Array
 from padcheck.core.low_types import LOW_TYPES
 from padcheck.core.outcome import Outcome
 from padcheck.core.precision import fit, why_unseen
+from padcheck.core.quantised import is_too_coarse, tolerance_on, wrong_on
 from padcheck.core.whole_sums import is_from_exact_sums, whole_sum_tolerance
 
 Verdict = Literal["ok", "shape", "value", "error", "crash", "timeout", "unsupported"]
@@ -52,6 +53,8 @@ def why_valueless(answer: Answer | None, outcome: Outcome) -> Valueless | None:
         return "shape-only"
     if answer.undefined.all():
         return "undefined"
+    if outcome.grid:
+        return "too-coarse" if is_too_coarse(outcome.grid, answer) else None
     low, got = LOW_TYPES.get(outcome.precision), outcome.values
     if low is None or got is None or _differing_in_float32(answer, outcome) is None:
         return None
@@ -74,13 +77,16 @@ def plainly_differs(answer: Answer, outcome: Outcome) -> bool:
     """A quick test, of an outcome in the right shape. False leaves the question open."""
     if outcome.values is None or outcome.slack is not None or outcome.precision in LOW_TYPES:
         return False
-    if (most := answer.most_tolerance) == inf:
+    if outcome.grid or (most := answer.most_tolerance) == inf:
         return False
     return bool(((abs(outcome.values - answer.values) > most) & ~answer.undefined).any())
 
 
 def differing(answer: Answer, outcome: Outcome) -> Array | None:
     """The cells that are wrong in an outcome of the right shape, or None if none is."""
+    if outcome.grid and outcome.values is not None:
+        off = wrong_on(outcome.grid, answer, outcome.values, outcome.slack)
+        return off if off.any() else None
     wrong = _differing_in_float32(answer, outcome)
     if wrong is None or outcome.precision not in LOW_TYPES:
         return wrong
@@ -106,6 +112,8 @@ def _differing_in_float32(answer: Answer, outcome: Outcome) -> Array | None:
 
 def tolerance_for(answer: Answer, outcome: Outcome) -> Array:
     """The tolerance that judges this outcome: a direct sum's, unless it needs a transform's."""
+    if outcome.grid:
+        return tolerance_on(outcome.grid, answer)
     if outcome.values is None or outcome.shape != answer.values.shape:
         return answer.tolerance
     with np.errstate(all="ignore"):

@@ -22,7 +22,9 @@ _UNEXPLAINED = {
 
 def fault_title(sightings: Sequence[Sighting]) -> str:
     """The first sighting is the clearest."""
-    return f"{_subject(sightings)}: {_what_is_wrong(sightings[0])}"
+    dtype = sightings[0].each.case.dtype
+    in_type = "" if dtype == "float32" else f" in {dtype}"
+    return f"{_subject(sightings)}{in_type}: {_what_is_wrong(sightings[0])}"
 
 
 def _subject(sightings: Sequence[Sighting]) -> str:

@@ -35,16 +35,18 @@ _Groups = dict[tuple[str, _Rule], list[Sighting]]
 
 def faults_in(cases: Iterable[CaseResult], only_news: bool = False) -> list[Fault]:
     """Silent wrong values first, then wrong shapes, crashes, refusals and conventions."""
-    groups: _Groups = defaultdict(list)
+    # Each type has kernels of its own, so one rule that is wrong in two types is two faults.
+    by_type: dict[str, _Groups] = defaultdict(lambda: defaultdict(list))
     for each in cases:
         for result in each.mismatches:
             if result.is_live and (result.is_news or not only_news):
                 sighting = Sighting(each, result)
-                groups[sighting.origin.code_base, _rule_of(sighting)].append(sighting)
-    groups = _with_passed_on_joined(_with_doubtful_joined(groups))
+                key = sighting.origin.code_base, _rule_of(sighting)
+                by_type[each.case.dtype][key].append(sighting)
     faults = [
         _fault(code_base, sightings)
-        for (code_base, _), group in groups.items()
+        for groups in by_type.values()
+        for (code_base, _), group in _with_passed_on_joined(_with_doubtful_joined(groups)).items()
         for sightings in _by_kind(group)
     ]
     return sorted(faults, key=_place)

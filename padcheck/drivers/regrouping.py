@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
+from padcheck.core.dtypes import DTYPES
 from padcheck.formats.baseline import Entry
 
 GROUPING = 4
@@ -19,12 +20,14 @@ HELD_TO_CASES = (
 )
 
 Subject = tuple[str, str, str, str]
-"""A backend, a space, an op and a gradient."""
+"""A backend, a space, an op with any type, and a gradient."""
 
 
 def subject_of(entry: Entry) -> Subject:
-    """A finding's name starts with its op, and then any gradient."""
+    """A finding's name starts with its op, and then any type and gradient."""
     op, *words = (entry.finding or "").split(" ")
+    if words and words[0] in DTYPES:
+        op += f" {words.pop(0)}"
     gradient = words[1] if words[:1] == ["grad"] and len(words) > 1 else ""
     return entry.backend, entry.space or "", op, gradient
 

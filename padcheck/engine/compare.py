@@ -32,7 +32,7 @@ def compared(trial: Trial) -> Comparison:
 def valueless_of(trial: Trial) -> Valueless | None:
     """For a trial that is ok. Most are settled without working out each cell's tolerance."""
     _, data, answer, outcome = trial
-    is_plain = outcome.values is not None and outcome.precision == "float32"
+    is_plain = outcome.values is not None and outcome.precision == "float32" and not outcome.grid
     if answer and is_plain and _is_moderate(data) and not answer.defines_nothing():
         return None
     return why_valueless(answer, outcome)

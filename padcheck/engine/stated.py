@@ -11,6 +11,7 @@ from padcheck.core.case import Case
 from padcheck.core.layer import Answer
 from padcheck.core.outcome import Outcome
 from padcheck.core.stated import Stated, rounding_of
+from padcheck.core.typed_cases import output_type
 
 
 def stated_outcome(case: Case, answer: Answer | None, stated: Stated | Literal["error"]) -> Outcome:
@@ -28,7 +29,9 @@ def stated_outcome(case: Case, answer: Answer | None, stated: Stated | Literal["
     values = np.array([0 if cell is None else float(cell) for cell in stated.values])
     slack = np.array([np.inf if cell is None else rounding_of(cell) for cell in stated.values])
     values, slack = (case.from_layout(array.reshape(shape)) for array in (values, slack))
-    return Outcome("output", values.shape, values, slack=slack)
+    outcome = Outcome("output", values.shape, values, slack=slack)
+    kind = output_type(case, answer.data) if answer else None
+    return outcome.held_in(kind) if kind else outcome
 
 
 def _with_dropped_axes(case: Case, shape: tuple[int, ...]) -> tuple[int, ...]:

@@ -58,6 +58,8 @@ def fault_entry(fault: Fault) -> dict[str, Any]:
         "count": fault.failures,
         "cases": list(dict.fromkeys(each.each.case.name for each in fault.sightings)),
     }
+    if fault.dtype != "float32":
+        entry["dtype"] = fault.dtype
     if stage := fault.example.result.stage:
         entry["stage"] = stage
     return entry | ({"doc": claim.doc} if claim and claim.doc else {})

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ValidationError
 
+from padcheck.core.dtypes import read_dtypes
 from padcheck.core.errors import BadInput
 from padcheck.core.fields import NotEmpty, OneOrMore
 from padcheck.core.messages import explain_error
@@ -25,7 +26,11 @@ class _WrittenRanges(Ranges):
 
 
 def read_ranges(
-    path: Path | None, ops: Sequence[str] = (), ranks: Sequence[int] = (), dynamic: bool = False
+    path: Path | None,
+    ops: Sequence[str] = (),
+    ranks: Sequence[int] = (),
+    dynamic: bool = False,
+    dtypes: str | Sequence[str] = (),
 ) -> Ranges:
     """The file's ranges, or the default ones, narrowed to `ops` and `ranks` if any are given."""
     ranges = Ranges(op=tuple(OPS), layers=True) if path is None else _read_file(path)
@@ -39,6 +44,8 @@ def read_ranges(
         problems.append("--rank: use 1, 2 or 3")
     if problems:
         raise BadInput(*problems)
+    if dtypes:
+        narrowed["dtype"] = read_dtypes(dtypes)
     return ranges.model_copy(update=narrowed | {"dynamic": dynamic or ranges.dynamic})
 
 

@@ -22,8 +22,8 @@ VALUELESS: dict[Valueless, str] = {
     "shape-only": "only the shape was compared, since no values came back",
     "undefined": "no cell is defined, so any values pass, and so does a refusal",
     "no-output": "there is no output, so any refusal or empty result passes",
-    "overflow": "some cells can overflow the type of --precision, so those weren't compared",
-    "too-coarse": "the type of --precision rounds so much that a fault of one cell could pass",
+    "overflow": "some cells can overflow the type, so those weren't compared",
+    "too-coarse": "the type rounds so much that a fault of one cell could pass",
 }
 
 

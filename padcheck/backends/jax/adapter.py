@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from math import prod
+from typing import ClassVar
 
 from padcheck.backends.call import Call, Form, Rearrange, arguments, python_float, require
 from padcheck.backends.calls.arrays import outputs_first
@@ -17,9 +18,12 @@ from padcheck.backends.padding import fill_value, listed_pairs, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.python.functions import compiled_together, function
 from padcheck.backends.resizing import fixed_resize_rules
+from padcheck.backends.typed import with_casts
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
+from padcheck.core.dtypes import FLOATS, DType
 from padcheck.core.layer import Tensors
+from padcheck.core.low_types import LowType
 from padcheck.ops.conv.case import ConvCase, Convolution
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.pad.case import PadCase
@@ -119,6 +123,7 @@ class Jax(JaxSteps, GlobalPools, PythonBackend):
         "cubic_pytorch": "hasattr(jax.image.ResizeMethod, 'CUBIC_PYTORCH')",
         "consistent_padding": "'use_consistent_padding' in (jax.lax.conv_transpose.__doc__ or '')",
     }
+    dtypes: ClassVar[tuple[DType, ...]] = FLOATS
     compiles = True
     fuses = 100
     notation = Notation()
@@ -147,6 +152,10 @@ class Jax(JaxSteps, GlobalPools, PythonBackend):
 
     def requirements(self, version: str) -> list[str]:
         return [f"jax[cpu]=={version}"]  # Old releases bring jaxlib only with the extra.
+
+    def in_float(self, case: Case, data: Tensors, low: LowType) -> Call:
+        call = self.spell_float32(case, data)
+        return with_casts(call, f"jnp.asarray({{}}, jnp.{low.name})", "{}.astype(jnp.float32)")
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         require(

@@ -10,6 +10,7 @@ from padcheck.backends.python.cuda import NO_TF32, OnCuda
 
 class JaxCuda(OnCuda, Jax):
     forks_safely = False
+    dtypes = ()
     cuda_build = "jax_plugins", "xla_cuda*"
     cuda_remedy = 'pip install "jax[cuda12]"'
     tensor = 'jax.device_put({}, jax.devices("cuda")[0])'

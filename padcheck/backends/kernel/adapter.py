@@ -18,8 +18,11 @@ from padcheck.backends.call import Call, python_float, require_covered
 from padcheck.backends.programs import in_an_old_layout
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.core.case import Case
+from padcheck.core.dtypes import INTEGERS
 from padcheck.core.errors import BadInput
+from padcheck.core.grid import Grid, weights_grid
 from padcheck.core.layer import Array, Tensors
+from padcheck.core.typed_cases import output_type
 from padcheck.ops.registry import CASES
 
 _LOADER = """\
@@ -45,7 +48,7 @@ _OLDEST_WORKERS_PROTOCOL = 4
 _NOT_FOR_KERNELS = {"expect", "observed"}
 _TENSOR_KEYS = {"input": "x", "weights": "w", "cotangent": "dy"}
 
-_OPT_INS = ("grad", *[feature for cls in CASES.values() for feature in cls.opt_ins])
+_OPT_INS = ("grad", "dtype", *[feature for cls in CASES.values() for feature in cls.opt_ins])
 
 
 @dataclass(slots=True)
@@ -79,6 +82,22 @@ def _other_ops_keys(op: str) -> tuple[dict[str, object], str]:
         if key not in CASES[op].model_fields and key not in _TENSOR_KEYS
     }
     return keys, _keywords(keys)
+
+
+def _quant_keys(case: Case, data: Tensors) -> dict[str, object]:
+    """Each is a dict of scale and zero_point, or None where nothing is quantised."""
+    kind = case.number_type
+    grids = {
+        "quant": kind,
+        "weights_quant": weights_grid(data.w)
+        if case.dtype in INTEGERS and data.w is not None
+        else None,
+        "output_quant": output_type(case, data),
+    }
+    return {
+        key: {"scale": g.scale, "zero_point": g.zero_point} if isinstance(g, Grid) else None
+        for key, g in grids.items()
+    }
 
 
 def _source(value: object) -> str:
@@ -133,6 +152,9 @@ class Kernel(PythonBackend):
     def require_asked_for(self, feature: str) -> None:
         require_covered(self.facts.get(feature), f"{self.function}.{feature} isn't set")
 
+    def require_dtype(self, case: Case) -> None:
+        self.require_asked_for("dtype")
+
     def plain_call(self, x: Array) -> Call:
         """function(x), for a function that knows nothing of cases."""
         return Call("y = kernel(x)", {"x": x})
@@ -147,6 +169,8 @@ class Kernel(PythonBackend):
         own = case.field_values()
         for key in (*_NOT_FOR_KERNELS, *_TENSOR_KEYS):
             own.pop(key, None)
+        if case.dtype != "float32":
+            own |= _quant_keys(case, data)
         others, others_source = _other_ops_keys(case.op)
         call.keys, call.keywords = own | others, f"{_keywords(own)}, {others_source}"
         call.code = _calling(call.keywords, call)

@@ -11,6 +11,7 @@ import numpy as np
 from padcheck.backends.call import Call, Form, Rearrange, arguments, require, require_covered
 from padcheck.backends.litert.port_steps import LiteRtSteps, builtin, int32
 from padcheck.backends.litert.prelude import PRELUDE
+from padcheck.backends.litert.typed import LiteRtTypes
 from padcheck.backends.notation import Notation
 from padcheck.backends.padding import listed_pairs, require_mirror_fits
 from padcheck.backends.python.backend import PythonBackend
@@ -90,7 +91,7 @@ def _with_bias(code: str, case: Convolution, data: Tensors, place: Rearrange) ->
     return Call.of(code, data._replace(bias=bias), _form(case), place)
 
 
-class LiteRt(LiteRtSteps, PythonBackend):
+class LiteRt(LiteRtSteps, LiteRtTypes, PythonBackend):
     title = "LiteRT"
     op_pattern = r'\b(?:run|Op)\("(?!EXPAND_DIMS|SQUEEZE)(\w+)"'
     modules = ("ai_edge_litert",)

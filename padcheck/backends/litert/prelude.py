@@ -21,8 +21,11 @@ class Op:
         return run(self.name, self.options, self.operands, self.fed)
 
 
-def run(name, options, operands, fed=0):
-    """Runs one model, of this op and of every Op that leads to it."""
+def run(name, options, operands, fed=0, quant=()):
+    """Runs one model, of this op and of every Op that leads to it.
+
+    `quant` lists arrays, and None for the output, each with its scale and zero point.
+    """
     tensors, buffers, codes, ops, inputs, places = [], [fb.BufferT()], [], [], {}, {}
 
     def place(part, is_fed):
@@ -46,6 +49,10 @@ def run(name, options, operands, fed=0):
         return places[id(part)]
 
     output = place(Op(name, options, operands, fed), False)
+    for array, scale, zero_point in quant:
+        tensor = tensors[output if array is None else places[id(array)]]
+        tensor.quantization = fb.QuantizationParametersT(scale=[scale], zeroPoint=[zero_point])
+        tensors[output].type = tensors[places[id(operands[fed])]].type
     graph = fb.SubGraphT(tensors, list(inputs), [output], ops)
     builder = flatbuffers.Builder()
     builder.Finish(fb.ModelT(3, codes, [graph], buffers=buffers).Pack(builder), b"TFL3")

@@ -31,11 +31,14 @@ from padcheck.backends.onnx.joining import join_graphs
 from padcheck.backends.onnx.opsets import FRAMEWORK, opsets_of
 from padcheck.backends.onnx.port_steps import OnnxSteps
 from padcheck.backends.onnx.resizes import crop_graph, resize_graph
+from padcheck.backends.onnx.typed import as_qdq, in_float16
 from padcheck.backends.padding import fill_value, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
+from padcheck.core.grid import Grid
 from padcheck.core.layer import Tensors
+from padcheck.core.low_types import LowType
 from padcheck.core.program import Program, Step, every_step, with_cases
 from padcheck.core.windows import same_ends
 from padcheck.ops.adaptive.case import AdaptivePooling
@@ -78,6 +81,7 @@ class OnnxBackend(OnnxSteps, PythonBackend):
     """What a worker runs in its place, if that may keep something from call to call."""
     framework = FRAMEWORK
     respelled = ("resize",)
+    pasted_in_types = ("conv", "conv_transpose", "max_pool", "avg_pool", "resize")
     op_pattern = r"= (Conv\w*|\w*Pool|MaxUnpool|Resize|Upsample|\w*Pad)\b"
     lacks: ClassVar[tuple[str, ...]] = ()
     """Operators that only pasted calls use, and that it can't read."""
@@ -116,6 +120,12 @@ class OnnxBackend(OnnxSteps, PythonBackend):
             what = "initializers" if "b" in call.constants else "an initializer"
             note = f"Add the weights as {what}."
         return Snippet("", call.arrays | call.constants, graph_text(call, self.opset), note)
+
+    def in_float(self, case: Case, data: Tensors, low: LowType) -> Call:
+        return in_float16(self.spell_float32(case, data))
+
+    def quantised(self, case: Case, data: Tensors, grid: Grid, result: Grid) -> Call:
+        return as_qdq(self.spell_float32(case, data), grid, result, self.opset)
 
     def spell_case(self, case: Case, data: Tensors) -> Call:
         if not ((case.call or case.is_chain) and (named := opsets_of(case))):

@@ -24,6 +24,16 @@ _NAME = re.compile(r"(\w+)\$")
 
 
 WEIGHTS = ("w", "b")
+_TYPES = {
+    "f": ("float", 1),
+    "B": ("uint8", 2),
+    "b": ("int8", 3),
+    "i": ("int32", 6),
+    "l": ("int64", 7),
+    "q": ("int64", 7),
+    "e": ("float16", 10),
+}
+"""By NumPy's letter: a type's name in ONNX's text syntax, and its number in a TensorProto."""
 
 
 @dataclass(slots=True)
@@ -79,8 +89,9 @@ def model_text(graphs: Sequence[Graph], opset: int) -> str:
         lengths: list[object] = list(shape)
         for axis in each.dynamic:
             lengths[axis] = f"x{suffix}_axis{axis}"
-        inputs.append(f"float[{', '.join(map(str, lengths))}] x{suffix}")
-        outputs.append(f"float[{', '.join('?' * len(shape))}] y{suffix}")
+        kind = _TYPES[each.arrays["x"].dtype.char][0]
+        inputs.append(f"{kind}[{', '.join(map(str, lengths))}] x{suffix}")
+        outputs.append(f"{kind}[{', '.join('?' * len(shape))}] y{suffix}")
         nodes += each.code.replace(_SUFFIX, suffix).splitlines()
     opset = graphs[0].opset or opset
     header = f'<ir_version: {_oldest_ir_version(opset)}, opset_import: ["" : {opset}]>'
@@ -103,7 +114,7 @@ def model_bytes(graphs: Sequence[Graph], opset: int) -> bytes:
     model = onnx.parser.parse_model(model_text(graphs, opset))
     for suffix, each in zip(suffixes_for(graphs), graphs, strict=True):
         for name, array in each.constants.items():
-            kind = onnx.TensorProto.INT64 if array.dtype == np.int64 else onnx.TensorProto.FLOAT
+            kind = _TYPES[array.dtype.char][1]
             model.graph.initializer.add(
                 name=name + suffix, dims=array.shape, data_type=kind, raw_data=array.tobytes()
             )
@@ -158,9 +169,9 @@ def own_constants(graph: Graph) -> list[str]:
     lines = []
     for name, array in graph.constants.items():
         if name not in WEIGHTS:
-            whole = array.dtype == np.int64
+            whole = array.dtype.kind in "iu"
             numbers = ", ".join(map(str, array.flat)) if whole else float32_list(array.flat)
-            kind = ("int64" if whole else "float") + (str(list(array.shape)) if array.ndim else "")
+            kind = _TYPES[array.dtype.char][0] + (str(list(array.shape)) if array.ndim else "")
             lines.append(f"{kind} {name} = {{{numbers}}}")
     return lines
 

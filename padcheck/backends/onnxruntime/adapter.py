@@ -27,6 +27,7 @@ options.enable_cpu_mem_arena = options.enable_mem_pattern = False
 onnxruntime.InferenceSession = functools.partial(onnxruntime.InferenceSession, sess_options=options)
 """
     fuses = 64
+    dtypes = ("float16", "int8", "uint8")
     claims = (
         *spec_claims("same-dilated-refused", "unspecified", LACKING, "conv"),
         *spec_claims("cubic-refused", "unspecified", LACKING, "resize"),

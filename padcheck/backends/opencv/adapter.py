@@ -1,4 +1,4 @@
-"""OpenCV's image functions, on float32."""
+"""OpenCV's image functions, on float32 and uint8 images."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from padcheck.backends.call import Call, arguments, python_float, require
 from padcheck.backends.notation import Notation
 from padcheck.backends.opencv.flags import BORDERS, INTERPOLATIONS
 from padcheck.backends.python.backend import PythonBackend
-from padcheck.backends.python.images import on_each_image, only_as_pasted, require_image
+from padcheck.backends.python.images import ImageTypes, on_each_image, only_as_pasted, require_image
 from padcheck.backends.resizing import coordinate_rule, fixed_resize_rules, method_named
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
@@ -36,7 +36,7 @@ def _size_or_scale(case: ResizeCase) -> tuple[list[int] | None, list[float] | No
     return None, [float(axis.scale) for axis in case.axes]
 
 
-class OpenCv(PythonBackend):
+class OpenCv(ImageTypes, PythonBackend):
     title = framework = "OpenCV"
     respelled = ("resize",)
     op_pattern = r"\bcv2\.\w+(?=\()"

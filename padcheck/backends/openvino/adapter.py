@@ -39,6 +39,7 @@ class OpenVino(OnnxBackend):
     env = {"OPENVINO_TELEMETRY_OPTOUT": "1"}
     quick_prelude = 'core.set_property("CPU", {"INFERENCE_NUM_THREADS": 1})'
     forks_safely = True
+    dtypes = ("int8", "uint8")
     compiles = fuses_alike = True
     fuses = 512  # Compiling a model takes about as long for one node as for twenty.
 

@@ -1,4 +1,4 @@
-"""Pillow, on float32 images (mode F), which have one channel."""
+"""Pillow, on float32 and uint8 images (modes F and L), which have one channel."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from padcheck.backends.call import (
 from padcheck.backends.notation import Notation
 from padcheck.backends.pillow.flags import FILTERS
 from padcheck.backends.python.backend import PythonBackend
-from padcheck.backends.python.images import on_each_image, require_image
+from padcheck.backends.python.images import ImageTypes, on_each_image, require_image
 from padcheck.backends.resizing import (
     coordinate_rule,
     fixed_resize_rules,
@@ -52,7 +52,7 @@ def _box(case: ResizeCase) -> tuple[float, ...] | None:
     return left, top, right, bottom
 
 
-class Pillow(PythonBackend):
+class Pillow(ImageTypes, PythonBackend):
     title = framework = "Pillow"
     respelled = ("resize",)
     op_pattern = r"\bImageOps\.\w+|(?<=\))\.(?:resize|reduce|crop)\b"

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from padcheck.backends.call import Call, Form, Unsupported, require
+from padcheck.backends.typed import Types, turned_back
 from padcheck.core.case import Case
+from padcheck.core.grid import Grid
 from padcheck.core.layer import Tensors
+from padcheck.ops.pad.case import PadCase
 
 
 def require_image(case: Case) -> Form:
@@ -17,6 +22,20 @@ def only_as_pasted(function: str, case: Case) -> Unsupported:
     """For an op of which the library has only some cases, under another name."""
     require_image(case)
     return Unsupported(f"padcheck runs {function} only as a pasted call", obstacle="unchecked")
+
+
+class ImageTypes(Types):
+    """A library that knows nothing of quantising is given the integers as an image."""
+
+    dtypes = ("uint8",)
+    pasted_in_types = ("resize",)
+
+    def quantised(self, case: Case, data: Tensors, grid: Grid, result: Grid) -> Call:
+        if isinstance(case, PadCase):
+            case = case.model_copy(update={"value": int(grid.codes(case.value))})
+        call = self.spell_float32(case, data)
+        image = grid.codes(call.arrays["x"])
+        return replace(call, code=call.code + turned_back(result), arrays={"x": image})
 
 
 def on_each_image(expression: str, case: Case, data: Tensors, most_channels: int = 1) -> Call:

@@ -18,6 +18,7 @@ _COMPILE = "tf.function(jit_compile=True, autograph=False)"
 
 class TensorFlowXla(TensorFlow):
     slow = True
+    dtypes = ()
     fuses = 50
     has_scale_and_translate = False
     runs_eagerly = False

@@ -22,6 +22,7 @@ from padcheck.backends.torch.limits import (
     require_pool_padding_fits,
 )
 from padcheck.backends.torch.port_steps import TorchSteps
+from padcheck.backends.torch.typed import TorchTypes
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
@@ -113,9 +114,9 @@ def _pool(name: str, case: Pooling, **options: object) -> str:
     return f"F.{name}{case.rank}d({call})"
 
 
-class Torch(TorchSteps, PythonBackend):
+class Torch(TorchSteps, TorchTypes, PythonBackend):
     title = framework = "PyTorch"
-    op_pattern = r"\b(?:F|torch\.nn)\.\w+"
+    op_pattern = r"\b(?:(?:F|torch\.nn)\.\w+|quantized\.conv\w*\dd\b)"
     modules = distributions = ("torch",)
     imports = "import torch\nimport torch.nn.functional as F"
     version = "torch.__version__"

@@ -52,6 +52,7 @@ class _Forward(Call):
 class TorchCompile(Torch):
     forks_safely = False
     slow = True
+    dtypes = ()
     fuses = 25
     env = {
         "TORCH_COMPILE_DISABLE": "0",

@@ -20,6 +20,7 @@ finally:
 
 class TorchCuda(OnCuda, Torch):
     forks_safely = False
+    dtypes = ()
     cuda_build = "torch", "lib/libtorch_cuda.*"
     cuda_remedy = "install a CUDA build of torch"
     imports = (

@@ -60,6 +60,8 @@ def port_for(case: Case, session: Session, neighbours: int = 2) -> Port:
 def find_port(case: Case, session: Session, neighbours: int) -> Found | Missing:
     if session.backend.no_ports:
         return Missing(session.backend.no_ports)
+    if case.dtype != "float32":
+        return Missing(f"padcheck writes ports only in float32, and this case is in {case.dtype}")
     if not case.has_output:
         return Missing("the case has no output, so there is no answer to give")
     if not session.backend.facts:

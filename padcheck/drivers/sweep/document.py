@@ -53,6 +53,8 @@ def sweep_document(sweep: Sweep, run: Run) -> dict[str, Any]:
 def _finding(finding: Finding, result: Result) -> dict[str, Any]:
     keys = ("backend", "op", "verdict", "cause", "kind", "count", "condition", "message")
     entry = {key: getattr(finding, key) for key in keys}
+    if finding.dtype != "float32":
+        entry["dtype"] = finding.dtype
     if result.documented:
         entry["doc"] = result.documented.doc
     if result.standing:

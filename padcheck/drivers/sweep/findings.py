@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import MEASURED, UNKNOWN
+from padcheck.core.dtypes import DTYPES, DType
 from padcheck.core.results import Group, Result
 from padcheck.core.stages import Stage
 from padcheck.core.text import file_stem
@@ -29,6 +30,10 @@ class Finding:
     @property
     def backend(self) -> str:
         return self.result.backend
+
+    @property
+    def dtype(self) -> DType:
+        return self.case.dtype
 
     @property
     def verdict(self) -> Verdict:
@@ -71,8 +76,8 @@ def gathered(reductions: Sequence[Reduction], backends: Sequence[str]) -> Reduct
     """All of a sweep's findings in the order of its report, each with a case that is named."""
     ops = list(OPS)
 
-    def order(f: Finding) -> tuple[int, int, str, int, str, str]:
-        place = backends.index(f.backend), ops.index(f.op)
+    def order(f: Finding) -> tuple[int, int, int, str, int, str, str]:
+        place = backends.index(f.backend), DTYPES.index(f.dtype), ops.index(f.op)
         return (*place, f.case.grad or "", -f.count, f.cause, f.condition)
 
     findings = sorted((f for each in reductions for f in each.findings), key=order)
@@ -86,7 +91,8 @@ def _named(findings: Iterable[Finding]) -> Iterator[Finding]:
     for finding in findings:
         gradient = [f"{finding.case.grad}-gradient"] if finding.case.grad else []
         verdict = [finding.verdict] if finding.cause in (UNKNOWN, MEASURED) else []
-        name = file_stem(finding.backend, finding.op, *gradient, finding.cause, *verdict)
+        dtype = [] if finding.dtype == "float32" else [finding.dtype]
+        name = file_stem(finding.backend, finding.op, *dtype, *gradient, finding.cause, *verdict)
         used[name := name.replace("_", "-").lower()] += 1
         if used[name] > 1:
             name += f"-{used[name]}"

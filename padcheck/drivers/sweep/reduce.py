@@ -121,13 +121,14 @@ def _best_proof(leads: Sequence[Lead], examiner: Examiner) -> Proof | None:
     return next(filter(None, map(examiner.proof, sorted(leads, key=promise))), None)
 
 
-def _gradient_text(subject: Subject) -> str:
-    return f"grad {subject.grad}" if subject.grad else ""
+def _subject_words(subject: Subject) -> list[str]:
+    words = [f"grad {subject.grad}"] if subject.grad else []
+    return words if subject.dtype == "float32" else [subject.dtype, *words]
 
 
 def _baseline_name(subject: Subject, heading: _Heading) -> str:
     said = f"{zlib.crc32(heading.refusal.encode()):08x}" if heading.refusal else ""
-    words = [subject.op, _gradient_text(subject), heading.cause, heading.verdict, said]
+    words = [subject.op, *_subject_words(subject), heading.cause, heading.verdict, said]
     return " ".join(filter(None, words))
 
 
@@ -147,7 +148,7 @@ def _finding(
     if result.explanation and result.cause != cause and not is_described:
         diagnosis = result.explanation.diagnosis._replace(causes=(cause,), alternatives=())
         result = replace(result, explanation=result.explanation._replace(diagnosis=diagnosis))
-    where = filter(None, [_gradient_text(subject), condition(failed, cases, boundary, words)])
+    where = filter(None, [*_subject_words(subject), condition(failed, cases, boundary, words)])
     count, (in_layers, their_checksum) = failed.traits.total(), failed.in_layers
     group = Group(
         key=name,

@@ -71,7 +71,7 @@ class Scorer:
                 return self._count(last, [alone], tally)
             if any(step.verdict in MISMATCHES for step in earlier):
                 return tally.add_unsupported(self.backend, _FIRST_STEP_IS_WRONG)
-        subject = Subject(self.backend, case.chain[-1].op, case.grad or "")
+        subject = Subject(self.backend, case.chain[-1].op, case.grad or "", case.dtype)
         checked = tally.checked[subject]
         for _, traits, own, _ in members:
             checked[traits] += 1

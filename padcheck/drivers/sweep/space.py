@@ -14,6 +14,7 @@ from padcheck.core.layers import LAYERS_LEGEND
 from padcheck.core.layout import shape_in_layout
 from padcheck.core.ranges import Ranges
 from padcheck.drivers.sweep.streams import CALLS_IN_A_REPEAT, Stream, layer_streams, range_streams
+from padcheck.drivers.sweep.typed_streams import describe_types, in_type
 from padcheck.ops.building import build_case_or_chain
 from padcheck.ops.moulds import cast_case
 from padcheck.ops.registry import CASES, OPS
@@ -49,7 +50,8 @@ WHOLE = Shard(1, 1)
 class Space:
     def __init__(self, ranges: Ranges) -> None:
         self.ranges = ranges
-        streams = [stream for op in ranges.op for stream in self._streams(op) if stream.length]
+        plain = [stream for op in ranges.op for stream in self._streams(op) if stream.length]
+        streams = [each for stream in plain for t in ranges.dtype for each in in_type(stream, t)]
         self.streams = sorted(streams, key=lambda s: (-s.pace, _COMMONEST_RANKS.index(s.rank)))
         self.total = sum(stream.length for stream in self.streams)
         if not self.total:
@@ -128,7 +130,7 @@ class Space:
                 "A route exports each spatial axis of more than one cell as dynamic, at the next "
                 f"multiple of {ROUND_SIZE} above its length. Other backends ignore that."
             )
-        return lines
+        return [*lines, *describe_types(self.ranges.dtype, self.ranges.op)]
 
     def _describe_layers(self) -> Iterator[str]:
         yield LAYERS_LEGEND
@@ -136,7 +138,8 @@ class Space:
         for text in filter(None, dict.fromkeys(texts.values())):
             yield ", ".join(name for name in texts if texts[name] == text) + text
         yield "Some of those layers twice, with other numbers, and after a call of another shape."
-        if last := [name for name in texts if any(OPS[name].fused_pairs(self.ranges.rank))]:
+        last = [name for name in texts if any(OPS[name].fused_pairs(self.ranges.rank))]
+        if last and "float32" in self.ranges.dtype:
             yield f"{FUSED_LEGEND} Those that end in {', '.join(last)}."
 
 

@@ -27,6 +27,7 @@ class Subject(NamedTuple):
     backend: str
     op: str
     grad: str
+    dtype: str = "float32"
 
 
 class Symptom(NamedTuple):

@@ -43,6 +43,11 @@ def fitting(trial: Trial, candidates: Iterable[Reading]) -> Fits:
                 fits.shown.append(reading)
         elif (theirs := reading.reproduces(case, data, outcome)) is not None:
             explains = wrong is None or not theirs.undefined[wrong].all()
+            if explains and wrong is not None and answer and outcome.grid:
+                # A rule that moves no wrong cell by half a step only widens the tolerance.
+                moves = ~(abs(theirs.values - answer.values)[wrong] < outcome.grid.scale / 2)
+                if not moves.any():
+                    continue
             (fits.shown if explains else fits.silent).append(reading)
         elif nothing_is_right and (outcome.shape or ())[2:] == reading.layer.size:
             theirs = reading.answer(case, data)

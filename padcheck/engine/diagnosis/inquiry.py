@@ -28,6 +28,7 @@ from padcheck.engine.diagnosis.evidence import (
     tried_together,
     wrongly_sized_forward,
 )
+from padcheck.engine.diagnosis.float32_twin import alike_in_float32
 from padcheck.engine.diagnosis.fresh import MOST_GEOMETRIES, FreshCases
 from padcheck.engine.diagnosis.gists import geometry_gist
 from padcheck.engine.diagnosis.low_precision import as_rounding, low_precision
@@ -45,6 +46,11 @@ def diagnose(mismatch: Trial, ask: Ask, most_impulses: int = 0) -> Diagnosis:
         mismatch, ask = as_rounding(mismatch, ask) or (mismatch, ask)
         inquiry = _Inquiry(mismatch, ask, most_impulses)
         found = inquiry.conclude()
+        if found.causes == (UNKNOWN,) and (twin := alike_in_float32(mismatch, ask)):
+            shared = diagnose(twin, ask, most_impulses)
+            if shared.causes != (UNKNOWN,):
+                sentence = f"the result is float32's, rounded; in float32, {shared.sentence}"
+                return shared._replace(sentence=sentence)
         if found.causes == (UNKNOWN,):
             return described(mismatch, ask, most_impulses, inquiry.fresh, otherwise=found)
         return found
@@ -127,7 +133,8 @@ class _Inquiry:
         if not candidates or self.mismatch.outcome.values is None:
             return [reading for reading in candidates if reading.control is None]
         if not self._probed:
-            self._probed = [(d, self.ask(self.case, d)) for d in other_inputs(self.mismatch.data)]
+            others = other_inputs(self.mismatch.data, self.case)
+            self._probed = [(data, self.ask(self.case, data)) for data in others]
         return [reading for reading in candidates if self.survives(reading)]
 
     def survives(self, reading: Reading) -> bool:

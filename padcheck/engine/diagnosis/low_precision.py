@@ -87,7 +87,7 @@ def _marked(trial: Trial, ask: Ask, low: LowType) -> Rounding:
 
 
 def _types_to_try(trial: Trial) -> list[LowType]:
-    if trial.outcome.values is None:
+    if trial.outcome.values is None or trial.case.dtype != "float32":
         return []
     return [low for low in LOW_TYPES.values() if low.name != trial.outcome.precision]
 

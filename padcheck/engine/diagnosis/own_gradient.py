@@ -33,7 +33,7 @@ def is_own_gradient(case: Case, ask: Ask) -> bool | None:
     own = case.tensors()
     found = {
         _balances(case, data, theirs)
-        for data in (own, *islice(other_inputs(own), _OTHER_INPUTS))
+        for data in (own, *islice(other_inputs(own, case), _OTHER_INPUTS))
         if _balances(case, data, _reference)
     } - {None}
     return all(found) if found else None

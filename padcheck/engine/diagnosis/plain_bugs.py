@@ -55,7 +55,8 @@ def senseless_values(trial: Trial, case: Case, ask: Ask) -> Claim | None:
         return Prepared(case, probe, case.answer(probe)).ending_in(ask(case, probe))
 
     if is_blank:
-        return _ZEROS if all(_is_blank(on(probe)) for probe in other_inputs(data)) else None
+        probes = other_inputs(data, case)
+        return _ZEROS if all(_is_blank(on(probe)) for probe in probes) else None
     x, w, bias, dy = (None if part is None else np.ones_like(part) for part in data)
     assert x is not None
     ones = Tensors(x, w, bias, dy)

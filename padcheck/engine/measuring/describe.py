@@ -42,7 +42,8 @@ def described(
     if found:
         return otherwise._replace(causes=(MEASURED,), sentence=found.sentence, gist=found.gist)
     sentence, gist = f"{otherwise.sentence}; {plain.sentence}", plain.gist
-    if most_calls and trial.case.total_cells <= SAMPLED_CELLS and trial.verdict == "value":
+    can_sample = trial.case.total_cells <= SAMPLED_CELLS and trial.case.dtype == "float32"
+    if most_calls and can_sample and trial.verdict == "value":
         samples = Samples(trial, ask)
         if samples.trials and not samples.is_wrong_on_others:
             sentence += f"; {len(samples.trials) - 1} other inputs give right results"
@@ -58,6 +59,8 @@ def _measured(
     has_cells = trial.answer is not None and values is not None and values.size > 0
     if has_cells and (found := with_other_settings(trial, ask, fresh)):
         return found
+    # Impulses and samples are read to float32's precision, and would take rounding for the fault.
+    has_cells = has_cells and trial.case.dtype == "float32"
     geometry = with_other_geometry(trial, ask, fresh) if has_cells and trial.case.grad else None
     # A gradient that always goes to a window's first cell is also that of a window of one.
     if geometry and not input_changed(Samples(trial, ask)):

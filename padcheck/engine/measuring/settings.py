@@ -24,7 +24,8 @@ def _is_searchable(trial: Trial) -> bool:
 
 def _holds(reading: Reading, trial: Trial, ask: Ask) -> bool:
     case, data, _, _ = trial
-    others = (reading.reproduces(case, each, ask(case, each)) for each in other_inputs(data))
+    inputs = other_inputs(data, case)
+    others = (reading.reproduces(case, each, ask(case, each)) for each in inputs)
     return bool(fitting(trial, [reading]).shown) and all(others)
 
 

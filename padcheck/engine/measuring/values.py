@@ -235,7 +235,7 @@ def unsteady(trial: Trial, ask: Ask) -> Description | None:
     if answer is None or first.values is None or first.shape != answer.values.shape:
         return None
     again = ask(case, data)
-    ask(case, next(other_inputs(data)))
+    ask(case, next(other_inputs(data, case)))
     for later in (again, ask(case, data)):
         if later.values is not None and later.shape == first.shape:
             # Threads may add in another order each time, which moves a cell within its tolerance.

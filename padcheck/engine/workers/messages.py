@@ -49,6 +49,8 @@ def outputs_in(reply: Reply, calls: Sequence[Call], precision: Precision) -> lis
         if has_values:
             values = call.result(np.ndarray(shape, _FLOAT32, payload, offset))
             outcome = Outcome("output", values.shape, values, precision=precision)
+            if call.held_in:
+                outcome = outcome.held_in(call.held_in)
             offset += 4 * prod(shape)
         else:
             # An array of no bytes, so that the shape is rearranged as values would be.

@@ -229,6 +229,8 @@ class Session:
     def _step_by_step(self, case: Case, data: Tensors) -> Outcome:
         if not case.is_chain:
             return self.ask(case, data)
+        if case.dtype != "float32":
+            return self.spell([(case, data)])[0][0]
         blanks = [(s, s.tensors_with(np.zeros(s.x_shape, np.float32))) for s in case.chain]
         if unsupported := self.spell(blanks)[0]:
             return unsupported[min(unsupported)]
@@ -241,6 +243,8 @@ class Session:
         unsupported, calls = {}, {}
         for index, (case, data) in enumerate(trials):
             try:
+                if case.dtype != "float32":  # A route or a plug-in may have its own spell_case.
+                    self.backend.require_dtype(case)
                 call = calls[index] = self.backend.spell_case(case, data)
                 call.memory = allowance(case)
             except Unsupported as reason:

@@ -37,6 +37,9 @@ def measure_avg_pool(case: AvgPoolCase, prober: Prober) -> Iterator[Reading]:
         layer, off = replace(case.layer(), axes=axes), numbers_off(case, axes)
         divisors = np.nan_to_num(layer.real_cells() / weights, posinf=0, neginf=0).round()
         reads, right = layer.real_cells() > 0, outer(layer.divisors())
+        if prober.resolution:
+            is_right = abs(layer.real_cells() / right - weights) <= prober.resolution
+            divisors = np.where(is_right, right, divisors)
         if (reads & ((divisors < 0) | (divisors > LARGEST_DIVISOR))).any():
             continue
         if (wrong := np.argwhere(reads & (divisors != right))).size:

@@ -11,7 +11,7 @@ from fractions import Fraction
 import numpy as np
 
 from padcheck.core.layer import Array
-from padcheck.core.probing import Prober, along_axis, measured
+from padcheck.core.probing import Prober, Unmeasurable, along_axis, measured
 from padcheck.core.reading import Off, Reading
 from padcheck.core.sampling import Coordinates, Resample
 from padcheck.ops.resize.case import ResizeCase
@@ -49,6 +49,8 @@ def _apart(new: Fraction, right: Fraction, digits: int) -> str:
 
 def sample_places(prober: Prober) -> list[Array]:
     """For each spatial axis, where on it each cell of the output was read."""
+    if prober.resolution and getattr(prober.case, "method", None) != "nearest":
+        raise Unmeasurable  # A blend that the type has rounded would give false decimals.
     return [prober.run(prober.positions(axis)) - 1 for axis in range(prober.case.rank)]
 
 
