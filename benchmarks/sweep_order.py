@@ -74,8 +74,8 @@ def planted(folder: Path) -> None:
 
 def published_faults() -> list[tuple[str, str, set[tuple[str, ...]]]]:
     """Each one's title and cause, and the backend, op and verdict of each of its findings."""
-    faults = []
-    for section in (ROOT / "reports/findings.md").read_text("utf-8").split("### Fault ")[1:]:
+    page, faults = (ROOT / "reports/findings.md").read_text("utf-8"), []
+    for section in page.partition("\n# Converters")[0].split("### Fault ")[1:]:
         title, cause = re.search(r"\*\*(.*)\.\*\* Cause `([\w-]+)", section).groups()
         faults.append((title, cause, set(re.findall(r"^- (\S+), (\w+) \((\w+)\)", section, re.M))))
     return faults

@@ -1,7 +1,8 @@
-"""Sweeps every backend, runs each finding's repro script, and publishes the findings.
+"""Sweeps the backends, runs the findings' repro scripts, and publishes the findings.
 
-Each backend's sweep is kept in build/sweeps/, so that an interrupted run can go on. Given
-backends' names, it sweeps only those, and publishes nothing.
+Usage: findings.py [frameworks | deployed]... rewrites those parts of the page, or else both. Each
+sweep is kept in build/sweeps/, so that an interrupted run can go on. Given the names of sweeps, it
+makes only those, and publishes nothing. $JOBS is passed on as --jobs.
 """
 
 from __future__ import annotations
@@ -12,44 +13,75 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
-from findings_page import Published, findings_page, flow
+from findings_page import DEPLOYED, Published, deployed_part, flow, frameworks_part
 
-from padcheck.backends.registry import backend_from, select
-from padcheck.drivers.repro.reproduce import reproduce
+from padcheck.backends.registry import backend_from, backend_names, route_names, select
+from padcheck.drivers.faults import faults_in
+from padcheck.drivers.repro.reproduce import STARTING_SECONDS, reproduce
+from padcheck.drivers.repro.script import can_script, script_for, try_script
 from padcheck.drivers.sweep.document import sweep_document
 from padcheck.drivers.sweep.merge import merge_shards
 from padcheck.drivers.sweep.sweep import run_sweep
+from padcheck.engine.judge import live_result, run_trial
 from padcheck.engine.workers.session import Session
 from padcheck.engine.workers.team import default_jobs
 from padcheck.formats.json_report import json_text
 from padcheck.formats.ranges import read_ranges
 
 ROOT = Path(__file__).parent.parent
-KEPT = ROOT / "build/sweeps"
+KEPT, PAGE = ROOT / "build/sweeps", ROOT / "reports/findings.md"
+JOBS = int(os.environ.get("JOBS", default_jobs()))
 WHOLE = ("torch", "tensorflow", "onnxruntime", "tfjs-cpu", "tfjs-wasm", "opencv", "pillow")
 CHECKING, BUDGET = 25, 90
 """Seconds for each of the other backends: to check cases, and in all."""
+ROUTE_BUDGET, TYPE_BUDGET = 120, 20
+DYNAMIC = ("torch-onnx", "torchscript-onnx", "tf2onnx")
 TIMEOUT, SLOW_TIMEOUT = 10, 30
-ONEDNN_OFF = "-without-onednn"
-"""Ends the name of a second sweep, since TensorFlow's switch changes what it gets wrong."""
 
 
-def backend_of(name):
-    return backend_from(name.removesuffix(ONEDNN_OFF))
+class Job(NamedTuple):
+    name: str
+    backend: str
+    limits: dict[str, float]
+    onednn: bool = True
+    """Left alone, TensorFlow's switch follows the processor. It changes what is wrong."""
+    dynamic: bool = False
+    dtype: str = ""
+
+    @property
+    def timeout(self):
+        return SLOW_TIMEOUT if backend_from(self.backend).slow else TIMEOUT
+
+    def session(self):
+        return Session(backend_from(self.backend), self.timeout)
 
 
-def timeout_for(backend):
-    return SLOW_TIMEOUT if backend.slow else TIMEOUT
+def framework_jobs():
+    for name in [backend.name for backend in select(["all"]).backends]:
+        limits = {} if name in WHOLE else {"budget": BUDGET, "most_checking": CHECKING}
+        yield Job(name, name, limits)
+        if name == "tensorflow":
+            yield Job(f"{name}-without-onednn", name, limits, onednn=False)
 
 
-def swept(name):
+def deployed_jobs():
+    for name in route_names():
+        yield Job(name, name, {"budget": ROUTE_BUDGET})
+        if name in DYNAMIC:
+            yield Job(f"{name}-dynamic", name, {"budget": ROUTE_BUDGET}, dynamic=True)
+    for backend in map(backend_from, backend_names()):
+        for dtype in () if backend.missing() or backend.slow else backend.dtypes:
+            yield Job(f"{backend.name}-{dtype}", backend.name, {"budget": TYPE_BUDGET}, dtype=dtype)
+
+
+def swept(job):
     """As a single shard, whose report holds all that the sweep knew."""
-    path, backend = KEPT / f"{name}.json", backend_of(name)
-    if not path.exists():
-        limits = {} if backend.name in WHOLE else {"budget": BUDGET, "most_checking": CHECKING}
-        selection, timeout = select([backend.name]), timeout_for(backend)
-        sweep = run_sweep(read_ranges(None), selection, timeout=timeout, shard=(1, 1), **limits)
+    if not (path := KEPT / f"{job.name}.json").exists():
+        ranges = read_ranges(None, dynamic=job.dynamic, dtypes=job.dtype)
+        options = {"jobs": JOBS, "timeout": job.timeout, "shard": (1, 1), **job.limits}
+        sweep = run_sweep(ranges, select([job.backend]), **options)
         if sweep.interrupted:
             raise KeyboardInterrupt
         if problems := sweep.as_run().failed_starts:
@@ -58,44 +90,72 @@ def swept(name):
     return merge_shards([path])
 
 
-def reproducing(name, cases):
-    """The names of the cases whose repro scripts fail."""
-    path = KEPT / f"{name}.repro.json"
+def is_reproduced(finding, session):
+    """In a narrower type, only what the float32 kernel doesn't do too."""
+    case, (result,) = finding.case, finding.results
+    if case.dtype != "float32":
+        plain = live_result(case.changed(dtype=None, quant=None), session)
+        if (plain.verdict, plain.cause) == (result.verdict, result.cause):
+            return None
+    if not can_script(session.backend, case):
+        run = reproduce(case, session).run
+        return bool(run and run.reproduces)
+    script = script_for(session.backend, run_trial(case, session), result)
+    return try_script(session.backend, script, session.timeout + STARTING_SECONDS).reproduces
+
+
+def reproduced(job, findings):
+    """For each, whether its repro script fails. None if it has no place on the page."""
+    path = KEPT / f"{job.name}.repro.json"
     known = json.loads(path.read_bytes()) if path.exists() else {}
 
     def try_out(some):
-        backend = backend_of(name)
-        with Session(backend, timeout_for(backend)) as session, session.without_measuring():
-            for case in some:
-                run = reproduce(case, session).run
-                known[flow(case)] = bool(run and run.reproduces)
+        with job.session() as session, session.without_measuring():
+            for each in some:
+                known[flow(each.case)] = is_reproduced(each, session)
 
-    untried, jobs = [case for case in cases if flow(case) not in known], default_jobs()
-    with ThreadPoolExecutor(jobs) as pool:
-        list(pool.map(try_out, [untried[job::jobs] for job in range(jobs)]))
+    untried = [each for each in findings if flow(each.case) not in known]
+    with ThreadPoolExecutor(JOBS) as pool:
+        list(pool.map(try_out, [untried[lane::JOBS] for lane in range(JOBS)]))
     path.write_text(json.dumps(known))
-    return {case.name for case in cases if known[flow(case)]}
+    return [known[flow(each.case)] for each in findings]
 
 
-def published(name):
-    # Left alone, the switch follows the processor. It is on for most x86 ones.
-    os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0" if name.endswith(ONEDNN_OFF) else "1"
-    sweep = swept(name)
-    kept = reproducing(name, [finding.case for finding in sweep.findings])
-    findings = [
+def published(job):
+    os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1" if job.onednn else "0"
+    sweep = swept(job)
+    findings = sweep.as_run().cases
+    if job.backend in route_names():
+        # A script takes many seconds, so a route shows each of its own faults once.
+        examples = [fault.example for fault in faults_in(findings)]
+        findings = [each for each, result in examples if result.stage != "source"]
+    outcomes = reproduced(job, findings)
+    name = job.backend if job.dtype else job.name
+    kept = [
         replace(each, results=[replace(each.results[0], backend=name)])
-        for each in sweep.as_run().cases
-        if each.case.name in kept
+        for each, fails in zip(findings, outcomes, strict=True)
+        if fails
     ]
-    print(f"{name}: {len(findings)} findings", flush=True)
-    return Published(name, sweep, findings)
+    print(f"{job.name}: {len(kept)} findings", flush=True)
+    return Published(name, sweep, kept, outcomes.count(False), job.dtype)
+
+
+def publish(parts):
+    frameworks, heading, deployed = PAGE.read_text("utf-8").partition(DEPLOYED)
+    deployed = heading + deployed
+    if "frameworks" in parts:
+        frameworks = frameworks_part(list(map(published, framework_jobs())), CHECKING)
+    if "deployed" in parts:
+        deployed = deployed_part(list(map(published, deployed_jobs())), ROUTE_BUDGET, TYPE_BUDGET)
+    PAGE.write_text(f"{frameworks.rstrip()}\n\n{deployed.rstrip()}\n", "utf-8")
 
 
 if __name__ == "__main__":
     KEPT.mkdir(parents=True, exist_ok=True)
-    names = [backend.name for backend in select(["all"]).backends]
-    if "tensorflow" in names:
-        names.insert(names.index("tensorflow") + 1, f"tensorflow{ONEDNN_OFF}")
-    sweeps = [published(name) for name in sys.argv[1:] or names]
-    if not sys.argv[1:]:
-        (ROOT / "reports/findings.md").write_text(findings_page(sweeps, CHECKING), "utf-8")
+    both = ["frameworks", "deployed"]
+    if set(wanted := sys.argv[1:] or both) <= set(both):
+        publish(wanted)
+    else:
+        jobs = {job.name: job for job in (*framework_jobs(), *deployed_jobs())}
+        for chosen in wanted:
+            published(jobs[chosen])
