@@ -6,7 +6,10 @@ from padcheck.backends.call import arguments
 from padcheck.backends.routes.converter import Converter, Signatures
 
 # pnnx.export runs a program, and doesn't look at how it ended. The sample is written last.
-_READING = """\
+_EXPORTING = """\
+with contextlib.suppress(FileNotFoundError):
+    # By default, it rounds the weights to 16 bits.
+    pnnx.export(ARGUMENTS)
 if not Path("model_ncnn.py").exists():
     raise RuntimeError("pnnx ended without writing an ncnn model")
 model = {
@@ -63,7 +66,7 @@ class Pnnx(Converter):
         [signature] = signatures
         second = f"(torch.zeros{signature.run_shape},)" if signature.dynamic else None
         call = arguments("layer", '"model.pt"', "example", inputs2=second, fp16=False)
-        return f"pnnx.export({call})  # By default, it rounds the weights to 16 bits.\n{_READING}"
+        return _EXPORTING.replace("ARGUMENTS", call)
 
 
 CONVERTER = Pnnx()

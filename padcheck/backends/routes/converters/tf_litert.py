@@ -16,6 +16,7 @@ class TfLiteRt(Converter):
     version = TensorFlow.version
     fuses = 32
     forks_safely = True
+    reason = r"(?<=: error: ).*"  # Before it comes a place in the caller's source.
     runner = running.runner()
     runtime_title = running.TITLE
     emitted = running.EMITTED

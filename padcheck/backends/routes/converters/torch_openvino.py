@@ -6,20 +6,20 @@ from padcheck.backends.call import arguments
 from padcheck.backends.openvino.adapter import OpenVino
 from padcheck.backends.routes.converter import Converter, Signature, Signatures
 
-# Small integer constants are settings, such as a pad's cells or a resize's size.
-_EMITTED = """"\\n".join(
-    op.get_type_name() + "(" + ", ".join(
-        [
-            str(source.get_data().tolist())
-            for source in (each.get_node() for each in op.input_values())
-            if source.get_type_name() == "Constant" and source.get_data().size <= 8
-            and source.get_data().ndim < 2
-        ]
-        + [f"{name}={value}" for name, value in op.get_attributes().items()]
-    ) + ")"
-    for op in model.get_ordered_ops()
-    if op.get_type_name() not in ("Parameter", "Constant", "Result")
-)"""
+# Short constants are mostly settings, such as a pad's cells or a resize's size.
+_DESCRIBING = """
+def openvino_line(op):
+    operands = [each.get_node() for each in op.input_values()]
+    constants = [each.get_data() for each in operands if each.get_type_name() == "Constant"]
+    parts = [str(each.tolist()) for each in constants if each.ndim < 2 and each.size <= 8]
+    parts += [f"{name}={value}" for name, value in op.get_attributes().items()]
+    return f"{op.get_type_name()}({', '.join(parts)})"
+
+def openvino_text(model):
+    ends = ("Parameter", "Constant", "Result")
+    ops = [op for op in model.get_ordered_ops() if op.get_type_name() not in ends]
+    return "\\n".join(map(openvino_line, ops))
+"""
 
 
 def _partial_shape(signature: Signature) -> str:
@@ -38,12 +38,16 @@ class TorchOpenVino(Converter):
     fuses = 32
     forks_safely = True
     before_forks = "import openvino.frontend.pytorch.ts_decoder"
+    # An error's first line is only a place in OpenVINO's source.
+    reason = r"No conversion rule found.*|Conversion is failed for.*"
     # A traced module's outputs have no names, and keep the order that forward gives them.
     runner = 'outputs = core.compile_model(model, "CPU")(inputs).to_tuple()'
     runtime_title = OpenVino.title
-    emitted = _EMITTED
+    worker_prelude = _DESCRIBING
+    emitted = "openvino_text(model)"
 
     def convert(self, signatures: Signatures) -> str:
+        """By default it leaves every axis open. `input` says which ones are meant to be."""
         is_dynamic = any(each.dynamic for each in signatures)
         shapes = f"[{', '.join(map(_partial_shape, signatures))}]" if is_dynamic else None
         call = arguments("layer", example_input="example", input=shapes)
