@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import fcntl
+import os
+import platform
 import shutil
+import subprocess
 import sys
 import zlib
 from pathlib import Path
@@ -14,6 +17,12 @@ from padcheck.backends.python.conda import find_tool, python_in
 from padcheck.backends.releases import CannotInstall, run_installer
 
 _FINISHED = "padcheck-finished"
+_OWN_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+LINUX_X86, LINUX_ARM, MAC_ARM = "x86_64 Linux", "aarch64 Linux", "arm64 Darwin"
+
+
+def this_platform() -> str:
+    return f"{platform.machine()} {platform.system()}"
 
 
 class Environment(NamedTuple):
@@ -24,6 +33,10 @@ class Environment(NamedTuple):
     """Pinned too. These ask for much that converting never imports."""
     python: str = ""
     """A version such as 3.12, if padcheck's own may not do."""
+    from_conda: tuple[str, ...] = ()
+    """conda-forge's packages, each as NAME=VERSION=BUILD, that pip then adds to."""
+    platforms: tuple[str, ...] = (LINUX_X86, LINUX_ARM, MAC_ARM)
+    """Where all of its packages are built."""
 
     @property
     def folder(self) -> Path:
@@ -47,8 +60,18 @@ class Environment(NamedTuple):
         versions = dict(pin.partition(";")[0].strip().split("==") for pin in self.pins)
         return versions.get(distribution)
 
+    def unavailable(self) -> str | None:
+        if this_platform() in self.platforms:
+            return None
+        return (
+            f"padcheck's {self.name} is built for {' and '.join(self.platforms)}, and this is "
+            f"{this_platform()}; for one of your own, use {self.name}@PYTHON"
+        )
+
     def install(self) -> None:
         """May raise CannotInstall."""
+        if reason := self.unavailable():
+            raise CannotInstall(reason)
         self.folder.parent.mkdir(parents=True, exist_ok=True)
         with self.folder.with_name(f"{self.name}.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -63,12 +86,30 @@ class Environment(NamedTuple):
             (self.folder / _FINISHED).touch()
 
     def _create(self) -> None:
-        own = f"{sys.version_info.major}.{sys.version_info.minor}"
-        is_own = self.python in ("", own)
-        if python := sys.executable if is_own else shutil.which(f"python{self.python}"):
+        version = self.python or _OWN_PYTHON
+        if python := None if self.from_conda else _find_python(version):
             run_installer(python, "-m", "venv", self.folder)
         elif tool := find_tool():
             create = ["create", "--yes", "--quiet", "--override-channels", "-c", "conda-forge"]
-            run_installer(tool, *create, "--prefix", self.folder, f"python={self.python}", "pip")
+            packages = [f"python={version}", "pip", *self.from_conda]
+            run_installer(tool, *create, "--prefix", self.folder, *packages)
         else:
-            raise CannotInstall(f"it needs python{self.python}, micromamba, mamba or conda on PATH")
+            instead = "" if self.from_conda else f"python{version}, "
+            raise CannotInstall(f"it needs {instead}micromamba, mamba or conda on PATH")
+
+
+def _find_python(version: str) -> str | None:
+    if version == _OWN_PYTHON:
+        return sys.executable
+    if not (command := shutil.which(f"python{version}")):
+        return None
+    # pyenv puts every version's command on PATH, but only that of the chosen one runs.
+    asked = subprocess.run(
+        [command, "-c", "import ensurepip, sys; print(sys.executable)"],
+        env=os.environ | {"PYENV_VERSION": version},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    return None if asked.returncode else asked.stdout.strip()
