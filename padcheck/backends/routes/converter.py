@@ -59,6 +59,8 @@ class Converter(ABC):
     env: ClassVar[dict[str, str]] = {}
     environment: ClassVar[Environment | None] = None
     """For one that is too heavy to install beside the frameworks, or conflicts with them."""
+    newest_opset: ClassVar[int | None] = None
+    """For one that takes ONNX, and would refuse every model at the default opset."""
     writes_files: ClassVar[bool] = False
     """Whether it should run in an empty folder, which is gone once `model` is made."""
     fuses: ClassVar[int] = 1

@@ -59,7 +59,7 @@ def route_from(
     return Route(
         name,
         location,
-        opset,
+        min(opset, converters[0].newest_opset or opset),
         source_kind=source,
         # A runtime's own limits hold for the nodes that padcheck writes.
         speller_kind=runtime if runtime and not source.runs else speller,

@@ -83,11 +83,14 @@ class Route(PythonBackend):
     def environment(self) -> Environment | None:
         return next(filter(None, (each.environment for each in self.converters)), None)
 
+    def unavailable(self) -> str | None:
+        return self.environment.unavailable() if self.environment and not self.location else None
+
     def missing(self) -> str | None:
         if self.location:
             return None
         if own := self.environment:
-            return None if own.is_installed else f"padcheck setup {own.name}"
+            return None if own.is_installed else own.unavailable() or f"padcheck setup {own.name}"
         lacking = [part for part in self._parts if not all(map(find_spec, part.modules))]
         names = dict.fromkeys(name for part in lacking for name in _needs(part))
         return f"pip install {' '.join(names)}" if names else None
