@@ -84,7 +84,7 @@ class _Search:
             return self._in_the_graph(route, made)
         self.emitted = made.decode(errors="replace")
         said = f"padcheck doesn't judge what {title} emits, so it and {converter.runtime_title}"
-        return self._converter(route, f"{said} count as one", self._claims(self.was_right))
+        return self._converter(route, f"{said} count as one", self._claims())
 
     def _converted(self, route: Route) -> Outcome:
         """Its values are bytes: of an ONNX model, or of the text that describes another kind."""
@@ -117,13 +117,18 @@ class _Search:
             return None
         if not _alike(meant, self.mismatch):
             return self._converter(route, f"{graph} is wrong, though in another way", ())
-        is_a_change = self.was_right or not self.source.runs
-        return self._converter(route, f"{graph} is wrong", self._claims(is_a_change))
+        return self._converter(route, f"{graph} is wrong", self._claims())
 
-    def _claims(self, changes_the_result: bool) -> Sequence[Claim]:
-        if changes_the_result:
-            return _CHANGES_THE_RESULT
-        return () if self.source.runs else self.source.speller.claims_about(self.mismatch.case)
+    def _claims(self) -> Sequence[Claim]:
+        """A framework's result settles what a conversion owes, and a format's text does."""
+        if self.source.runs:
+            return _CHANGES_THE_RESULT if self.was_right else ()
+        own = self.source.speller.claims_about(self.mismatch.case)
+        # A converter doesn't promise to take all that the format can say.
+        return [
+            *[each for each in own if not each.cause.endswith("-refused")],
+            *_CHANGES_THE_RESULT,
+        ]
 
     def in_the_runtime(self) -> Blamed:
         assert self.route.runtime_kind is not None

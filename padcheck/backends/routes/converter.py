@@ -79,6 +79,8 @@ class Converter(ABC):
     runner: ClassVar[str] = ""
     """Empty if `model` is ONNX, which any ONNX runtime can then run."""
     runtime_title: ClassVar[str] = ""
+    runtime_package: ClassVar[str] = ""
+    """Its distribution, if reports should give a version for it beside the converter's."""
     emitted: ClassVar[str] = ""
     """With a runner: an expression that describes `model`, with a line for each op."""
 

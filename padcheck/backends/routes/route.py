@@ -64,7 +64,7 @@ class Route(PythonBackend):
             imports=_lines(imports),
             env={name: value for part in parts for name, value in part.env.items()},
             asks={name: ask for kind in kinds for name, ask in kind.asks.items()}
-            | {part.distributions[0]: f"str({part.version})" for part in parts},
+            | _version_asks(parts, last.runtime_package),
             worker_env=self.speller_kind.worker_env,
             worker_prelude=_lines([script.WORKER_PRELUDE, *[p.worker_prelude for p in parts]]),
             quick_prelude=_lines(kind.quick_prelude for kind in kinds),
@@ -123,7 +123,7 @@ class Route(PythonBackend):
         return [f"{changed}=={version}", *others]
 
     def settings(self) -> dict[str, Any]:
-        others = dict.fromkeys(part.distributions[0] for part in self._parts)
+        others = _version_asks(self._parts, self.converters[-1].runtime_package)
         versions = {name: self.facts.get(name) for name in others if name != self.distributions[0]}
         return versions | self.source.speller.settings()
 
@@ -196,6 +196,14 @@ class Route(PythonBackend):
 
     def blamed(self, mismatch: Trial, make: Callable[[Call], Outcome]) -> Blamed:
         return blame_for(self, mismatch, make)
+
+
+def _version_asks(parts: Sequence[Any], package: str) -> dict[str, str]:
+    """By distribution: an expression for its version."""
+    asks = {part.distributions[0]: f"str({part.version})" for part in parts}
+    if package:
+        asks[package] = f"__import__('importlib.metadata').metadata.version({package!r})"
+    return asks
 
 
 def _as_exported(case: Case) -> Case | None:

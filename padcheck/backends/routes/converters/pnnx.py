@@ -59,6 +59,7 @@ class Pnnx(Converter):
     forks_safely = True
     runner = _RUNNER
     runtime_title = "ncnn"
+    runtime_package = "ncnn"
     emitted = _EMITTED
 
     def convert(self, signatures: Signatures) -> str:

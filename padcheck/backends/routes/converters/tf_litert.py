@@ -19,6 +19,7 @@ class TfLiteRt(Converter):
     reason = r"(?<=: error: ).*"  # Before it comes a place in the caller's source.
     runner = running.runner()
     runtime_title = running.TITLE
+    runtime_package = running.DISTRIBUTION
     emitted = running.EMITTED
 
     def convert(self, signatures: Signatures) -> str:
