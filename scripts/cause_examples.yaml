@@ -99,6 +99,13 @@ Resizing and padding:
   whole-sample-lost: ["A cubic sample that floating point puts a hair before a cell skips that cell, and gives 0.", {op: resize, shape: [1], size: 41, method: cubic}]
   first-column-only: ["With channels last, a cubic resize of H writes only the first image's first column.", {op: resize, shape: [1, 2, 2, 1], layout: NHWC, size: [3, 3], method: cubic}]
   cotangent-batch-offset: ["A gradient finds each image's cotangent by the input's length, not the output's.", {op: resize, shape: [2, 1, 2], layout: NCW, size: 4, method: nearest, grad: input, cotangent: ramp}]
+Only in int8 and uint8:
+  pads-with-integer-zero: ["Padding holds the integer 0, and not the zero point, which stands for 0.", {op: avg_pool, shape: [2], filter: 2, stride: 1, pad: 1, count_pad: true, dtype: uint8, quant: {zero_point: 100}}]
+  fill-not-quantised: ["A pad's `value` is stored as an integer, without the scale and zero point.", {op: pad, shape: [2], pad: 1, value: 7, dtype: uint8, quant: {zero_point: 100}}]
+  max-pads-with-edge: ["Padding repeats the edge cell, which shows in a dilated window.", {op: max_pool, shape: [4], filter: 2, stride: 1, dilation: 2, pad: 1, dtype: uint8}]
+  weights-shuffled: ["A transposed convolution's weights are transposed with their two channel counts swapped.", {op: conv_transpose, shape: [1, 2, 1], layout: NCW, filter: 1, out_channels: 3, weights: ramp, dtype: uint8}]
+  fixed-point-step: ["Nearest's step is rounded up to 16 binary places, and the excess adds up.", {op: resize, shape: [200], size: 599, method: nearest, coordinates: asymmetric, nearest: floor, dtype: uint8}]
+  written-channels-last: ["From an input of one cell, the result is written channels-last into a tensor that is channels-first.", {op: resize, shape: [1, 2, 1], layout: NCW, size: 2, method: linear, dtype: uint8}]
 Refusals:
   same-dilated-refused: ["`same` with dilation, though each works alone.", {op: conv, shape: [5], filter: 2, dilation: 2, pad: same}]
   same-with-ceil-refused: ["`same` with `ceil`.", {op: max_pool, shape: [4], filter: 2, stride: 2, pad: same, ceil: true}]
@@ -121,4 +128,5 @@ Refusals:
   channels-refused: ["The area method on more than four channels.", {op: resize, shape: [3, 3, 5], layout: HWC, size: 2, method: area}]
   cubic-refused: ["The cubic method at this rank.", {op: resize, shape: [2], size: 4, method: cubic}]
   oblong-refused: ["A resize's gradient, unless the input is square.", {op: resize, shape: [2, 3], size: 4, method: linear, grad: input}]
+  window-of-one-refused: ["A quantised pool whose window is one cell.", {op: max_pool, shape: [3], filter: 1, stride: 2, dtype: uint8}]
   unpadded-axis-refused: ["A mode that copies cells, where some axis has no padding.", {op: pad, shape: [3, 3], pad: [0, 1], mode: reflect}]

@@ -40,7 +40,7 @@ FACTS |= dict.fromkeys(["kernels", "gradients"], EveryKernel())
 
 def example_case(keys):
     case = (case_from_keys if "call" in keys else build_case)({"input": "ramp"} | keys)
-    if case.w_shape:
+    if case.w_shape and "weights" not in keys:
         case = case.changed(weights=[10**power for power in range(prod(case.w_shape))])
     return case
 
@@ -110,6 +110,8 @@ def support_table():
     ]
     for name in backend_names():
         backend, spelled = backend_from(name), Counter()
+        if backend.only_quantised:
+            continue
         backend.facts = FACTS
         for case, data in trials:
             try:

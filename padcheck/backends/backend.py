@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -24,7 +24,7 @@ from padcheck.backends.programs import (
 )
 from padcheck.backends.readers import name_of_call, speller_of
 from padcheck.backends.script_data import Check
-from padcheck.backends.typed import Types
+from padcheck.backends.typed import Types, require_opted_in
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.errors import BadInput
@@ -87,7 +87,7 @@ class Blamed(NamedTuple):
 
 
 @dataclass
-class Backend(Types, ABC):
+class Backend(Types):
     """An adapter. It has one method for each op that its framework has, named after the op.
 
     The method takes (case, data) and returns a Call, or raises Unsupported. It spells the case in
@@ -244,15 +244,9 @@ class Backend(Types, ABC):
 
     def require_dtype(self, case: Case) -> None:
         if self.is_plug_in:
-            self.require_asked_for("dtype")
+            require_opted_in(type(self).__name__, getattr(self, "dtype", None), case.dtype)
         if not self.is_plug_in or self.dtypes:
             super().require_dtype(case)
-
-    def spell_case(self, case: Case, data: Tensors) -> Call:
-        if case.dtype == "float32":
-            return self.spell_float32(case, data)
-        self.require_dtype(case)
-        return self.spell_in_type(case, data)
 
     def spell_float32(self, case: Case, data: Tensors) -> Call:
         """One pasted call can stand for several steps."""

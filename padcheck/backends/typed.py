@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
+from collections.abc import Collection
 from dataclasses import replace
 from typing import ClassVar
 
@@ -16,8 +18,10 @@ from padcheck.core.low_types import LowType
 from padcheck.core.typed_cases import output_type
 from padcheck.ops.pad.case import PadCase
 
+CHAINS_IN_FLOAT32 = "padcheck runs chains only in float32"
 
-class Types:
+
+class Types(ABC):
     """The part of `Backend` that is about types. By default a backend has only float32."""
 
     title: ClassVar[str]
@@ -30,16 +34,29 @@ class Types:
     """The ops whose pasted calls can be made as they stand in those."""
 
     def require_dtype(self, case: Case) -> None:
-        """For a case that isn't float32. A session asks this before any adapter spells one."""
+        """For a case that isn't float32."""
         reason = f"padcheck doesn't run {self.title} in {case.dtype}"
         require_covered(case.dtype in self.dtypes, reason)
         if case.call and case.call.framework == self.framework:
             reason = f"padcheck makes this pasted call only in float32, not in {case.dtype}"
             require_covered(case.op in self.pasted_in_types, reason)
 
+    def typed_call(self, case: Case, data: Tensors) -> Call:
+        """A session's way in. It holds for a route or a plug-in that has its own `spell_case`."""
+        self.require_dtype(case)
+        call = self.spell_case(case, data)
+        call.held_in = call.held_in or output_type(case, data)
+        return call
+
+    def spell_case(self, case: Case, data: Tensors) -> Call:
+        if case.dtype == "float32":
+            return self.spell_float32(case, data)
+        self.require_dtype(case)
+        return self.spell_in_type(case, data)
+
+    @abstractmethod
     def spell_float32(self, case: Case, data: Tensors) -> Call:
         """The call that the case would be without its type."""
-        raise NotImplementedError
 
     def in_float(self, case: Case, data: Tensors, low: LowType) -> Call:
         """The call in float16 or bfloat16. A user's kernel or plug-in does its own casts."""
@@ -50,7 +67,7 @@ class Types:
         return self.spell_float32(case, data)
 
     def spell_in_type(self, case: Case, data: Tensors) -> Call:
-        require_covered(not case.is_chain, "padcheck runs chains only in float32")
+        require_covered(not case.is_chain, CHAINS_IN_FLOAT32)
         require(not (case.grad and case.dtype in INTEGERS), "integers have no gradient")
         kind, result = case.number_type, output_type(case, data)
         if isinstance(kind, LowType):
@@ -60,16 +77,27 @@ class Types:
             assert isinstance(result, Grid)
             # Rounding it here would give the backend other numbers than the reference has.
             pairs = zip(rounded_to(kind, data), data, strict=True)
-            is_held = all(given is None or (held == given).all() for held, given in pairs)
+            is_held = all(bool(np.all(held == given)) for held, given in pairs)
             require_covered(is_held, f"{case.dtype} doesn't hold the data")
             call = self.quantised(case, data, kind, result)
         call.held_in = result
         return call
 
 
-def with_casts(call: Call, cast_in: str, cast_out: str) -> Call:
+def require_opted_in(owner: str, asked: object, dtype: DType) -> None:
+    """`asked` is the `dtype` attribute of code that padcheck didn't write.
+
+    Older code may have one for its own purposes, so only True or a collection of names counts.
+    """
+    if isinstance(asked, list | tuple | set | frozenset):
+        require_covered(dtype in asked, f"{owner}.dtype doesn't list {dtype}")
+    else:
+        require_covered(asked is True, f"{owner}.dtype isn't set to True")
+
+
+def with_casts(call: Call, cast_in: str, cast_out: str, kept: Collection[str] = ()) -> Call:
     """The two expressions read {}. Arrays travel as float32, since NumPy has no bfloat16."""
-    narrowed = [f"{name} = {cast_in.format(name)}" for name in call.arrays]
+    narrowed = [f"{name} = {cast_in.format(name)}" for name in call.arrays if name not in kept]
     return replace(call, code="\n".join([*narrowed, call.code, f"y = {cast_out.format('y')}"]))
 
 

@@ -17,6 +17,7 @@ from padcheck.backends.backend import Launch
 from padcheck.backends.call import Call, python_float, require_covered
 from padcheck.backends.programs import in_an_old_layout
 from padcheck.backends.python.backend import PythonBackend
+from padcheck.backends.typed import require_opted_in
 from padcheck.core.case import Case
 from padcheck.core.dtypes import INTEGERS
 from padcheck.core.errors import BadInput
@@ -48,7 +49,11 @@ _OLDEST_WORKERS_PROTOCOL = 4
 _NOT_FOR_KERNELS = {"expect", "observed"}
 _TENSOR_KEYS = {"input": "x", "weights": "w", "cotangent": "dy"}
 
-_OPT_INS = ("grad", "dtype", *[feature for cls in CASES.values() for feature in cls.opt_ins])
+_OPT_INS = ("grad", *[feature for cls in CASES.values() for feature in cls.opt_ins])
+_ASKING_FOR_DTYPE = (
+    "(lambda asked: [*map(str, asked)] if isinstance(asked, (list, tuple, set, frozenset)) "
+    "else asked is True)(getattr(kernel, 'dtype', None))"
+)
 
 
 @dataclass(slots=True)
@@ -125,6 +130,7 @@ class Kernel(PythonBackend):
     version = "''"
     no_ports = "padcheck writes no code for a kernel of your own"
     asks = {name: f"bool(getattr(kernel, {name!r}, False))" for name in _OPT_INS}
+    asks["dtype"] = _ASKING_FOR_DTYPE
     asks["callable"] = "kernel.__call__ and 1"
 
     @property
@@ -153,7 +159,7 @@ class Kernel(PythonBackend):
         require_covered(self.facts.get(feature), f"{self.function}.{feature} isn't set")
 
     def require_dtype(self, case: Case) -> None:
-        self.require_asked_for("dtype")
+        require_opted_in(self.function, self.facts.get("dtype"), case.dtype)
 
     def plain_call(self, x: Array) -> Call:
         """function(x), for a function that knows nothing of cases."""

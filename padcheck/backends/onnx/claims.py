@@ -64,6 +64,14 @@ _WINDOW_IN_PADDING = spec_claims(
 )
 
 
+_OF_QDQ_GRAPHS = spec_claims(
+    "pads-with-integer-zero fill-not-quantised",
+    "bug",
+    "The op gets real numbers from DequantizeLinear, so what it pads with is a real number too.",
+    *("conv", "max_pool", "avg_pool", "pad"),
+)
+
+
 def onnx_claims(case: Case, opset: int) -> list[Claim]:
     is_pool = case.op in POOLS
     if not case.has_output:
@@ -91,6 +99,7 @@ def _last_window(opset: int) -> list[Claim]:
 def _in_opset(opset: int) -> list[Claim]:
     return [
         *_last_window(opset),
+        *_OF_QDQ_GRAPHS,
         *(_BEFORE_11 if opset < 11 else []),
         *spec_claims(
             "same-unclamped",

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+from padcheck.backends.call import Call
 from padcheck.backends.onnx.adapter import OnnxBackend
 from padcheck.backends.onnx.claims import LACKING, spec_claims
+from padcheck.backends.onnxruntime.typed import fallback_remark
+from padcheck.backends.typed import with_remark
+from padcheck.core.case import Case
+from padcheck.core.layer import Tensors
 
 
 class OnnxRuntime(OnnxBackend):
@@ -32,3 +37,6 @@ onnxruntime.InferenceSession = functools.partial(onnxruntime.InferenceSession, s
         *spec_claims("same-dilated-refused", "unspecified", LACKING, "conv"),
         *spec_claims("cubic-refused", "unspecified", LACKING, "resize"),
     )
+
+    def spell_in_type(self, case: Case, data: Tensors) -> Call:
+        return with_remark(super().spell_in_type(case, data), fallback_remark(case))

@@ -6,7 +6,7 @@ import platform
 from collections.abc import Sequence
 from dataclasses import replace
 from textwrap import indent
-from typing import Any, ClassVar
+from typing import Any
 
 from padcheck.backends.call import (
     Call,
@@ -38,12 +38,10 @@ from padcheck.backends.tensorflow.port_steps import TensorFlowSteps
 from padcheck.backends.tensorflow.resizing import LEGACY_METHODS as LEGACY_METHODS
 from padcheck.backends.tensorflow.resizing import METHODS as METHODS
 from padcheck.backends.tensorflow.resizing import crop_call, resize_call
-from padcheck.backends.typed import with_casts
+from padcheck.backends.tensorflow.typed import TensorFlowTypes
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
-from padcheck.core.dtypes import FLOATS, DType
 from padcheck.core.layer import Tensors
-from padcheck.core.low_types import LowType
 from padcheck.ops.conv.case import ConvCase
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.crop.case import CropAndResizeCase
@@ -88,7 +86,7 @@ def _with_bias(line: str, case: Case, data: Tensors, form: Form) -> str:
     )
 
 
-class TensorFlow(TensorFlowSteps, GlobalPools, PythonBackend):
+class TensorFlow(TensorFlowSteps, TensorFlowTypes, GlobalPools, PythonBackend):
     title = framework = "TensorFlow"
     respelled = ("conv", "conv_transpose", "max_pool", "avg_pool")
     op_pattern = r"\btf\.(?:nn\.(?!bias_add)|image\.|compat\.|reduce_|pad)[\w.]*"
@@ -102,7 +100,6 @@ class TensorFlow(TensorFlowSteps, GlobalPools, PythonBackend):
     forks_safely = True
     has_scale_and_translate = True
     runs_eagerly = True
-    dtypes: ClassVar[tuple[DType, ...]] = FLOATS
     tensor = "tf.constant({})"
     asks = {
         "onednn": "__import__('importlib')"
@@ -128,10 +125,6 @@ class TensorFlow(TensorFlowSteps, GlobalPools, PythonBackend):
 
     def limit_resize(self, case: ResizeCase) -> None:
         require(not (case.method == "area" and case.grad), "ResizeArea has no gradient")
-
-    def in_float(self, case: Case, data: Tensors, low: LowType) -> Call:
-        call = self.spell_float32(case, data)
-        return with_casts(call, f"tf.cast({{}}, tf.{low.name})", "tf.cast({}, tf.float32)")
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         if case.pads_by_copying and case.is_padded:

@@ -127,6 +127,8 @@ class Torch(TorchSteps, TorchTypes, PythonBackend):
     worker_env = {"OMP_WAIT_POLICY": "PASSIVE"}
     quick_env = {"OMP_NUM_THREADS": "1"}
     quick_prelude = "torch.set_num_threads(1)"
+    # A crash is reported with the worker's last words, which would otherwise be this warning.
+    worker_prelude = "import warnings; warnings.filterwarnings('ignore', 'torch.quantize_per')"
     before_forks = _WHAT_GRADIENTS_IMPORT
     notation = Notation(expanded="{}.unsqueeze({})", squeezed="{}.squeeze({})")
 

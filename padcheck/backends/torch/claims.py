@@ -61,5 +61,19 @@ def torch_claims(case: Case) -> list[Claim]:
             "The output's corners are aligned with the input's, so its rows span the whole height.",
             _INTERPOLATE,
         ),
+        *claims(
+            "divisor-counts-padding",
+            "bug",
+            "Padding counts in the mean only with count_include_pad.",
+            page("AvgPool"),
+            "avg_pool",
+        ),
+        Claim("max-pads-with-edge", "bug", "It pads with negative infinity.", page("MaxPool")),
+        Claim(
+            "weights-shuffled",
+            "bug",
+            "Its weights have the shape (in_channels, out_channels / groups, *kernel_size).",
+            page("ConvTranspose"),
+        ),
         *fixed_resize_rules(_INTERPOLATE),
     ]

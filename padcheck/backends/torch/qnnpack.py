@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from padcheck.backends.call import Call, require, require_covered
+from padcheck.backends.call import Call, require, require_allowed, require_covered
 from padcheck.backends.torch.adapter import Torch
 from padcheck.core.case import Case
 from padcheck.core.dtypes import INTEGERS
@@ -30,7 +30,8 @@ class TorchQnnpack(Torch):
         """A plain tensor would never reach the engine."""
         return False
 
-    def quantised(self, case: Case, data: Tensors, grid: Grid, result: Grid) -> Call:
-        is_lacking = case.op == "max_pool" and case.rank == 3
-        require(not is_lacking, "it has no 3-D max_pool on this engine")
-        return super().quantised(case, data, grid, result)
+    def require_engine_has(self, case: Case) -> None:
+        if case.rank == 3:
+            require(case.op != "max_pool", "it has no 3-D max_pool on this engine")
+            only_fbgemm = "its quantised ConvTranspose3d is only for FBGEMM"
+            require_allowed(case.op != "conv_transpose", only_fbgemm)

@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from typing import ClassVar
 
-from padcheck.backends.call import Call, arguments, require, require_covered
+from padcheck.backends.call import Call, arguments, require, require_allowed, require_covered
 from padcheck.backends.typed import Types, with_casts, with_value_held
 from padcheck.core.case import Case
 from padcheck.core.dtypes import FLOATS, INTEGERS, DType
@@ -93,6 +93,10 @@ class TorchTypes(Types):
     def takes_plain_tensor(self, case: Case, call: Call, grid: Grid) -> bool:
         return grid == Grid("uint8") and _has_plain_kernel(case, call)
 
+    def require_engine_has(self, case: Case) -> None:
+        is_transposed_row = case.op == "conv_transpose" and case.rank == 1
+        require_allowed(not is_transposed_row, "its quantised ConvTranspose1d is only for QNNPACK")
+
     def in_float(self, case: Case, data: Tensors, low: LowType) -> Call:
         call = self.spell_float32(case, data)
         require(_has_half_kernel(case, call), f"it has no {low.name} kernel for this on a CPU")
@@ -104,6 +108,7 @@ class TorchTypes(Types):
             return replace(call, arrays={"x": grid.codes(call.arrays["x"])})
         lacking = _lacking_quantised(case, call)
         require(not lacking, f"it has no quantised kernel for {lacking}")
+        self.require_engine_has(case)
         code = call.code
         if isinstance(case, Convolution):
             code = _quantised_conv(case, data, call, result)

@@ -13,6 +13,7 @@ import numpy as np
 
 from padcheck.backends.backend import Backend
 from padcheck.backends.call import Call, Unsupported
+from padcheck.backends.typed import CHAINS_IN_FLOAT32
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 from padcheck.core.outcome import Outcome
@@ -230,7 +231,7 @@ class Session:
         if not case.is_chain:
             return self.ask(case, data)
         if case.dtype != "float32":
-            return self.spell([(case, data)])[0][0]
+            return Outcome("unsupported", message=CHAINS_IN_FLOAT32, obstacle="unchecked")
         blanks = [(s, s.tensors_with(np.zeros(s.x_shape, np.float32))) for s in case.chain]
         if unsupported := self.spell(blanks)[0]:
             return unsupported[min(unsupported)]
@@ -240,12 +241,11 @@ class Session:
         """By index: the trials that are unsupported, and the others' calls."""
         if not self.backend.facts:
             self.start()
-        unsupported, calls = {}, {}
+        backend, unsupported, calls = self.backend, {}, {}
         for index, (case, data) in enumerate(trials):
             try:
-                if case.dtype != "float32":  # A route or a plug-in may have its own spell_case.
-                    self.backend.require_dtype(case)
-                call = calls[index] = self.backend.spell_case(case, data)
+                spell = backend.spell_case if case.dtype == "float32" else backend.typed_call
+                call = calls[index] = spell(case, data)
                 call.memory = allowance(case)
             except Unsupported as reason:
                 unsupported[index] = Outcome(

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.cause import Causes
+from padcheck.core.integer_faults import with_more_channels
 from padcheck.core.op import Op, Working
-from padcheck.core.probing import Combining
+from padcheck.core.probing import Changes, Combining
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.refusal import Refusal, three_axes_refused
@@ -30,6 +31,7 @@ from padcheck.ops.adaptive.layers import ADAPTIVE_AVG_LAYERS, ADAPTIVE_MAX_LAYER
 from padcheck.ops.adaptive.ports import as_fixed_windows, averaging_taps, unweighted_taps
 from padcheck.ops.basic.ports import by_lists
 from padcheck.ops.pool.case import AvgPoolCase, MaxPoolCase
+from padcheck.ops.pool.integer_causes import written_channels_last
 from padcheck.ops.pool.maximum_causes import max_starts_at_lowest, max_starts_at_zero
 from padcheck.ops.pool.reference import AvgPool, MaxPool
 
@@ -81,7 +83,10 @@ class AdaptiveMaxPoolOp(AdaptiveOp):
 class AdaptiveAvgPoolOp(AdaptiveOp):
     case = AdaptiveAvgPoolCase
     network_layers = ADAPTIVE_AVG_LAYERS
-    value_causes: Causes = (adaptive_window_fixed,)
+    value_causes: Causes = (adaptive_window_fixed, written_channels_last)
+
+    def fresh(self, case: AdaptivePooling) -> list[Changes]:
+        return [*super().fresh(case), *with_more_channels(case)]
 
     def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
         return identify_adaptive(box, self.name, AvgPool) if effort is Effort.PLAIN else ()

@@ -30,6 +30,7 @@ from padcheck.ops.conv_transpose.causes import (
     transposed_valid_long,
 )
 from padcheck.ops.conv_transpose.identify import identify_conv_transpose
+from padcheck.ops.conv_transpose.integer_causes import weights_shuffled
 from padcheck.ops.conv_transpose.layers import TRANSPOSED_LAYERS
 from padcheck.ops.conv_transpose.memory_causes import (
     input_sized_from_first_axis,
@@ -70,6 +71,7 @@ class ConvTransposeOp(ConvolutionOp[ConvTransposeCase]):
         *ConvolutionOp.value_causes,
         pointwise_ignores_crop,
         input_sized_from_first_axis,
+        weights_shuffled,
     )
     options = (*ConvolutionOp.options, "size")
 

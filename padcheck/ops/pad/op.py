@@ -39,6 +39,7 @@ from padcheck.ops.pad.causes import (
     wider_than_input_refused,
 )
 from padcheck.ops.pad.identify import identify_pad
+from padcheck.ops.pad.integer_causes import fill_not_quantised, pad_with_integer_zero
 from padcheck.ops.pad.layers import PAD_LAYERS, pad_pairings
 from padcheck.ops.pad.ports import pad_recipes
 from padcheck.ops.pad.reference import PadMode
@@ -54,7 +55,14 @@ class PadOp(Op[PadCase]):
     case = PadCase
     network_layers = PAD_LAYERS
     options = ("input", "pad", "value")
-    value_causes = (pad_mode, pad_ends_swapped, crop_after_padding, negative_pad_ignored)
+    value_causes = (
+        pad_mode,
+        pad_ends_swapped,
+        crop_after_padding,
+        negative_pad_ignored,
+        pad_with_integer_zero,
+        fill_not_quantised,
+    )
 
     def fresh(self, case: PadCase) -> list[Changes]:
         roomy, roomier = super().fresh(case)

@@ -38,7 +38,7 @@ class _FirstCellByDefault(AtLeast[A]):
         return gradient
 
 
-def _padded_with(
+def padded_with(
     case: Pooling, layer: WindowLayer, value: float, what: str, start: float = -np.inf
 ) -> Iterator[Variant]:
     def build(whole_windows: dict[int, Array]) -> Layer:
@@ -64,9 +64,9 @@ def _holds_minus_infinity(case: Case) -> bool:
 @cause("max-pads-with-zero")
 def max_pads_with_zero(case: Pooling, layer: WindowLayer) -> Iterator[Variant]:
     what = "0, so it beats negative cells"
-    yield from _padded_with(case, layer, 0.0, what)
+    yield from padded_with(case, layer, 0.0, what)
     for start, written in _LOWEST.items() if _holds_minus_infinity(case) else ():
-        for variant in _padded_with(case, layer, 0.0, what, start):
+        for variant in padded_with(case, layer, 0.0, what, start):
             also = f"and the running maximum starts at {written}"
             yield variant._replace(sentence=f"{variant.sentence}, {also}")
 
@@ -74,7 +74,7 @@ def max_pads_with_zero(case: Pooling, layer: WindowLayer) -> Iterator[Variant]:
 @cause("max-pads-with-lowest")
 def max_pads_with_lowest(case: Pooling, layer: WindowLayer) -> Iterator[Variant]:
     if _holds_minus_infinity(case):
-        yield from _padded_with(case, layer, -FLOAT32_MAX, "-3.4e38, so it beats -inf")
+        yield from padded_with(case, layer, -FLOAT32_MAX, "-3.4e38, so it beats -inf")
 
 
 @cause("max-starts-at-zero")

@@ -11,6 +11,7 @@ from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.cause import Cause, Causes
 from padcheck.core.fused import fused_parts
+from padcheck.core.integer_faults import with_more_channels
 from padcheck.core.probing import Changes, Combining, Prober
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
@@ -19,6 +20,7 @@ from padcheck.core.refusal import Refusal
 from padcheck.core.space import Part
 from padcheck.core.traits import holding, trait
 from padcheck.core.windows import SAME_WORDS
+from padcheck.ops.pool import integer_causes
 from padcheck.ops.pool.case import AvgPoolCase, LpPoolCase, MaxPoolCase, Pooling
 from padcheck.ops.pool.ceil_causes import (
     ceil_counts_padding_twice,
@@ -133,6 +135,7 @@ class PoolOp(WindowOp[P]):
         yield from wide_padding_refused(case)
         yield from self.size_refusals(case)
         yield from same_with_ceil_refused(case)
+        yield from integer_causes.window_of_one_refused(case)
         # Where padding of 1 is wide, a refusal would only restate wide-padding-refused.
         if min(case.filter) > 1:
             yield from padding_refused(case)
@@ -143,7 +146,7 @@ class PoolOp(WindowOp[P]):
     def fresh(self, case: P) -> list[Changes]:
         """A cell that ceil leaves unwritten may hold anything, but it displaces a second image."""
         images = {"batch": 2} if case.rounds_up and case.x_shape[0] == 1 else {}
-        return [change | images for change in super().fresh(case)]
+        return [change | images for change in super().fresh(case)] + with_more_channels(case)
 
     def longer(self, case: P) -> Changes:
         """Long enough for any axis's window, in case an axis is sized with another's."""
@@ -196,6 +199,7 @@ class MaxPoolOp(PoolOp[MaxPoolCase]):
         max_starts_at_zero,
         max_starts_at_lowest,
         max_pads_with_lowest,
+        *integer_causes.OF_A_MAXIMUM,
         ceil_sizes_only,
         ceil_counts_padding_twice,
         filter_1_returns_input,
@@ -240,6 +244,7 @@ class AvgPoolOp(PoolOp[AvgPoolCase]):
         divisor_skips_padding,
         divisor_counts_overhang,
         divisor_ignored,
+        *integer_causes.OF_A_MEAN,
         ceil_sizes_only,
         filter_1_returns_input,
         filter_1_skips_padding,

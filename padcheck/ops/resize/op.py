@@ -9,6 +9,7 @@ from typing import get_args
 
 from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
+from padcheck.core.integer_faults import with_more_channels
 from padcheck.core.layer import Layer
 from padcheck.core.op import Op, Working
 from padcheck.core.probing import Changes, Prober
@@ -23,6 +24,7 @@ from padcheck.core.verdict import Kind
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.guesses import guess_samples
 from padcheck.ops.resize.identify import identify_resize, identify_resize_further
+from padcheck.ops.resize.integer_causes import fixed_point_step, written_channels_last
 from padcheck.ops.resize.kernels import RADII
 from padcheck.ops.resize.layers import RESIZE_LAYERS
 from padcheck.ops.resize.measure import measure_resize
@@ -123,6 +125,8 @@ class ResizeOp(Op[ResizeCase]):
         whole_sample_shifted,
         whole_sample_lost,
         first_column_only,
+        fixed_point_step,
+        written_channels_last,
     )
 
     def layer_to_vary(self, case: ResizeCase) -> Layer | None:
@@ -141,7 +145,7 @@ class ResizeOp(Op[ResizeCase]):
 
     def fresh(self, case: ResizeCase) -> list[Changes]:
         """A longer input alone may turn enlarging into shrinking, which can have another rule."""
-        return [*super().fresh(case), _scaled_up(case, 3)]
+        return [*super().fresh(case), _scaled_up(case, 3), *with_more_channels(case)]
 
     def nearby(self, case: ResizeCase) -> list[Changes]:
         """Axes mostly keep their direction. At one ratio all ties tip alike, so ratios vary."""

@@ -122,7 +122,8 @@ def corners_shifted(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
 
 @cause("first-row-repeated")
 def first_row_repeated(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    if not (case.rank == 2 and case.antialias and case.method in RADII):
+    is_separable = case.antialias or case.dtype == "uint8"
+    if not (case.rank == 2 and is_separable and case.method in RADII):
         return
     # Only two causes are ever combined, and this one comes with corners-shifted and a kernel.
     shifted = [

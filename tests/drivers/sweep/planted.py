@@ -4,6 +4,7 @@ import gc
 
 import numpy as np
 
+from padcheck.core.grid import Grid
 from padcheck.core.layer import Tensors
 from padcheck.engine.diagnosis.readings import readings
 from padcheck.ops.registry import CASES, build_case, op_of
@@ -39,7 +40,8 @@ def __getattr__(name):
             answer = faulty.answer(case, data) if faulty else case.answer(data)
         if answer is None:
             raise ValueError("no output")
-        return np.where(answer.undefined, 12345, answer.values)
+        y = np.where(answer.undefined, 12345, answer.values)
+        return Grid(case.dtype, **given.output_quant).rounded(y) if given.quant else y
 
-    kernel.grad = True
+    kernel.grad = kernel.dtype = True
     return kernel

@@ -33,17 +33,18 @@ OP_OF = {
     for cause, made in EXAMPLES.items()
     if not any(getattr(made, key) for key in made.opt_ins)
 }
+del OP_OF["fixed-point-step"]  # It takes an axis of hundreds of cells, as only the layers have.
 STRETCH = 40
 
 
 @cache
-def default_space(op):
-    return Space(Ranges(op=(op,)))
+def default_space(op, dtype):
+    return Space(Ranges(op=(op,), dtype=dtype))
 
 
 @cache
-def case_at(op, part, index):
-    (case,) = default_space(op).cases(Chunk(part, index, index + 1))
+def case_at(space, part, index):
+    (case,) = space.cases(Chunk(part, index, index + 1))
     return case
 
 
@@ -67,11 +68,11 @@ def shows(cause, case):
     )
 
 
-def first_stretch(cause, op):
-    for chunk in default_space(op).chunks(STRETCH):
+def first_stretch(cause, space):
+    for chunk in space.chunks(STRETCH):
         for index in range(chunk.start, chunk.stop):
-            if shows(cause, case_at(op, chunk.stream, index)):
-                stream = default_space(op).streams[chunk.stream]
+            if shows(cause, case_at(space, chunk.stream, index)):
+                stream = space.streams[chunk.stream]
                 stop = min(index + STRETCH * stream.twins, stream.length)
                 return Chunk(chunk.stream, index, stop)
     raise AssertionError(f"no case of the default space shows {cause}")
@@ -85,12 +86,13 @@ def planted():
 
 @pytest.mark.parametrize("cause", OP_OF)
 def test_the_cause_is_caught(planted, cause):
-    op, function = OP_OF[cause], f"with_{cause.replace('-', '_')}"
+    space = default_space(OP_OF[cause], EXAMPLES[cause].dtype)
+    function = f"with_{cause.replace('-', '_')}"
     with np.errstate(all="ignore"):
-        stretch = first_stretch(cause, op)
+        stretch = first_stretch(cause, space)
 
     def causes(chunk):
-        findings = findings_in(planted, function, default_space(op).ranges, [chunk], shrinks=False)
+        findings = findings_in(planted, function, space.ranges, [chunk], shrinks=False)
         return [finding.cause for finding in findings]
 
     # The first case is mostly enough. Where other causes fit it too, its neighbours decide.
