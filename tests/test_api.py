@@ -21,7 +21,7 @@ def test_the_public_names_and_arguments_stay():
         "case": ["keys"],
         "load": ["paths"],
         "reference": ["case", "input", "weights"],
-        "run": ["cases", "backends", "jobs", "timeout", "opset", "precision"],
+        "run": ["cases", "backends", "jobs", "timeout", "opset", "precision", "dtypes"],
         "sweep": [
             "backends",
             "ops",
@@ -32,6 +32,8 @@ def test_the_public_names_and_arguments_stay():
             "timeout",
             "opset",
             "precision",
+            "dynamic",
+            "dtypes",
         ],
         "check_cases": ["backend", "cases", "timeout", "precision"],
         "check_sweep": ["backend", "ops", "options"],

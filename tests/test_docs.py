@@ -23,6 +23,7 @@ PRINTED = {
     "repro.md": "    window 1    . . . . . # . .",
     "run.md": "unpool-size-guessed",
     "sweep.md": "same-unclamped (bug) on onnxruntime",
+    "types.md": "AveragePool in uint8: the overhang of ceil mode counts in the mean",
 }
 NEEDS = {"port.md": ["torch"]}
 PLAIN_COMMAND = re.compile(r"^(padcheck [\w ./=:-]+\n)", re.M)

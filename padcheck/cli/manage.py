@@ -30,6 +30,8 @@ def backends() -> None:
             table.add_row(name, "", f"missing: {remedy}")
         else:
             status = "runs when named, or with -b all" if backend.slow else "runs by default"
+            if backend.only_quantised:
+                status = "runs by default in int8 and uint8"
             if name not in backend_names():
                 status = "a route, which runs when named"
             table.add_row(name, backend.installed_version() or "", status)

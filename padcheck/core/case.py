@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from math import prod
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from padcheck.core import dtypes
 from padcheck.core import layout as layouts
@@ -23,6 +23,7 @@ from padcheck.core.limits import TENSOR_CELLS, KeyProblem, refuse_above
 from padcheck.core.pasted import Pasted
 from padcheck.core.stated import Label, Statement
 from padcheck.core.text import shape_text
+from padcheck.core.written import Written
 
 _DATA_KEYS = ("input", "weights", "bias", "grad", "cotangent", "expect", "observed")
 """These come last in a file."""
@@ -36,7 +37,7 @@ Keys = dict[str, Any]
 """A case's keys, under their own names."""
 
 
-class Case(BaseModel):
+class Case(Written):
     """One op on one input. Attributes are the case file's keys, with defaults filled in."""
 
     # Validators read earlier keys, so the order of the fields matters.
@@ -234,20 +235,16 @@ class Case(BaseModel):
         return dtypes.number_type(self.dtype, self.quant)
 
     def tensors(self) -> Tensors:
-        if self.dtype != "float32" and (kind := self.number_type):
-            return dtypes.rounded_to(kind, self._unrounded_tensors(kind))
-        data = self.tensors_with(fill_channels_first(self.input, self.shape, self.layout))
-        if self.grad is None:
-            return data
-        shape = layouts.shape_in_layout(self.y_shape, self.layout)
-        return data._replace(dy=fill_channels_first(self.cotangent, shape, self.layout))
+        if self.dtype == "float32" or (kind := self.number_type) is None:
+            return self._filled(fill_channels_first)
+        return dtypes.rounded_to(kind, self._filled(partial(dtypes.fill_in_type, kind)))
 
-    def _unrounded_tensors(self, kind: dtypes.NumberType) -> Tensors:
-        data = self.tensors_with(dtypes.fill_in_type(kind, self.input, self.shape, self.layout))
+    def _filled(self, fill: Callable[[Values, Shape, str], Array]) -> Tensors:
+        data = self.tensors_with(fill(self.input, self.shape, self.layout))
         if self.grad is None:
             return data
         shape = layouts.shape_in_layout(self.y_shape, self.layout)
-        return data._replace(dy=dtypes.fill_in_type(kind, self.cotangent, shape, self.layout))
+        return data._replace(dy=fill(self.cotangent, shape, self.layout))
 
     def tensors_with(self, x: Array) -> Tensors:
         """A channels-first input, with the case's own weights and bias."""
@@ -311,11 +308,6 @@ class Case(BaseModel):
         return {key: value for key, value in values.items() if isinstance(value, tuple)}
 
     @property
-    def call(self) -> Pasted | None:
-        """The call that the case was written as, if it was."""
-        return self.__dict__.get("_call")
-
-    @property
     def calls_by_step(self) -> dict[int, Pasted]:
         """Steps count from 1. A call that is the whole case is under 0."""
         if self.call:
@@ -327,19 +319,8 @@ class Case(BaseModel):
         """Where the case's words may not mean what their author thinks."""
         if self.input is None or (kind := self.number_type) is None:
             return self.written_warnings
-        cut_off = dtypes.saturation_warnings(kind, self._unrounded_tensors(kind).x)
+        cut_off = dtypes.saturation_warnings(kind, self._filled(fill_channels_first).x)
         return (*self.written_warnings, *cut_off)
-
-    @property
-    def written_warnings(self) -> tuple[str, ...]:
-        """Those that `read_from` was given."""
-        return tuple(self.__dict__.get("_warnings", ()))
-
-    def read_from(self, call: Pasted | None, warnings: Iterable[str] = ()) -> Self:
-        """Neither is a key: they say how the case was written, and not what it computes."""
-        copy = self.model_copy()
-        copy.__dict__.update(_call=call, _warnings=tuple(warnings))
-        return copy
 
     def keys_with(self, changes: Keys) -> Keys:
         """None removes a key. `export_shape` follows a new shape, unless it is changed too."""

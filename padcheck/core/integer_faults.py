@@ -9,8 +9,6 @@ from padcheck.core.layer import Array
 from padcheck.core.layout import channels_to_end
 from padcheck.core.probing import Changes
 
-PADS_WITH_INTEGER_ZERO = "pads-with-integer-zero"
-WRITTEN_CHANNELS_LAST = "written-channels-last"
 INTO_CHANNELS_FIRST = "the result is written channels-last, into a tensor that is channels-first"
 
 

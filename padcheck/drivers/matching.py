@@ -30,6 +30,7 @@ class Matching(NamedTuple):
     """Of the framework's backends that ran this very code."""
     conventions: Sequence[Convention] = ()
     """By which its docs lead one to expect another answer of this code."""
+    may_be_ported: bool = True
 
 
 def matching_calls(each: CaseResult, ran: Sequence[Backend], opset: int) -> list[Matching]:
@@ -57,6 +58,7 @@ def matching_calls(each: CaseResult, ran: Sequence[Backend], opset: int) -> list
 def matching_call(case: Case, data: Tensors, backend: Backend) -> Matching:
     """The first way to write the case that the backend can spell. It needn't have started."""
     matching, backend = Matching(backend.framework, backend.name), backend.for_cases([case])
+    matching = matching._replace(may_be_ported=case.dtype == "float32")
     for recipe in candidates(case):
         try:
             call = spell_recipe(backend, case, recipe, data)

@@ -102,6 +102,8 @@ def case_entry(each: CaseResult) -> dict[str, Any]:
         "source": case.source,
         "tags": case.tags,
     }
+    if case.dtype != "float32":
+        about |= {"dtype": case.dtype, "quant": case.quant and case.quant.model_dump()}
     about |= {"nodes": each.nodes, "warnings": case.warnings}
     if case.call:
         about |= {"call": case.call.text, "read_as": case.call.framework}

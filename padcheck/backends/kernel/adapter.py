@@ -177,6 +177,7 @@ class Kernel(PythonBackend):
             own.pop(key, None)
         if case.dtype != "float32":
             own |= _quant_keys(case, data)
+            own |= {} if data.bias is None else {"bias": tuple(data.bias.tolist())}
         others, others_source = _other_ops_keys(case.op)
         call.keys, call.keywords = own | others, f"{_keywords(own)}, {others_source}"
         call.code = _calling(call.keywords, call)

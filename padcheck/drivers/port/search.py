@@ -34,7 +34,7 @@ ONE_OP_AT_A_TIME = "padcheck rewrites one op at a time, so give each step as a c
 def candidates(case: Case) -> Iterator[Recipe]:
     """The ways to write a case, simplest first."""
     yield Recipe(AS_WRITTEN, program_of(case))
-    if case.is_chain:
+    if case.is_chain or case.dtype != "float32":
         return
     yield from op_of(case).ports(case)
     # Some kernels exist in only one layout.

@@ -8,9 +8,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from padcheck.core.case import Case
+from padcheck.core.dtypes import Quant
 from padcheck.core.fields import plain
 from padcheck.core.layout_words import layout_if_sound
 from padcheck.core.messages import explain_error, key_path
+from padcheck.core.stated import Stated
 from padcheck.formats.cases.spellings import (
     EVERY_CASE,
     default_keys_of,
@@ -165,7 +167,7 @@ class Entry:
                 derived and failed & ({"shape", "layout"} - {key})
             ):
                 continue
-            message = explain_error(error, ("shape", "values"))
+            message = explain_error(error, (Quant if key == "quant" else Stated).model_fields)
             if error["type"] == "missing" and (about := op.model_fields[key].description):
                 message += f" ({about[0].lower()}{about[1:-1]})"
             self.complain(key, message, *[step for step in path[1:] if step != "[key]"])

@@ -9,7 +9,6 @@ import numpy as np
 
 from padcheck.core.cause import Variant, cause
 from padcheck.core.integer_faults import (
-    PADS_WITH_INTEGER_ZERO,
     holds_integer_zero,
     integer_zero,
 )
@@ -29,7 +28,7 @@ class PaddedWith(Conv):
         return add_bias(lowered, self.value * np.sum(w.reshape(len(w), -1), 1, dtype=float))
 
 
-@cause(PADS_WITH_INTEGER_ZERO)
+@cause("pads-with-integer-zero")
 def conv_pads_with_integer_zero(case: ConvCase, layer: Conv) -> Iterator[Variant]:
     if (value := integer_zero(case)) and type(layer) is Conv and case.is_padded:
         yield Variant(PaddedWith(layer.axes, layer.groups, value), holds_integer_zero(case))

@@ -10,7 +10,6 @@ import numpy as np
 from padcheck.core.cause import Variant, cause
 from padcheck.core.grid import Grid
 from padcheck.core.integer_faults import (
-    PADS_WITH_INTEGER_ZERO,
     holds_integer_zero,
     integer_zero,
 )
@@ -18,7 +17,7 @@ from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pad.reference import Pad
 
 
-@cause(PADS_WITH_INTEGER_ZERO)
+@cause("pads-with-integer-zero")
 def pad_with_integer_zero(case: PadCase, layer: Pad) -> Iterator[Variant]:
     if (value := integer_zero(case)) and layer.mode == "constant" and not case.value:
         yield Variant(replace(layer, value=value), holds_integer_zero(case))

@@ -12,8 +12,6 @@ from padcheck.core.cause import Variant, cause
 from padcheck.core.dtypes import INTEGERS
 from padcheck.core.integer_faults import (
     INTO_CHANNELS_FIRST,
-    PADS_WITH_INTEGER_ZERO,
-    WRITTEN_CHANNELS_LAST,
     as_if_channels_last,
     has_doubtful_layout,
     holds_integer_zero,
@@ -36,7 +34,7 @@ class MeanPaddedWith(AvgPool[Axis]):
         return np.asarray((self.fold(data.x) + self.value * padding) / outer(self.divisors()))
 
 
-@cause(PADS_WITH_INTEGER_ZERO)
+@cause("pads-with-integer-zero")
 def mean_pads_with_integer_zero(case: AvgPoolCase, layer: AvgPool[Axis]) -> Iterator[Variant]:
     value = integer_zero(case)
     if value and type(layer) is AvgPool and case.is_padded and layer.has_windows:
@@ -44,7 +42,7 @@ def mean_pads_with_integer_zero(case: AvgPoolCase, layer: AvgPool[Axis]) -> Iter
         yield Variant(padded, holds_integer_zero(case))
 
 
-@cause(PADS_WITH_INTEGER_ZERO)
+@cause("pads-with-integer-zero")
 def max_pads_with_integer_zero(case: Pooling, layer: MaxPool[Axis]) -> Iterator[Variant]:
     """In uint8 it is the lowest number, and can't win."""
     if (value := integer_zero(case)) and case.dtype == "int8":
@@ -82,7 +80,7 @@ class WrittenChannelsLast(Layer):
         return as_if_channels_last(self.right.forward(data))
 
 
-@cause(WRITTEN_CHANNELS_LAST)
+@cause("written-channels-last")
 def written_channels_last(case: Case, layer: Layer) -> Iterator[Variant]:
     if has_doubtful_layout(case) and layer == case.layer():
         yield Variant(WrittenChannelsLast(layer), INTO_CHANNELS_FIRST)

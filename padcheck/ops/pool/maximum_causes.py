@@ -9,7 +9,9 @@ import numpy as np
 
 from padcheck.core.case import Case
 from padcheck.core.cause import ByIdentity, Variant, cause, on_some_axes, swapped
+from padcheck.core.dtypes import INTEGERS
 from padcheck.core.layer import FLOAT32_MAX, Array, Layer, Tensors, outer
+from padcheck.core.low_types import LOW_TYPES
 from padcheck.ops.pool.case import Pooling
 from padcheck.ops.pool.reference import MaxPool
 from padcheck.ops.window.reference import A, WindowLayer
@@ -58,14 +60,21 @@ def padded_with(
 
 
 def _holds_minus_infinity(case: Case) -> bool:
-    return isinstance(case.input, tuple) and -np.inf in case.input
+    return case.dtype not in INTEGERS and isinstance(case.input, tuple) and -np.inf in case.input
+
+
+def _lowest(case: Case) -> dict[float, str]:
+    """The type's own lowest number comes first."""
+    if (low := LOW_TYPES.get(case.dtype)) is None:
+        return _LOWEST
+    return {-low.largest: f"{-low.largest:.5g}"}
 
 
 @cause("max-pads-with-zero")
 def max_pads_with_zero(case: Pooling, layer: WindowLayer) -> Iterator[Variant]:
     what = "0, so it beats negative cells"
     yield from padded_with(case, layer, 0.0, what)
-    for start, written in _LOWEST.items() if _holds_minus_infinity(case) else ():
+    for start, written in _lowest(case).items() if _holds_minus_infinity(case) else ():
         for variant in padded_with(case, layer, 0.0, what, start):
             also = f"and the running maximum starts at {written}"
             yield variant._replace(sentence=f"{variant.sentence}, {also}")
@@ -74,7 +83,8 @@ def max_pads_with_zero(case: Pooling, layer: WindowLayer) -> Iterator[Variant]:
 @cause("max-pads-with-lowest")
 def max_pads_with_lowest(case: Pooling, layer: WindowLayer) -> Iterator[Variant]:
     if _holds_minus_infinity(case):
-        yield from padded_with(case, layer, -FLOAT32_MAX, "-3.4e38, so it beats -inf")
+        lowest, written = next(iter(_lowest(case).items()))
+        yield from padded_with(case, layer, lowest, f"{written}, so it beats -inf")
 
 
 @cause("max-starts-at-zero")
@@ -91,7 +101,7 @@ def max_starts_at_zero(case: Case, layer: MaxPool[A]) -> Iterator[Variant]:
 @cause("max-starts-at-lowest")
 def max_starts_at_lowest(case: Case, layer: MaxPool[A]) -> Iterator[Variant]:
     if _holds_minus_infinity(case):
-        for start, written in _LOWEST.items():
+        for start, written in _lowest(case).items():
             gives = "so a window of -inf gives that number"
             sentence = f"the running maximum starts at {written}, {gives}"
             yield Variant(AtLeast(layer.axes, start), sentence)

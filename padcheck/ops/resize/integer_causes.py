@@ -11,7 +11,6 @@ from padcheck.core.cause import Variant, cause
 from padcheck.core.dtypes import INTEGERS
 from padcheck.core.integer_faults import (
     INTO_CHANNELS_FIRST,
-    WRITTEN_CHANNELS_LAST,
     as_if_channels_last,
     has_doubtful_layout,
 )
@@ -48,7 +47,7 @@ class WrittenChannelsLast(Resample):
         return as_if_channels_last(super().forward(data))
 
 
-@cause(WRITTEN_CHANNELS_LAST)
+@cause("written-channels-last")
 def written_channels_last(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     if has_doubtful_layout(case):
         yield Variant(WrittenChannelsLast(layer.taps), INTO_CHANNELS_FIRST)

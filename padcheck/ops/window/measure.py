@@ -22,6 +22,8 @@ MOST_PROPOSALS = 48
 MEASURED_WINDOWS = 48
 """Outputs at each end of an axis that a fit looks at."""
 LONGEST_FILTER = 256
+NARROW_SLACK = 1 / 32
+"""As a share of an axis. In 8 bits a centre is the ratio of two sums of at least 63 steps."""
 
 
 Locate = Callable[[int], list[Array]]
@@ -40,8 +42,8 @@ def centres(prober: Prober, weights: Array, power: float = 1) -> Locate:
 def fitted_windows(case: Windowed, locate: Locate) -> Iterator[tuple[tuple[Axis, ...], list[str]]]:
     """Geometries that fit, nearest first, each with a phrase for each axis that is wrong."""
     fits = [
-        _fit_axis(case, right, np.stack([along_axis(each, index) for each in locate(index)]))
-        for index, right in enumerate(case.axes)
+        _fit_axis(case, index, np.stack([along_axis(each, index) for each in locate(index)]))
+        for index in range(case.rank)
     ]
     nearest = sorted(product(*fits), key=lambda axes: _distance(axes, case.axes))
     for axes in nearest[:MOST_PROPOSALS]:
@@ -62,8 +64,9 @@ def _distance(axes: tuple[Axis, ...], right: tuple[Axis, ...]) -> int:
     )
 
 
-def _fit_axis(case: Windowed, right: Axis, seen: Array) -> list[Axis]:
+def _fit_axis(case: Windowed, index: int, seen: Array) -> list[Axis]:
     """The geometries that give the measured centres, or first and last cells, nearest first."""
+    right = case.axes[index]
     if right.filter > LONGEST_FILTER:
         raise Unmeasurable
     outputs = seen.shape[1]
@@ -76,6 +79,9 @@ def _fit_axis(case: Windowed, right: Axis, seen: Array) -> list[Axis]:
     befores = np.unique(np.r_[right.before - reach : right.before + reach + 1, 0])
     # Weights fix the length of a filter.
     filters = [right.filter] if case.w_shape else _near(right.filter, 1)
+    slack = 0.02 + 1e-5 * seen
+    if case.dtype != "float32" and len(seen) == 1:
+        slack = slack + NARROW_SLACK * case.x_shape[2 + index]
     found = []
     for filter, stride, dilation in product(
         filters, _near(right.stride, 2), _near(right.dilation, 2)
@@ -92,7 +98,7 @@ def _fit_axis(case: Windowed, right: Axis, seen: Array) -> list[Axis]:
             predicted = [(cells * real).sum(-1) / count]
         else:
             predicted = [np.where(real, cells, sized.size).min(-1), (cells * real).max(-1)]
-        close = np.all(abs(np.stack(predicted, 1) - seen) < 0.02 + 1e-5 * seen, axis=1)
+        close = np.all(abs(np.stack(predicted, 1) - seen) < slack, axis=1)
         for before in befores[(close | (count == 0)).all(1) & count.any(1)].tolist():
             after = right.after + right.before - before
             found.append(Axis(sized.size, filter, stride, dilation, before, after, sized.windows))

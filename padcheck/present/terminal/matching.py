@@ -49,6 +49,6 @@ def _standing(each: Matching, to_run: str) -> str:
     wrong = [result.label for result in each.results if result.is_mismatch]
     parts = [f"gives the reference's answer on {', '.join(right)}"] if right else []
     if wrong:
-        to_port = f"padcheck port with --to {wrong[0]}"
-        parts.append(f"does not match on {', '.join(wrong)}; {to_port} looks for code that does")
+        to_port = f"; padcheck port with --to {wrong[0]} looks for code that does"
+        parts.append(f"does not match on {', '.join(wrong)}{to_port if each.may_be_ported else ''}")
     return f"{', but '.join(parts) or 'it ran, but no value was compared'}."
