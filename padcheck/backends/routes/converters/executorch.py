@@ -5,6 +5,7 @@ from __future__ import annotations
 from padcheck.backends.call import arguments
 from padcheck.backends.routes.converter import Converter, Signature, Signatures
 from padcheck.backends.routes.environment import Environment
+from padcheck.backends.routes.torch_export import FIXED_AXIS, LISTING_OPS_ONCE
 
 _ENVIRONMENT = Environment(
     "executorch",
@@ -31,6 +32,13 @@ program = Runtime.get().load_program(model.buffer)
 results = program.load_method("forward").execute([torch.tensor(each) for each in inputs.values()])
 outputs = [each.numpy() for each in results]"""
 
+# The first lowering builds XNNPACK's patterns, which takes as long as ten others.
+_FIRST_LOWERING = """
+to_edge_transform_and_lower(
+    torch.export.export(torch.nn.ReLU(), (torch.zeros(1),)), partitioner=[XnnpackPartitioner()]
+)
+"""
+
 _DESCRIBING = """
 def op_lines(module, where=""):
     for node in module.graph.nodes:
@@ -52,9 +60,12 @@ class ExecuTorch(Converter):
     imports = _IMPORTS
     version = 'importlib.metadata.version("executorch").partition("+")[0]'
     environment = _ENVIRONMENT
-    fuses = 32
+    fuses = 16
     forks_safely = True
-    worker_prelude = _DESCRIBING
+    before_forks = _FIRST_LOWERING
+    worker_prelude = LISTING_OPS_ONCE + _DESCRIBING
+    reason = FIXED_AXIS
+    advice = (" (https://", " For more information")
     runner = _RUNNER
     runtime_title = "its runtime"
     emitted = '"\\n".join(op_lines(model.exported_program().graph_module))'

@@ -6,6 +6,7 @@ from padcheck.backends.call import arguments
 from padcheck.backends.litert import running
 from padcheck.backends.routes.converter import Converter, Signatures
 from padcheck.backends.routes.environment import LINUX_X86, MAC_ARM, Environment
+from padcheck.backends.routes.torch_export import FIXED_AXIS, LISTING_OPS_ONCE
 from padcheck.backends.torch.exporting import dynamic_shapes
 
 _ENVIRONMENT = Environment(
@@ -35,10 +36,14 @@ class LiteRtTorch(Converter):
     imports = f"import litert_torch\n{running.IMPORTS}"
     version = "litert_torch.__version__"
     environment = _ENVIRONMENT
-    fuses = 32
+    fuses = 16
     forks_safely = True
+    worker_prelude = LISTING_OPS_ONCE
+    reason = FIXED_AXIS
+    advice = (" For more information", ", got ", " into shape (")
     runner = running.runner('f"args_{number}"', 'f"output_{number}"')
     runtime_title = running.TITLE
+    runtime_package = running.DISTRIBUTION
     emitted = running.EMITTED
 
     def convert(self, signatures: Signatures) -> str:

@@ -73,6 +73,29 @@ def raising_its_errors(convert):
 onnx2tf.convert = raising_its_errors(onnx2tf.convert)
 """
 
+# Most of a conversion would be three starts of the onnxsim program. A fork does the same work.
+_FORKING_ONNXSIM = """
+import multiprocessing
+import subprocess
+import onnxsim
+
+def onnxsim_main(command):
+    sys.argv = command
+    onnxsim.main()
+
+def forking_onnxsim(command, check_output=subprocess.check_output, **options):
+    if command[0] != "onnxsim":
+        return check_output(command, **options)
+    fork = multiprocessing.get_context("fork").Process(target=onnxsim_main, args=[command])
+    fork.start()
+    fork.join()
+    if fork.exitcode:
+        raise subprocess.CalledProcessError(fork.exitcode, command)
+    return b""
+
+subprocess.check_output = forking_onnxsim
+"""
+
 
 class Onnx2Tf(Converter):
     title = "onnx2tf"
@@ -86,9 +109,11 @@ class Onnx2Tf(Converter):
     writes_files = True
     fuses = 32
     forks_safely = True
-    worker_prelude = _RAISING_ITS_ERRORS
+    worker_prelude = _RAISING_ITS_ERRORS + _FORKING_ONNXSIM
+    advice = (" op=",)  # It numbers the nodes of a batch.
     runner = _RUNNER
     runtime_title = running.TITLE
+    runtime_package = running.DISTRIBUTION
     emitted = running.EMITTED
 
     def convert(self, signatures: Signatures) -> str:

@@ -51,8 +51,10 @@ class Onnx2Torch(Converter):
     fuses = 32
     forks_safely = True
     worker_prelude = _DESCRIBING
+    advice = (", but got",)
     runner = _RUNNER
     runtime_title = "PyTorch"
+    runtime_package = "torch"
     emitted = '"\\n".join(module_lines(model))'
 
     def convert(self, signatures: Signatures) -> str:

@@ -1,0 +1,43 @@
+import pytest
+from helpers import case, values
+
+from padcheck.engine.judge import live_result, run_trial
+
+pytestmark = pytest.mark.heavy
+
+SCALED = case("resize", [1, 3], method="linear", scale=[1, 1.5], input="ramp")
+NEAREST = case("resize", [1, 4], method="nearest", coordinates="asymmetric", nearest="floor", size=[1, 2], input="ramp")  # fmt: skip
+
+
+@pytest.fixture
+def session(session_of):
+    with session_of("litert-torch").without_measuring():
+        yield session_of("litert-torch")
+
+
+def test_a_dynamic_axis(session):
+    made = case("conv", [1, 2, 6, 8], layout="NCHW", filter=3, pad=1, export_shape=[1, 2, 4, 12])
+    assert run_trial(made, session).verdict == "ok"
+
+
+def test_nearest_gets_half_pixel_centres(session):
+    trial = run_trial(NEAREST, session)
+    assert trial.answer.values.ravel().tolist() == [1, 3]
+    assert trial.outcome.values.ravel().tolist() == [2, 4]
+
+
+def test_a_scale_is_recomputed_from_the_sizes(session):
+    result = live_result(SCALED, session)
+    assert SCALED.answer(SCALED.tensors()).values.ravel() == pytest.approx([1, 1.5, 13 / 6, 17 / 6])
+    assert values(result) == pytest.approx([1, 1.625, 2.375, 3])
+    assert (result.cause, result.stage, result.kind) == ("scale-recomputed", "converter", "bug")
+    assert "RESIZE_BILINEAR([1, 4]" in result.blame.emitted
+
+
+def test_calls_that_are_converted_together_keep_their_own_results(session):
+    """By name, output 10 comes before output 2."""
+    made = [case("pad", [1, 2, 3, 2 + n], layout="NCHW", pad=1) for n in range(11)]
+    tasks = [(each, each.tensors()) for each in made]
+    outcomes = session.call_fused(list(session.spell(tasks)[1].values()))
+    for (each, data), outcome in zip(tasks, outcomes, strict=True):
+        assert outcome.values.tolist() == each.answer(data).values.tolist()
