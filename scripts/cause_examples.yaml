@@ -101,6 +101,7 @@ Resizing and padding:
   cotangent-batch-offset: ["A gradient finds each image's cotangent by the input's length, not the output's.", {op: resize, shape: [2, 1, 2], layout: NCW, size: 4, method: nearest, grad: input, cotangent: ramp}]
 Only in int8 and uint8:
   pads-with-integer-zero: ["Padding holds the integer 0, and not the zero point, which stands for 0.", {op: avg_pool, shape: [2], filter: 2, stride: 1, pad: 1, count_pad: true, dtype: uint8, quant: {zero_point: 100}}]
+  stride-before-padding: ["With a filter of 1, the stride is taken first, and the padding is added to what is left.", {op: conv, shape: [2], filter: 1, stride: 2, pad: 1, dtype: uint8}]
   fill-not-quantised: ["A pad's `value` is stored as an integer, without the scale and zero point.", {op: pad, shape: [2], pad: 1, value: 7, dtype: uint8, quant: {zero_point: 100}}]
   max-pads-with-edge: ["Padding repeats the edge cell, which shows in a dilated window.", {op: max_pool, shape: [4], filter: 2, stride: 1, dilation: 2, pad: 1, dtype: uint8}]
   weights-shuffled: ["A transposed convolution's weights are transposed with their two channel counts swapped.", {op: conv_transpose, shape: [1, 2, 1], layout: NCW, filter: 1, out_channels: 3, weights: ramp, dtype: uint8}]

@@ -16,7 +16,6 @@ from padcheck.core.grid import Grid
 from padcheck.core.layer import Tensors
 from padcheck.core.low_types import LowType
 from padcheck.core.typed_cases import output_type
-from padcheck.ops.pad.case import PadCase
 
 CHAINS_IN_FLOAT32 = "padcheck runs chains only in float32"
 
@@ -109,11 +108,9 @@ def turned_back(grid: Grid) -> str:
     return f"\ny = (np.asarray(y, np.float32) {sign} {abs(grid.zero_point)}) * {grid.scale!r}"
 
 
-def with_value_held(case: Case, grid: Grid) -> Case:
+def with_fill_rounded(case: Case, grid: Grid) -> Case:
     """A pad's constant is rounded like the input, since an API may take only what the type has."""
-    if not isinstance(case, PadCase):
-        return case
-    return case.model_copy(update={"value": float(grid.rounded(np.array(case.value)))})
+    return case.with_fill(lambda value: float(grid.rounded(np.array(value))))
 
 
 def with_remark(call: Call, remark: str) -> Call:

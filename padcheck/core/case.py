@@ -343,6 +343,10 @@ class Case(Written):
         keeps_call = self.call and keys.keys() <= {*_NOT_SETTINGS, "grad"}
         return case.read_from(self.call) if keeps_call else case
 
+    def with_fill(self, convert: Callable[[float], float]) -> Self:
+        """For spelling: with another form of the constant that it pads with, if it has one."""
+        return self
+
     def with_input(self, x: Array) -> Self:
         """`x` is channels-first."""
         return self.changed(input=layouts.in_layout(x, self.layout))

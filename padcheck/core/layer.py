@@ -156,6 +156,10 @@ class Layer(ABC):
         """This layer reading one cell early or late on one axis, where rounding could hide that."""
         return iter(())
 
+    def samplers(self) -> Sequence[Layer]:
+        """The layers that read the input at fractional coordinates for it, if there are any."""
+        return ()
+
     def footprint(self, axis: int, image: int = 0) -> Footprint | None:
         """What one image of the output reads on a spatial axis, if a picture can show that."""
         return None

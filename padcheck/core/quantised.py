@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import permutations
+from math import frexp
 
 import numpy as np
 
@@ -17,18 +18,22 @@ from padcheck.core.layer import Answer, Array, Layer
 from padcheck.core.precision import shifted_results
 from padcheck.core.sampling import Resample, Taps
 
-UNDER_A_STEP = 1 - 1e-4
-"""The margin is for turning an integer back into a float32."""
+EXACT_MARGIN, FLOAT32_MARGIN = 1e-9, 2.0**-15
+"""In steps. The second is for making float32s of 256 steps, which a power of two does exactly."""
 WEIGHT_ROUNDOFF = 2.0**-11
 """As a share of the largest weight. The coarsest kernels keep 10 bits after the point."""
 
 
+def _under_a_step(grid: Grid) -> float:
+    is_power_of_two = frexp(grid.scale)[0] == 0.5
+    return grid.scale * (1 - (EXACT_MARGIN if is_power_of_two else FLOAT32_MARGIN))
+
+
 def tolerance_on(grid: Grid, answer: Answer) -> Array:
     """For each cell. `answer.tolerance` counts too, since a runtime may work in float32."""
-    steps = _resampling_steps(grid, answer)
-    if steps is not None:
+    if steps := _resampling_steps(grid, answer):
         return np.asarray(steps * grid.scale + answer.tolerance)
-    return np.asarray(np.maximum(UNDER_A_STEP * grid.scale, grid.scale / 2 + answer.tolerance))
+    return np.asarray(np.maximum(_under_a_step(grid), grid.scale / 2 + answer.tolerance))
 
 
 def covering_tolerance(grid: Grid, answer: Answer) -> Array:
@@ -44,13 +49,13 @@ def wrong_on(grid: Grid, answer: Answer, got: Array, slack: Array | None = None)
         if slack is not None:  # A person may write down the exact result.
             got = grid.saturated(got)
         error = _error(got, grid.saturated(answer.values), answer, slack)
-        if (error <= UNDER_A_STEP * grid.scale).all():
+        if (error <= _under_a_step(grid)).all():
             return np.zeros(got.shape, bool)
         for values in _saturated_on_the_way(grid, answer):
             error = np.minimum(error, _error(got, values, answer, slack))
         wrong: Array = ~(error <= tolerance_on(grid, answer))
         if not wrong.any() and _is_shifted(grid, answer, got):
-            return np.asarray(error > UNDER_A_STEP * grid.scale)
+            return np.asarray(error > _under_a_step(grid))
         return wrong
 
 
@@ -58,7 +63,7 @@ def is_too_coarse(grid: Grid, answer: Answer) -> bool:
     """Whether a kernel could lose a term of every sum, or read one cell late, and still pass."""
     layer, data = answer.layer, answer.data
     with np.errstate(all="ignore"):
-        if not isinstance(layer, Resample) and (terms := layer.terms(data, None)) > 1:
+        if not layer.samplers() and (terms := layer.terms(data, None)) > 1:
             typical_term = np.sqrt(np.nan_to_num(layer.squared_terms(data, None)) / terms)
             if 0 < typical_term.max() < grid.scale / 2:
                 return True
@@ -83,15 +88,20 @@ def _passes(layer: Layer) -> list[Taps]:
     return [t for t in every if t.size > 1 and (abs(t.weights - t.weights.round()) > 1e-9).any()]
 
 
-def _resampling_steps(grid: Grid, answer: Answer) -> float | None:
-    """Each pass adds half a step, and its weights' error, to what it makes of the earlier ones'.
-
-    The last may truncate, which is half a step more. None if nothing is blended.
-    """
-    if not (passes := _passes(answer.layer)):
-        return None
+def _resampling_steps(grid: Grid, answer: Answer) -> float:
+    """It is 0 if nothing is blended."""
+    if not (blending := list(filter(None, map(_passes, answer.layer.samplers())))):
+        return 0.0
     codes = grid.codes(answer.data.x).astype(float)
     peak = max(abs(codes).max(), abs(codes - grid.zero_point).max())
+    return max(_steps_after(passes, peak) for passes in blending)
+
+
+def _steps_after(passes: list[Taps], peak: float) -> float:
+    """Each pass adds half a step, and its weights' error, to what it makes of the earlier ones'.
+
+    The last may truncate, which is half a step more.
+    """
     gain = max(abs(taps.weights).sum(1).max() for taps in passes)
     steps = 0.0
     for taps in passes:
@@ -115,7 +125,7 @@ def _saturated_on_the_way(grid: Grid, answer: Answer) -> Iterator[Array]:
 
 def _is_shifted(grid: Grid, answer: Answer, got: Array) -> bool:
     """On smooth data a shift fits inside a resize's tolerance, but it is still no rounding."""
-    nearest = (1.5 - UNDER_A_STEP) * grid.scale
+    nearest = (0.5 + FLOAT32_MARGIN) * grid.scale
     for layer in answer.layer.shifted():
         shifted = grid.saturated(layer.compute(answer.data, None))
         is_varied = np.ptp(shifted) > 2 * grid.scale

@@ -212,6 +212,9 @@ class Resample(Layer):
         # A weight of 0 doesn't keep NaN out, so an unknown cell spoils all that come near it.
         return np.where(self._widened().forward(Tensors(unknown)) > 0, np.inf, moved)
 
+    def samplers(self) -> Sequence[Layer]:
+        return (self,)
+
     def shifted(self) -> Iterator[Layer]:
         every_axis = tuple(self.taps)
         for index, taps in enumerate(every_axis):

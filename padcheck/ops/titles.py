@@ -96,6 +96,7 @@ TITLES = {
     "first-column-only": "a channels-last cubic resize writes only the first column",
     "cotangent-batch-offset": "later images of a batch are read at the wrong offset",
     "pads-with-integer-zero": "padding holds the integer 0 in place of the zero point",
+    "stride-before-padding": "with a filter of 1, the stride is taken before the padding is added",
     "fill-not-quantised": "the constant is stored as an integer without being quantised",
     "max-pads-with-edge": "a dilated window reads the edge cell in place of padding",
     "weights-shuffled": "weights go to the wrong channels when input and output counts differ",

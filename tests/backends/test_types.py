@@ -70,6 +70,7 @@ def test_the_known_faults_of_quantised_means(session_of, backend, made, right, g
     ("backend", "keys", "cause"),
     [
         ("openvino", {"op": "avg_pool", "shape": [4], "filter": 3, "stride": 1, "pad": 1, "count_pad": True}, "pads-with-integer-zero"),
+        ("openvino", {"op": "conv", "shape": [5, 6], "filter": 1, "stride": 2, "pad": 1}, "stride-before-padding"),
         ("torch-qnnpack", {"op": "max_pool", "shape": [6], "filter": 2, "stride": 1, "dilation": 2, "pad": 1}, "max-pads-with-edge"),
         ("torch-qnnpack", {"op": "max_pool", "shape": [3], "filter": 1, "stride": 2}, "window-of-one-refused"),
         ("torch", {"op": "adaptive_avg_pool", "shape": [1, 2, 1], "layout": "NCW", "size": 2}, "written-channels-last"),

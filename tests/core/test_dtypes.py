@@ -87,6 +87,12 @@ def test_any_one_rounding_passes_and_a_whole_step_does_not():
     assert {verdict(made, got) for got in ([17, 80], [15, 79], [15, np.nan])} == {"value"}
 
 
+def test_truncating_passes_however_near_the_next_step_the_result_is():
+    made = case("avg_pool", [20000], filter=20000, stride=1, input=[8] + [9] * 19999, dtype="uint8")
+    assert verdict(made, [8]) == "too-coarse"
+    assert verdict(made, [10]) == "value"
+
+
 def test_overshoot_must_saturate_and_may_do_so_after_either_axis():
     keys = {"size": 9, "method": "cubic", "dtype": "uint8"}
     made = case("resize", [4, 4], input=[0, 255, 255, 0, 255, 0, 0, 255] * 2, **keys)

@@ -4,6 +4,7 @@ import sys
 import pytest
 from helpers import kernel, needs, padcheck, read_json, write
 
+from padcheck.drivers.regrouping import GROUPING
 from padcheck.formats.baseline import read_baseline
 
 pytestmark = pytest.mark.usefixtures("kept_workers")
@@ -125,7 +126,7 @@ def test_findings_that_an_earlier_release_grouped_are_held_to_their_cases(tmp_pa
     renamed = baseline.read_text().replace("max_pool same-unclamped", "max_pool unknown value")
     baseline.write_text(renamed)
     assert sweep("same_unclamped_on_last_axis").returncode == 1
-    baseline.write_text(renamed.replace("  grouping: 3\n", ""))
+    baseline.write_text(renamed.replace(f"  grouping: {GROUPING}\n", ""))
     passed = sweep("same_unclamped_on_last_axis", "--strict")
     assert (passed.returncode, "An earlier release grouped" in passed.stdout) == (0, True)
     assert sweep("same_unclamped").returncode == 1

@@ -6,22 +6,21 @@ import re
 from dataclasses import replace
 
 from padcheck.backends.call import Call, require
-from padcheck.backends.typed import Types, turned_back
+from padcheck.backends.typed import Types, turned_back, with_fill_rounded
 from padcheck.core.case import Case
 from padcheck.core.dtypes import INTEGERS
 from padcheck.core.grid import Grid, bias_grid, weights_grid
 from padcheck.core.layer import Tensors
-from padcheck.ops.pad.case import PadCase
 
 _ONLY_FLOAT = re.compile(r'"(CONV_3D\w*|L2_POOL_2D)"')
-_FILL = re.compile(r"np\.float32\(\[.*?\]\)")
+_FILL = re.compile(r"np\.float32\(\[(.*?)\]\)")
 
 
 class LiteRtTypes(Types):
     dtypes = INTEGERS
 
     def quantised(self, case: Case, data: Tensors, grid: Grid, result: Grid) -> Call:
-        call = self.spell_float32(case, data)
+        call = self.spell_float32(with_fill_rounded(case, grid), data)
         lacking = _ONLY_FLOAT.search(call.code)
         require(not lacking, f"{lacking and lacking[1]} has no integer kernel")
         code, grids = call.code, {"x": grid}
@@ -31,9 +30,9 @@ class LiteRtTypes(Types):
                 grids["w"] = grids["w"]._replace(name="uint8", zero_point=128)
             grids["b"] = bias_grid(grid, data.w)
         arrays = {name: grids[name].codes(array) for name, array in call.arrays.items()}
-        if isinstance(case, PadCase) and _FILL.search(code):
+        if fill := _FILL.search(code):
             code, grids["fill"] = _FILL.sub("fill", code), grid
-            arrays["fill"] = grid.codes(case.value).reshape(1)
+            arrays["fill"] = grid.codes(float(fill[1])).reshape(1)
         listed = [f"({name}, {grids[name].scale}, {grids[name].zero_point})" for name in arrays]
         listed.append(f"(None, {result.scale}, {result.zero_point})")
         run = f"{code.removesuffix(')')}, quant=quant)"

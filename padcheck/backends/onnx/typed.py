@@ -11,6 +11,8 @@ from padcheck.backends.onnx.graph import Graph, floats, names_in, node, renamed,
 from padcheck.core.grid import Grid, bias_grid, weights_grid
 from padcheck.core.layer import Array
 
+BLENDING = r'\bmode="(?:linear|cubic)"'
+"""A regular expression for a Resize that does more than copy cells."""
 _OF_THE_INPUTS_TYPE = ("w", "b", "fill")
 
 

@@ -39,4 +39,5 @@ onnxruntime.InferenceSession = functools.partial(onnxruntime.InferenceSession, s
     )
 
     def spell_in_type(self, case: Case, data: Tensors) -> Call:
-        return with_remark(super().spell_in_type(case, data), fallback_remark(case))
+        call = super().spell_in_type(case, data)
+        return with_remark(call, fallback_remark(case, call))

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import platform
+import re
 
+from padcheck.backends.call import Call
+from padcheck.backends.onnx.typed import BLENDING
 from padcheck.core.case import Case
-from padcheck.ops.resize.case import ResizeCase
 
-_QUANTISED = ("conv", "max_pool", "avg_pool", "adaptive_avg_pool")
+_IN_FLOAT32 = re.compile(
+    rf"= (ConvTranspose|LpPool|MaxUnpool|GlobalMaxPool|Pad)\b|tf_crop_and_resize|{BLENDING}"
+)
 _BETWEEN_CASTS = (
     "As of 1.32 it has no float16 kernels on x86, and runs its float32 ones between two casts."
 )
@@ -17,9 +21,8 @@ _FALLS_BACK = (
 )
 
 
-def fallback_remark(case: Case) -> str:
+def fallback_remark(case: Case, call: Call) -> str:
     """Empty where the case reaches a kernel of its own type."""
     if case.dtype == "float16":
         return _BETWEEN_CASTS if platform.machine().lower() in ("x86_64", "amd64") else ""
-    copies = isinstance(case, ResizeCase) and case.method == "nearest"
-    return "" if case.op in _QUANTISED or copies else _FALLS_BACK
+    return _FALLS_BACK if _IN_FLOAT32.search(call.code) else ""

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
+
 from padcheck.backends.call import Call, Unsupported, require
 from padcheck.backends.onnx.adapter import OnnxBackend
+from padcheck.backends.onnx.typed import BLENDING
 from padcheck.backends.padding import require_mirror_fits
 from padcheck.backends.typed import with_remark
 from padcheck.core.case import Case
@@ -19,7 +22,7 @@ import openvino
 core = openvino.Core()
 core.set_property("CPU", {"INFERENCE_PRECISION_HINT": "f32"})  # Some processors default to bf16."""
 
-_IN_FLOAT32 = ("conv_transpose", "lp_pool", "pool_unpool")
+_IN_FLOAT32 = re.compile(rf"= (ConvTranspose|LpPool|MaxUnpool)\b|{BLENDING}")
 _FALLS_BACK = "As of 2026.5 it runs this op in float32, between quantising steps."
 
 # A diagnosis gives one model many inputs, and compiling takes fifty times as long as running.
@@ -49,9 +52,8 @@ class OpenVino(OnnxBackend):
     fuses = 512  # Compiling a model takes about as long for one node as for twenty.
 
     def spell_in_type(self, case: Case, data: Tensors) -> Call:
-        blends = isinstance(case, ResizeCase) and case.method != "nearest"
         call = super().spell_in_type(case, data)
-        return with_remark(call, _FALLS_BACK) if blends or case.op in _IN_FLOAT32 else call
+        return with_remark(call, _FALLS_BACK) if _IN_FLOAT32.search(call.code) else call
 
     def limit_crop_and_resize(self, case: Case) -> None:
         raise Unsupported("its Interpolate has no tf_crop_and_resize coordinates")

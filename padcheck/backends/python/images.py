@@ -9,7 +9,6 @@ from padcheck.backends.typed import Types, turned_back
 from padcheck.core.case import Case
 from padcheck.core.grid import Grid
 from padcheck.core.layer import Tensors
-from padcheck.ops.pad.case import PadCase
 
 
 def require_image(case: Case) -> Form:
@@ -31,9 +30,7 @@ class ImageTypes(Types):
     pasted_in_types = ("resize",)
 
     def quantised(self, case: Case, data: Tensors, grid: Grid, result: Grid) -> Call:
-        if isinstance(case, PadCase):
-            case = case.model_copy(update={"value": int(grid.codes(case.value))})
-        call = self.spell_float32(case, data)
+        call = self.spell_float32(case.with_fill(lambda value: int(grid.codes(value))), data)
         image = grid.codes(call.arrays["x"])
         return replace(call, code=call.code + turned_back(result), arrays={"x": image})
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 from padcheck.backends.call import Call, require, require_allowed
 from padcheck.backends.typed import Types, with_casts, with_remark
@@ -15,18 +16,30 @@ from padcheck.ops.resize.case import ResizeCase
 _GIVES_FLOAT32 = "This op takes the type, but computes and returns float32."
 
 
+def _crop_gives_float32(case: Case) -> bool:
+    require_allowed(case.dtype != "bfloat16", "CropAndResize takes no bfloat16")
+    return True
+
+
+def _resize_gives_float32(case: ResizeCase) -> bool:
+    if case.grad and case.method != "nearest":
+        is_bilinear = case.method == "linear" and not case.antialias
+        require(is_bilinear, f"this resize has no gradient in {case.dtype}")
+    return case.method != "nearest"
+
+
+_BY_OP: dict[str, Callable[[Any], bool]] = {
+    "crop_and_resize": _crop_gives_float32,
+    "resize": _resize_gives_float32,
+}
+
+
 class TensorFlowTypes(Types):
     dtypes: ClassVar[tuple[DType, ...]] = FLOATS
 
     def in_float(self, case: Case, data: Tensors, low: LowType) -> Call:
         call = self.spell_float32(case, data)
-        is_crop = case.op == "crop_and_resize"
-        require_allowed(not (is_crop and low.name == "bfloat16"), "CropAndResize takes no bfloat16")
-        method = case.method if isinstance(case, ResizeCase) else "nearest"
-        if isinstance(case, ResizeCase) and case.grad and method != "nearest":
-            is_bilinear = method == "linear" and not case.antialias
-            require(is_bilinear, f"this resize has no gradient in {low.name}")
-        gives_float32 = is_crop or method != "nearest"
+        gives_float32 = case.op in _BY_OP and _BY_OP[case.op](case)
         kept = ["dy"] if gives_float32 else []  # A cotangent has the type of the result.
         call = with_casts(call, f"tf.cast({{}}, tf.{low.name})", "tf.cast({}, tf.float32)", kept)
         return with_remark(call, _GIVES_FLOAT32) if gives_float32 else call

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from padcheck.backends.call import Call, require, require_allowed, require_covered
+from padcheck.backends.call import Call, require, require_covered
 from padcheck.backends.torch.adapter import Torch
 from padcheck.core.case import Case
 from padcheck.core.dtypes import INTEGERS
@@ -16,6 +16,8 @@ class TorchQnnpack(Torch):
     imports = f'{Torch.imports}\n\ntorch.backends.quantized.engine = "qnnpack"'
     dtypes = INTEGERS
     only_quantised = True
+    has_plain_tensors = False  # One would never reach the engine.
+    documented_out = {("conv_transpose", 3): "its quantised ConvTranspose3d is only for FBGEMM"}
     no_ports = "padcheck writes ports only in float32, where torch has no engine to choose"
 
     def require_dtype(self, case: Case) -> None:
@@ -26,12 +28,7 @@ class TorchQnnpack(Torch):
         self.require_dtype(case)
         return super().spell_case(case, data)
 
-    def takes_plain_tensor(self, case: Case, call: Call, grid: Grid) -> bool:
-        """A plain tensor would never reach the engine."""
-        return False
-
-    def require_engine_has(self, case: Case) -> None:
-        if case.rank == 3:
-            require(case.op != "max_pool", "it has no 3-D max_pool on this engine")
-            only_fbgemm = "its quantised ConvTranspose3d is only for FBGEMM"
-            require_allowed(case.op != "conv_transpose", only_fbgemm)
+    def quantised(self, case: Case, data: Tensors, grid: Grid, result: Grid) -> Call:
+        call = super().quantised(case, data, grid, result)
+        require("max_pool3d" not in call.code, "it has no max_pool3d on this engine")
+        return call

@@ -69,7 +69,8 @@ def _right_and_allowed(answer: Answer, mismatch: Trial) -> tuple[Array, Array]:
 
 
 def _short(tolerance: float) -> float:
-    return float(f"{tolerance:.5g}")
+    """Rounded down, so that a tolerance of just under a step stays under it."""
+    return float(f"{tolerance * (1 - 1e-5):.6g}")
 
 
 def _rounded_up(tolerance: float) -> float:

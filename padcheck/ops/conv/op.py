@@ -36,7 +36,7 @@ from padcheck.ops.conv.feeding_causes import (
     filter_transposed,
 )
 from padcheck.ops.conv.identify import identify_conv
-from padcheck.ops.conv.integer_causes import conv_pads_with_integer_zero
+from padcheck.ops.conv.integer_causes import conv_pads_with_integer_zero, stride_before_padding
 from padcheck.ops.conv.layers import CONV_LAYERS, conv_pairings
 from padcheck.ops.conv.memory_causes import (
     empty_output_sized_as_input,
@@ -172,6 +172,7 @@ class ConvOp(ConvolutionOp[ConvCase]):
         other_pad_mode,
         *ConvolutionOp.value_causes,
         conv_pads_with_integer_zero,
+        stride_before_padding,
         pointwise_ignores_padding,
         packed_into_first_axis_size,
         truncated_and_overrun,

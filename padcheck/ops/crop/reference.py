@@ -64,6 +64,9 @@ class CropAndResize(Layer):
     def size(self) -> tuple[int, ...]:
         return self.boxes[0].sampler.size
 
+    def samplers(self) -> list[Layer]:
+        return [box.sampler for box in self.boxes]
+
     def _gather(
         self, data: Tensors, each: Callable[[Resample, Tensors], Array | float], outside: float
     ) -> Array:

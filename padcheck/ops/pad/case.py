@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Annotated, ClassVar, Literal
+from collections.abc import Callable
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, PlainValidator, ValidationInfo
@@ -60,6 +61,9 @@ class PadCase(Case):
             if left < 1:
                 nothing = f"crops all of {name}, which leaves {self.mode} no cell to copy"
                 raise KeyProblem("pad", f"{nothing}; crop less")
+
+    def with_fill(self, convert: Callable[[float], float]) -> Self:
+        return self.model_copy(update={"value": convert(self.value)})
 
     def why_no_output(self) -> KeyProblem:
         return KeyProblem("pad", str(super().why_no_output()))
