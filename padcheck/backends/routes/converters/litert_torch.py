@@ -27,6 +27,9 @@ _ENVIRONMENT = Environment(
     platforms=(LINUX_X86, MAC_ARM),
 )
 
+# Every conversion gives these, and they would be quoted as the last words of one that crashes.
+_WITHOUT_WARNINGS = 'import warnings; warnings.simplefilter("ignore", FutureWarning)'
+
 
 class LiteRtTorch(Converter):
     title = "litert-torch"
@@ -35,12 +38,14 @@ class LiteRtTorch(Converter):
     distributions = ("litert-torch", running.DISTRIBUTION)
     imports = f"import litert_torch\n{running.IMPORTS}"
     version = "litert_torch.__version__"
+    env = {"LITERT_TORCH_SHOW_PROGRESS": "n"}
     environment = _ENVIRONMENT
     fuses = 16
     forks_safely = True
-    worker_prelude = LISTING_OPS_ONCE
-    reason = FIXED_AXIS
-    advice = (" For more information", ", got ", " into shape (")
+    worker_prelude = LISTING_OPS_ONCE + _WITHOUT_WARNINGS
+    # A pass's error starts with a place in the caller's source.
+    reason = rf"{FIXED_AXIS}|failed to legalize operation '[\w.]+'|'[\w.]+' op .*"
+    advice = (" For more information", " An older version", ", got ", " into shape (")
     runner = running.runner('f"args_{number}"', 'f"output_{number}"')
     runtime_title = running.TITLE
     runtime_package = running.DISTRIBUTION

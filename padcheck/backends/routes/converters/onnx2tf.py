@@ -38,15 +38,16 @@ import onnx2tf
 os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), *os.get_exec_path()])"""
 
 _CONVERTING = """\
-# onnx2tf leaves some outputs channels-first and makes others channels-last, without saying which.
-# It does keep to an order that is neither, so each output's axes are reversed, and later put back.
+# onnx2tf makes some outputs channels-last and others not, without saying which. It keeps to
+# an order that is neither, so each output's axes are reversed here, and put back after the run.
 proto = onnx.load_from_string(model)
 for output in proto.graph.output:
     axes = range(len(output.type.tensor_type.shape.dim))[::-1]
     name, output.name = output.name, f"{output.name}_reversed"
-    proto.graph.node.append(onnx.helper.make_node("Transpose", [name], [output.name], perm=axes))
+    reversal = onnx.helper.make_node("Transpose", [name], [output.name], perm=axes)
+    proto.graph.node.append(reversal)
 onnx.save(proto, "model.onnx")
-onnx2tf.convert(input_onnx_file_path="model.onnx", output_folder_path="converted")
+onnx2tf.convert("model.onnx", output_folder_path="converted", verbosity="error")
 model = Path("converted/model_float32.tflite").read_bytes()"""
 
 _RUNNER = f"""\
@@ -60,10 +61,10 @@ import io
 import re
 
 def raising_its_errors(convert):
-    def converting(**options):
+    def converting(*given, **options):
         try:
             with contextlib.redirect_stdout(io.StringIO()) as printed:
-                return convert(**options)
+                return convert(*given, **options)
         except SystemExit as end:
             plain = re.sub(r"\\x1b\\[[\\d;]*m", "", printed.getvalue())
             said = re.search(r"ERROR: *(.+)", plain)
@@ -110,7 +111,7 @@ class Onnx2Tf(Converter):
     fuses = 32
     forks_safely = True
     worker_prelude = _RAISING_ITS_ERRORS + _FORKING_ONNXSIM
-    advice = (" op=",)  # It numbers the nodes of a batch.
+    advice = (" op=", " See instructions")
     runner = _RUNNER
     runtime_title = running.TITLE
     runtime_package = running.DISTRIBUTION
