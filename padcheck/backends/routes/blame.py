@@ -99,7 +99,7 @@ class _Search:
         import onnx  # Slow to import, as are these.
 
         from padcheck.backends.onnx.model.emitted import nodes_text, opset_of, window_ops
-        from padcheck.backends.onnx.model.evaluate import evaluated
+        from padcheck.backends.onnx.model.evaluate import evaluated, is_valid
 
         model, graph = onnx.load_from_string(made), f"the graph from {route.title}"
         self.emitted = nodes_text(model)
@@ -107,6 +107,8 @@ class _Search:
         try:
             meant = evaluated(model, self.call.arrays["x"])
         except Unreadable as reason:
+            if self.mismatch.outcome.status == "error" and not is_valid(model):
+                return self._converter(route, f"{graph} isn't valid ONNX", ())
             said = f"padcheck can't judge {graph} ({reason}), so it and what follows count as one"
             return self._converter(route, said, ())
         if meant.values is not None:

@@ -14,6 +14,7 @@ from padcheck.core.traits import refusal_mask
 from padcheck.engine.workers.session import Session
 
 TOO_SLOW = "the budget has no time to wait for its answer, or for a like case's"
+TOO_MANY = "the budget has no time to convert it alone, and like cases spoil a batch"
 SMALLEST_BATCH = 3
 RISKY_SHARE = 0.1
 SHORTEST_WAIT, WAIT_AFTER_A_HANG = 1.0, 1 / 30
@@ -52,6 +53,9 @@ class Batcher:
         self.patience = inf
         """In a budget, a call that takes longer is given up, and so are those like it."""
         self._given_up: dict[Hashable, int] = {}
+        self.most_calls = inf
+        """For one `run`. A budget sets it where a lone call takes as long as a whole batch."""
+        self._calls_left = inf
 
     def is_risky(self, kind: CallKind) -> bool:
         """Goes by calls with just these traits if there have been any, and else by like ones."""
@@ -65,6 +69,7 @@ class Batcher:
     ) -> dict[int, Outcome]:
         """Cases with no output can corrupt a runtime's memory, so they go apart, and last."""
         outcomes: dict[int, Outcome] = {}
+        self._calls_left = self.most_calls
         for has_output in (True, False):
             runs = [run for run in twins if kinds[run[0]].has_output == has_output]
             if self.session.backend.fuses == 1:
@@ -106,7 +111,7 @@ class Batcher:
         batches = [together[start : start + size] for start in range(0, len(together), size)]
         while batches:
             batch = without_risky(batches.pop()) if has_spoiled else batches.pop()
-            if len(batch) < SMALLEST_BATCH:
+            if len(batch) < SMALLEST_BATCH or not self._may_call():
                 results = self._alone(batch, calls, kinds)
             elif (fused := self.session.call_fused([calls[index] for index in batch])) is not None:
                 results = fused
@@ -118,11 +123,17 @@ class Batcher:
         singles = zip(alone, self._alone(alone, calls, kinds), strict=True)
         return outcomes | self._noted(dict(singles), kinds)
 
+    def _may_call(self) -> bool:
+        self._calls_left -= 1
+        return self._calls_left >= 0
+
     def _alone(
         self, indices: Sequence[int], calls: Mapping[int, Call], kinds: Mapping[int, CallKind]
     ) -> list[Outcome]:
         slow = Outcome("unsupported", message=TOO_SLOW, obstacle="unchecked")
-        outcomes, left = dict.fromkeys(indices, slow), list(indices)
+        left = [index for index in indices if self._may_call()]
+        spared = dict.fromkeys(indices, slow._replace(message=TOO_MANY))
+        outcomes = spared | dict.fromkeys(left, slow)
         while left := [i for i in left if not self._is_given_up(kinds[i], calls[i])]:
             answered = list(self._until_one_is_given_up([(calls[i], kinds[i]) for i in left]))
             outcomes.update(zip(left, answered, strict=False))
@@ -155,8 +166,9 @@ class Batcher:
     def _noted(
         self, outcomes: dict[int, Outcome], kinds: Mapping[int, CallKind]
     ) -> dict[int, Outcome]:
-        tried = [kinds[index] for index in outcomes]
-        refused = [kinds[index] for index, each in outcomes.items() if each.status != "output"]
+        made = {i: each for i, each in outcomes.items() if each.message != TOO_MANY}
+        tried = [kinds[index] for index in made]
+        refused = [kinds[index] for index, each in made.items() if each.status != "output"]
         for counts, some in ((self.tried, tried), (self.refused, refused)):
             counts.update(some)
             counts.update([kind.broadly for kind in some])

@@ -23,6 +23,8 @@ from padcheck.drivers.sweep.tally import Tally
 from padcheck.engine.workers.session import CannotStart, OutOfTime, Session
 
 SLICE_SECONDS, FIRST_SLICE_CASES = 0.12, 32
+MOST_CONVERSIONS = 10
+"""For one slice, in a budget."""
 
 
 class Plan(NamedTuple):
@@ -63,6 +65,10 @@ class Checker:
             batcher.hung |= {kind for name, kind in task.hung if name == backend.name}
             # A slow backend may compile for many seconds before its first answer.
             batcher.patience = inf if backend.slow else task.patience
+            converts_batches = backend.slow and backend.compiles and backend.fuses > 1
+            batcher.most_calls = (
+                MOST_CONVERSIONS if converts_batches and task.seconds < inf else inf
+            )
         tally = Tally(not_started=self.not_started)
         scorers = [Scorer(session.backend.name, session.ask) for session in self.sessions]
         with np.errstate(all="ignore"), suppress(OutOfTime):
@@ -91,8 +97,9 @@ class Checker:
         end, twins = time.monotonic() + task.seconds, self.space.streams[stream].twins
         # Where one call takes longer than a slice should, shorter slices would only undo fusing.
         least = min(each.backend.fuses if each.backend.slow else 1 for each in self.sessions)
+        first = least if all(each.backend.slow for each in self.sessions) else FIRST_SLICE_CASES
         while start < stop and (began := time.monotonic()) <= end:
-            rows = ceil_div(max(self.slice_lengths.get(stream, FIRST_SLICE_CASES), least), twins)
+            rows = ceil_div(max(self.slice_lengths.get(stream, first), least), twins)
             length = min(rows * twins, stop - start)
             yield Chunk(stream, start, start := start + length)
             fits = length * SLICE_SECONDS / (time.monotonic() - began)

@@ -41,7 +41,10 @@ class _ByReference(OpRun):
         shapes = [None if each is None else each.shape for each in inputs]
         given = {place: each for place, each in enumerate(inputs) if each is not None}
         keys = READERS[node.op_type](Node(node.op_type, attributes, shapes, given, opset))
-        case = build_case(keys)
+        try:
+            case = build_case(keys)
+        except ValueError:
+            raise Unreadable(f"its {node.op_type} makes no valid case") from None
         if not case.has_output:
             raise _NoOutput
         if isinstance(case, Pooling):
@@ -80,6 +83,15 @@ def every_node(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
         for attribute in node.attribute:
             if attribute.HasField("g"):
                 yield from every_node(attribute.g)
+
+
+def is_valid(model: onnx.ModelProto) -> bool:
+    """By ONNX's own checker, with its shape inference."""
+    try:
+        onnx.checker.check_model(model, full_check=True)
+    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError):
+        return False
+    return True
 
 
 def evaluated(model: onnx.ModelProto, x: Array) -> Outcome:

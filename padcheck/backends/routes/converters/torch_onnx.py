@@ -21,6 +21,7 @@ class TorchOnnx(Converter):
     modules = distributions = ("onnxscript",)
     imports = "import onnxscript"
     version = "onnxscript.__version__"
+    advice = (" Failure message:",)
     fuses = 64
     forks_safely = True
     worker_prelude = _KEEPING_THE_TABLE
