@@ -73,6 +73,13 @@ def number_type(dtype: DType, quant: Quant | None) -> NumberType | None:
     return LOW_TYPES.get(dtype)
 
 
+def unit_of(kind: NumberType | None) -> float:
+    """The type holds its multiples up to a hundred, and their cubes don't overflow."""
+    if kind is None:
+        return 1
+    return FLOAT_UNIT if isinstance(kind, LowType) else kind.scale
+
+
 def default_values(kind: NumberType, shape: tuple[int, ...]) -> Array:
     """Scattered numbers that the type holds exactly. Integers span its range, and are never 0."""
     scattered = scattered_integers(prod(shape), *NARROW_INPUT).reshape(shape)

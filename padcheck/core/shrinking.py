@@ -7,6 +7,7 @@ from math import inf, prod
 from typing import NamedTuple
 
 from padcheck.core.case import Case, Keys
+from padcheck.core.dtypes import unit_of
 from padcheck.core.layout import shape_in_layout
 from padcheck.core.windows import Pairs
 
@@ -42,7 +43,7 @@ def reshaped(case: Case, shape: Sequence[int], layout: str = "") -> Keys:
     layout = layout or case.layout
     shaped = shape_in_layout(tuple(shape), layout)
     # Listed data is all negative or all -inf, and has to stay so.
-    step = inf if case.input and case.input[0] == -inf else case.quant.scale if case.quant else 1
+    step = inf if case.input and case.input[0] == -inf else unit_of(case.number_type)
     data = [(-1 - 7 * n % 97) * step for n in range(prod(shaped))] if case.input else None
     return {"shape": shaped, "layout": layout, "input": data}
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from padcheck.core.case import Keys
 from padcheck.core.data import fill
-from padcheck.core.dtypes import INTEGERS, DType, Quant
+from padcheck.core.dtypes import FLOAT_UNIT, INTEGERS, DType, Quant
 from padcheck.core.layout import shape_in_layout
 from padcheck.core.text import listed
 from padcheck.drivers.sweep.streams import Stream
@@ -31,7 +31,7 @@ def in_type(stream: Stream, dtype: DType) -> Iterator[Stream]:
     elif "steps" in (first := stream.keys(0)):
         return
     elif dtype not in INTEGERS:
-        yield stream._replace(keys=lambda index: stream.keys(index) | {"dtype": dtype})
+        yield stream._replace(keys=partial(_in_float, stream, dtype))
     elif not (stream.is_layers and first.get("grad")):
         quants: list[Quant | None] = [Quant(scale=SCALE, zero_point=ZERO_POINTS[dtype])]
         if dtype == "uint8" and stream.op in IMAGE_OPS:
@@ -39,6 +39,13 @@ def in_type(stream: Stream, dtype: DType) -> Iterator[Stream]:
         for quant in quants:
             # With their own channels, the cases of a row are no longer twins.
             yield stream._replace(keys=partial(_quantised, stream, dtype, quant), seats=())
+
+
+def _in_float(stream: Stream, dtype: DType, index: int) -> Keys:
+    keys: Keys = stream.keys(index) | {"dtype": dtype}
+    if isinstance(keys.get("input"), np.ndarray):
+        keys["input"] = keys["input"] * FLOAT_UNIT
+    return keys
 
 
 def _quantised(stream: Stream, dtype: DType, quant: Quant | None, index: int) -> Keys:

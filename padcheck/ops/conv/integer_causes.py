@@ -39,7 +39,7 @@ def conv_pads_with_integer_zero(case: ConvCase, layer: Conv) -> Iterator[Variant
 
 @cause("stride-before-padding")
 def stride_before_padding(case: ConvCase, layer: Conv) -> Iterator[Variant]:
-    """With a filter of 1, an optimiser may take the stride first, which is right only if unpadded."""
+    """With a filter of 1, an optimiser may take the stride first. That is right only unpadded."""
 
     def vary(axis: Axis, name: str) -> Change:
         if axis.stride == 1 or not (axis.before or axis.after):
