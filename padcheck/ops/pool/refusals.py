@@ -62,4 +62,7 @@ def misread_padding_refused(case: Pooling) -> Iterator[Refusal]:
         )
         # Misreading twice gives the case's own padding back.
         twice = longer(case) | {"pad": misread}
-        yield Refusal(pads_read_in_pairs.id, sentence, [longer(case)], [twice])
+        # Padding that reads the same either way rules out a limit on padding as such.
+        widest, most = max(axis.span for axis in case.axes), max(top, bottom, left, right)
+        even = {"size_in": [2 * widest] * 2, "filter": widest, "dilation": 1, "pad": most}
+        yield Refusal(pads_read_in_pairs.id, sentence, [longer(case)], [twice, even])

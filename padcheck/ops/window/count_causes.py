@@ -48,9 +48,7 @@ def size_at_least_one(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
             "0, which leaves one window for none"
         )
 
-    # With a smaller overrun this would only restate size-truncated.
-    if any(a.windows <= 0 and not _truncation_leaves_a_window(case, a) for a in layer.axes):
-        yield from vary_axes(case, layer, vary)
+    yield from vary_axes(case, layer, vary)
 
 
 @cause("size-from-first-axis")

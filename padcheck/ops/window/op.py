@@ -78,6 +78,10 @@ class WindowOp(Op[W]):
 
     def nearby(self, case: W) -> list[Changes]:
         changes = super().nearby(case)
+        if not case.has_output and not case.is_transposed:
+            # Rules for a window that doesn't fit agree until it overruns by a whole stride.
+            overrun = [a.filter + a.stride if a.windows < 1 else a.filter for a in case.axes]
+            changes.insert(0, {"filter": overrun, "weights": None})
         # With stride 1 nothing rounds, so the rules of ceil agree at every size.
         stride = [step + 2 for step in case.stride]
         changes += [change | {"stride": stride} for change in changes[:3]]

@@ -95,14 +95,15 @@ def row_refused(case: Windowed) -> Iterator[Refusal]:
     if row := sibling(case, **plain):
         image = row.rearranged("NCHW")
         keys = {"shape": image.shape, "layout": image.layout, **image.entries_by_axis()}
-        sentence = "a 1-D case is refused, and works as an image of height 1"
+        sentence = "a 1-D case is refused, and is accepted as an image of height 1"
         if case.is_same:
             sentence = f"with {case.pad}, {sentence}"
         yield Refusal("1d-refused", sentence, [row], [row.changed(**keys)])
 
 
 def layout_refused(case: Windowed) -> Iterator[Refusal]:
-    if (moved := with_channels_last(case)) is None:
+    # Without N, it may be the missing batch axis that is refused.
+    if "N" not in case.layout or (moved := with_channels_last(case)) is None:
         return
     # The case itself may be refused in both layouts, for a second reason.
     plain: Keys = {**plain_geometry(case), "size_in": [9] * case.rank, "filter": 3, "stride": 1}
