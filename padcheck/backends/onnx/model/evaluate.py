@@ -6,7 +6,7 @@ The ops between those only move cells or do arithmetic, and the onnx package eva
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import onnx
@@ -47,15 +47,15 @@ class _ByReference(OpRun):
             raise Unreadable(f"its {node.op_type} makes no valid case") from None
         if not case.has_output:
             raise _NoOutput
-        if isinstance(case, Pooling):
-            _require_settled(case, opset)
+        if attributes.get("ceil_mode"):
+            _require_settled(cast(Pooling, case), opset)
         w, bias = (given.get(1), given.get(2)) if case.w_shape else (None, None)
         y = case.layer().forward(Tensors(case.input_channels_first(x), w, bias))
         outputs = [case.in_layout(y).astype(x.dtype)]
-        if len(node.output) > 1 and isinstance(case, Pooling):
+        if len(node.output) > 1:
             if attributes.get("storage_order"):
                 raise Unreadable("its MaxPool counts indices by columns")
-            outputs.append(_indices(case, x, y))
+            outputs.append(_indices(cast(Pooling, case), x, y))
         return tuple(outputs)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from padcheck.backends.call import arguments
 from padcheck.backends.routes.converter import Converter, Signatures
+from padcheck.backends.routes.torch_export import FIXED_AXIS, LISTING_OPS_ONCE
 from padcheck.backends.torch.exporting import dynamic_shapes
 
 # Each export builds the same table of translations anew, which takes most of a small one's time.
@@ -24,7 +25,8 @@ class TorchOnnx(Converter):
     advice = (" Failure message:",)
     fuses = 64
     forks_safely = True
-    worker_prelude = _KEEPING_THE_TABLE
+    worker_prelude = LISTING_OPS_ONCE + _KEEPING_THE_TABLE
+    reason = FIXED_AXIS
     before_forks = "import torch._dynamo, torch.export._trace"
 
     def convert(self, signatures: Signatures) -> str:
