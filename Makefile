@@ -1,13 +1,14 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
+HAS_CONDA := { command -v micromamba || command -v mamba || command -v conda; } >/dev/null
 
 export ORT_DISABLE_TELEMETRY := 1
 export OPENVINO_TELEMETRY_OPTOUT := 1
 # The tests start hundreds of processes, and each would compile all that it imports.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run quick test lint bench docs findings pins tfjs caffe
+.PHONY: run quick test lint bench docs findings pins tfjs caffe converters
 
 run: .venv/installed tfjs
 	$(BIN)/padcheck run cases/ --exit-zero
@@ -15,7 +16,7 @@ run: .venv/installed tfjs
 quick: .venv/installed
 	$(PYTEST) -m "not heavy"
 
-test: .venv/installed tfjs caffe
+test: .venv/installed tfjs caffe converters
 	$(PYTEST) --no-loadscope-reorder
 
 lint: .venv/installed
@@ -32,7 +33,7 @@ bench: .venv/installed tfjs
 docs: .venv/installed
 	$(BIN)/python scripts/manual_tables.py
 
-findings: .venv/installed tfjs caffe
+findings: .venv/installed tfjs caffe converters
 	$(BIN)/python scripts/findings.py
 	rm -r build/sweeps
 
@@ -48,9 +49,16 @@ tfjs: .venv/core
 caffe: .venv/core
 	@if [ "$$(uname -sm)" != "Linux x86_64" ]; then \
 	  echo "Caffe is built for x86-64 Linux, so it is left out."; \
-	elif { command -v micromamba || command -v mamba || command -v conda; } >/dev/null; then \
+	elif $(HAS_CONDA); then \
 	  $(BIN)/padcheck setup caffe; \
 	else echo "There is no micromamba, mamba or conda, so Caffe is left out."; fi
+
+converters: .venv/core
+	$(BIN)/padcheck setup executorch
+	@if [ "$$(uname -sm)" != "Linux aarch64" ]; then $(BIN)/padcheck setup litert-torch; \
+	else echo "litert-torch has no build for Linux on Arm, so it is left out."; fi
+	@if $(HAS_CONDA); then $(BIN)/padcheck setup onnx2torch onnx2tf; \
+	else echo "There is no micromamba, mamba or conda, so onnx2torch and onnx2tf are left out."; fi
 
 # Without the frameworks, so that under make -j the setups needn't wait for them.
 .venv/core: pyproject.toml constraints.txt

@@ -21,11 +21,12 @@ PRINTED = {
     "port.md": "F.pad(x, (0, 1, 0, 1))",
     "python.md": "ceil-ignored (unspecified) on mine",
     "repro.md": "    window 1    . . . . . # . .",
+    "routes.md": "pad-folded (bug, in the converter) on onnxsim, in pad-then-pool",
     "run.md": "unpool-size-guessed",
     "sweep.md": "same-unclamped (bug) on onnxruntime",
     "types.md": "AveragePool in uint8: the overhang of ceil mode counts in the mean",
 }
-NEEDS = {"port.md": ["torch"]}
+NEEDS = {"routes.md": ["onnxsim"], "port.md": ["torch"]}
 PLAIN_COMMAND = re.compile(r"^(padcheck [\w ./=:-]+\n)", re.M)
 
 

@@ -27,8 +27,10 @@ def _pip() -> list[str]:
     return [*uv, "tool", "run", "--python", sys.executable, "pip"]
 
 
-def listed_releases(distribution: str) -> list[str]:
-    listing = run_installer(*_pip(), "index", "versions", *_WHEELS_ONLY, distribution)
+def listed_releases(distribution: str, python: str = "") -> list[str]:
+    """`python` is a version, if they are for another than this one."""
+    target = ["--python-version", python] if python else []
+    listing = run_installer(*_pip(), "index", "versions", *target, *_WHEELS_ONLY, distribution)
     listed = listing.partition("Available versions:")[2].partition("\n")[0]
     return [version.strip().partition("+")[0] for version in listed.split(",")]
 

@@ -60,6 +60,16 @@ class Environment(NamedTuple):
         versions = dict(pin.partition(";")[0].strip().split("==") for pin in self.pins)
         return versions.get(distribution)
 
+    def with_release(self, distribution: str, version: str) -> Environment:
+        def repinned(pins: tuple[str, ...]) -> tuple[str, ...]:
+            start = f"{distribution}=="
+            return tuple(start + version if pin.startswith(start) else pin for pin in pins)
+
+        return self._replace(
+            requirements=repinned(self.requirements),
+            without_dependencies=repinned(self.without_dependencies),
+        )
+
     def unavailable(self) -> str | None:
         if this_platform() in self.platforms:
             return None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from typing import Any, cast
@@ -13,6 +13,7 @@ from padcheck.backends.backend import Backend, Blamed, Listing, Snippet
 from padcheck.backends.call import Call, Unsupported, require, require_covered
 from padcheck.backends.onnx.adapter import OnnxBackend
 from padcheck.backends.python.backend import PythonBackend, version_installed
+from padcheck.backends.python.releases import listed_releases
 from padcheck.backends.releases import CannotInstall
 from padcheck.backends.routes import script
 from padcheck.backends.routes.blame import blame_for
@@ -111,16 +112,25 @@ class Route(PythonBackend):
         own = self.environment
         return own.version_of(self.distributions[0]) if own else super().installed_version()
 
+    def releases(self) -> list[str]:
+        python = self.environment.python if self.environment else ""
+        return listed_releases(self.distributions[0], python)
+
     def requirements(self, version: str) -> list[str]:
         """Only the last converter's release changes. The other parts stay at those installed."""
         changed = self.distributions[0]
-        if self.environment:
-            others = [pin for pin in self.environment.pins if pin.partition("==")[0] != changed]
-        else:
-            names = dict.fromkeys(name for part in self._parts for name in _needs(part))
-            known = {name: version_installed([name]) for name in names if name != changed}
-            others = [f"{n}=={v.partition('+')[0]}" if v else n for n, v in known.items()]
+        names = dict.fromkeys(name for part in self._parts for name in _needs(part))
+        known = {name: version_installed([name]) for name in names if name != changed}
+        others = [f"{n}=={v.partition('+')[0]}" if v else n for n, v in known.items()]
         return [f"{changed}=={version}", *others]
+
+    def installations(self, version: str) -> Iterator[Backend]:
+        if self.environment is None:
+            yield from super().installations(version)
+            return
+        other = self.environment.with_release(self.distributions[0], version)
+        other.install()
+        yield replace(self, location=str(other.interpreter), facts={})
 
     def settings(self) -> dict[str, Any]:
         others = _version_asks(self._parts, self.converters[-1].runtime_package)
