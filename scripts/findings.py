@@ -18,6 +18,7 @@ from typing import NamedTuple
 from findings_page import DEPLOYED, Published, deployed_part, flow, frameworks_part
 
 from padcheck.backends.registry import backend_from, backend_names, route_names, select
+from padcheck.core.diagnosis import UNKNOWN
 from padcheck.drivers.faults import faults_in
 from padcheck.drivers.repro.reproduce import STARTING_SECONDS, reproduce
 from padcheck.drivers.repro.script import can_script, script_for, try_script
@@ -95,7 +96,7 @@ def is_reproduced(finding, session):
     case, (result,) = finding.case, finding.results
     if case.dtype != "float32":
         plain = live_result(case.changed(dtype=None, quant=None), session)
-        if (plain.verdict, plain.cause) == (result.verdict, result.cause):
+        if plain.verdict == result.verdict and result.cause in (plain.cause, UNKNOWN):
             return None
     if not can_script(session.backend, case):
         run = reproduce(case, session).run
@@ -128,7 +129,9 @@ def published(job):
     if job.backend in route_names():
         # A script takes many seconds, so a route shows each of its own faults once.
         examples = [fault.example for fault in faults_in(findings)]
-        findings = [each for each, result in examples if result.stage != "source"]
+        # What a runtime does with padcheck's own graphs is in the other part.
+        stages = ["converter", *(["runtime"] if backend_from(job.backend).source.runs else [])]
+        findings = [each for each, result in examples if result.stage in stages]
     outcomes = reproduced(job, findings)
     name = job.backend if job.dtype else job.name
     kept = [

@@ -137,12 +137,13 @@ def backend_from(spec: str, opset: int = DEFAULT_OPSET) -> Backend:
     """Reads NAME, NAME@PYTHON or LABEL=FILE.py:FUNCTION. A route's name may have several parts."""
     name, at, written = spec.partition("@")
     name = name.strip().lower()
-    if name not in _known() and ("=" in name or ".py" in name):
+    parts = [part.strip() for part in name.split("+")]
+    # A plug-in or a kernel may have taken a route's name before there was such a route.
+    is_route = name not in _known() and parts[0] in route_names() and "=" not in name
+    if name not in _known() and not is_route and ("=" in spec or ".py" in name):
         return _kernel(spec)
     location = os.path.expanduser(written) if at else None
-    parts = [part.strip() for part in name.split("+")]
-    # A plug-in may have taken a route's name before there was such a route.
-    if name not in _known() and parts[0] in route_names():
+    if is_route:
         from padcheck.backends.routes.names import route_from  # It imports three adapters.
 
         backend: Backend = route_from(name + at + written, parts, location, opset, _adapter)

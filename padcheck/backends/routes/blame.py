@@ -109,6 +109,9 @@ class _Search:
         except Unreadable as reason:
             if self.mismatch.outcome.status == "error" and not is_valid(model):
                 return self._converter(route, f"{graph} isn't valid ONNX", ())
+            if self._is_alike_without(route):
+                self.evidence.append(f"the result is the same without {route.title}")
+                return None
             said = f"padcheck can't judge {graph} ({reason}), so it and what follows count as one"
             return self._converter(route, said, ())
         if meant.values is not None:
@@ -120,6 +123,16 @@ class _Search:
         if not _alike(meant, self.mismatch):
             return self._converter(route, f"{graph} is wrong, though in another way", ())
         return self._converter(route, f"{graph} is wrong", self._claims())
+
+    def _is_alike_without(self, route: Route) -> bool:
+        """Its last converter can be left out only if it both takes and gives ONNX."""
+        *earlier, last = route.converters
+        runtime = self.route.runtime_kind
+        if last.takes != "onnx" or runtime is None or route.converters != self.route.converters:
+            return False
+        written = script.conversion(self.source, earlier, [self.call])
+        call = script.running(written.code, runtime.runner, [self.call], written)
+        return _alike(self.make(replace(call, restore=self.call.result)), self.mismatch)
 
     def _claims(self) -> Sequence[Claim]:
         """A framework's result settles what a conversion owes, and a format's text does."""

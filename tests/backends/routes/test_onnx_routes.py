@@ -48,6 +48,12 @@ def test_what_the_source_does_itself_is_its_own(session_of):
     assert (result.stage, result.cause, result.explanation.origin.code_base) == ("source", "nearest-rule", "PyTorch")  # fmt: skip
 
 
+def test_a_graph_that_cannot_be_judged_is_run_without_the_simplifier(session_of):
+    result = result_on(session_of("onnxsim"), case("pool_unpool", [5], filter=2, stride=2))
+    assert (result.verdict, result.stage) == ("shape", "runtime")
+    assert result.blame.reason.startswith("the result is the same without onnxsim")
+
+
 def test_a_folded_pad_is_named(session_of):
     assert result_on(session_of("onnxsim"), PAD_THEN_POOL).cause == "pad-folded"
 
