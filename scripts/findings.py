@@ -55,8 +55,11 @@ class Job(NamedTuple):
     def timeout(self):
         return SLOW_TIMEOUT if backend_from(self.backend).slow else TIMEOUT
 
-    def session(self):
-        return Session(backend_from(self.backend), self.timeout)
+    def session(self, in_float32=False):
+        """A backend that has only integers is named after the one that has the floats."""
+        has_none = in_float32 and backend_from(self.backend).only_quantised
+        name = self.backend.partition("-")[0] if has_none else self.backend
+        return Session(backend_from(name), self.timeout)
 
 
 def framework_jobs():
@@ -91,11 +94,11 @@ def swept(job):
     return merge_shards([path])
 
 
-def is_reproduced(finding, session):
+def is_reproduced(finding, session, in_float32):
     """In a narrower type, only what the float32 kernel doesn't do too."""
     case, (result,) = finding.case, finding.results
     if case.dtype != "float32":
-        plain = live_result(case.changed(dtype=None, quant=None), session)
+        plain = live_result(case.changed(dtype=None, quant=None), in_float32)
         if plain.verdict == result.verdict and result.cause in (plain.cause, UNKNOWN):
             return None
     if not can_script(session.backend, case):
@@ -111,9 +114,10 @@ def reproduced(job, findings):
     known = json.loads(path.read_bytes()) if path.exists() else {}
 
     def try_out(some):
-        with job.session() as session, session.without_measuring():
+        with job.session() as session, job.session(in_float32=True) as plain:
+            session.most_impulses = plain.most_impulses = 0
             for each in some:
-                known[flow(each.case)] = is_reproduced(each, session)
+                known[flow(each.case)] = is_reproduced(each, session, plain)
 
     untried = [each for each in findings if flow(each.case) not in known]
     with ThreadPoolExecutor(JOBS) as pool:

@@ -140,10 +140,7 @@ class _Search:
             return _CHANGES_THE_RESULT if self.was_right else ()
         own = self.source.speller.claims_about(self.mismatch.case)
         # A converter doesn't promise to take all that the format can say.
-        return [
-            *[each for each in own if not each.cause.endswith("-refused")],
-            *_CHANGES_THE_RESULT,
-        ]
+        return [*_of_outputs(own), *_CHANGES_THE_RESULT]
 
     def in_the_runtime(self) -> Blamed:
         assert self.route.runtime_kind is not None
@@ -152,8 +149,11 @@ class _Search:
         does = _FAILING.get(self.mismatch.outcome.status, "gets it wrong")
         blame = self._blame("runtime", f"{runtime.title} {does}")
         # What ONNX says of one op holds only if the converter emitted that op.
-        claimant = runtime if runtime.op_name(self.mismatch.case) == ops else self.route
-        return Blamed(blame, claimant, runtime.code_base, ops)
+        case = self.mismatch.case
+        claims = runtime.claims_about(case) if runtime.op_name(case) == ops else ()
+        if self.source.runs:  # The node that is refused may have other attributes than the case.
+            claims = _of_outputs(claims)
+        return Blamed(blame, replace(self.route, own_claims=claims), runtime.code_base, ops)
 
     def _converter(self, route: Route, said: str, claims: Sequence[Claim]) -> Blamed:
         claimant = replace(route, own_claims=claims)
@@ -165,6 +165,10 @@ class _Search:
             lines[MOST_LINES - 1 :] = [f"… and {len(lines) - MOST_LINES + 1:,} more lines"]
         reason = f"{', '.join(self.evidence)}, and {last}" if self.evidence else last
         return Blame(stage, reason, "\n".join(lines))
+
+
+def _of_outputs(claims: Sequence[Claim]) -> list[Claim]:
+    return [claim for claim in claims if not claim.cause.endswith("-refused")]
 
 
 def _alike(other: Outcome, mismatch: Trial) -> bool:
