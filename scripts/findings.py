@@ -98,7 +98,8 @@ def is_reproduced(finding, session, in_float32):
     """In a narrower type, only what the float32 kernel doesn't do too."""
     case, (result,) = finding.case, finding.results
     if case.dtype != "float32":
-        plain = live_result(case.changed(dtype=None, quant=None), in_float32)
+        same_numbers = case.with_input(case.tensors().x).changed(dtype=None, quant=None)
+        plain = live_result(same_numbers, in_float32)
         if plain.verdict == result.verdict and result.cause in (plain.cause, UNKNOWN):
             return None
     if not can_script(session.backend, case):

@@ -170,13 +170,14 @@ def deployed_part(sweeps, route_seconds, type_seconds):
         f"Sweeps of the [routes](../docs/routes.md) found {counted(len(staged), 'fault')}, and in "
         f"{len(silent)} of them a converter gives a wrong output without an error. Sweeps in "
         f"[narrower types](../docs/types.md) found {len(faults) - len(staged)} more. Each finding "
-        "here has a repro script that was run, and failed. A fault of a route's source framework, "
-        "or one that the float32 kernel has too, isn't listed here.",
+        "here has a repro script that was run, and failed. A finding is left off this page if a "
+        "route's source framework is at fault, or if its case does the same in float32.",
         faults_table(numbers, faults),
         "## The routes and types",
         f"Each route was swept for {route_seconds} seconds, and each type for {type_seconds}. So "
         "all have faults that aren't listed, and many examples aren't shrunk. A name that ends in "
-        "`-dynamic` is that route with `--dynamic`. A route shows one finding for each fault.",
+        "`-dynamic` is that route with `--dynamic`. A route shows one finding for each "
+        "fault, and Failed counts only the failures of the findings that are shown.",
         backends_table(sweeps, faults),
         "## Each fault of a route or a type",
         *[fault_section(numbers[id(fault)], fault) for fault in faults],
