@@ -2,11 +2,12 @@
 
 Usage: sweep_speed.py [BACKEND | BACKEND:whole | BACKEND:windows | scaling]...
 A backend alone runs beside its plain loop, and one with ranges beside the earlier commit. The
-sweeps' JSON is kept in $KEEP_REPORTS_IN, if set, and $JOBS is passed on as --jobs.
+sweeps' JSON is kept in $KEEP_REPORTS_IN, if set, and $JOBS is passed on as --jobs. It needs Linux.
 """
 
 from __future__ import annotations
 
+import ctypes
 import json
 import os
 import subprocess
@@ -82,8 +83,22 @@ def sweep(report: Path, backend: str, ranges: str, source: Path = ROOT) -> Timed
         time.sleep(POLL_SECONDS)
     seconds, usage = time.perf_counter() - start, ended[2]
     cases = sum(json.loads(report.read_text())["checked"].values())
-    cpu_seconds = usage.ru_utime + usage.ru_stime
+    cpu_seconds = usage.ru_utime + usage.ru_stime + time_of_orphans()
     return Timed(cases, seconds, cpu_seconds, sum(own.values()), usage.ru_maxrss / 1024)
+
+
+def adopt_orphans() -> None:
+    """A worker's fork is killed along with it, and its CPU time would then count for no one."""
+    set_child_subreaper = 36
+    ctypes.CDLL(None).prctl(set_child_subreaper, 1, 0, 0, 0)
+
+
+def time_of_orphans() -> float:
+    total = 0.0
+    with suppress(ChildProcessError):
+        while usage := os.wait3(0)[2]:
+            total += usage.ru_utime + usage.ru_stime
+    return total
 
 
 def own_times(command: psutil.Process) -> dict[int, float]:
@@ -150,6 +165,7 @@ def scaling(scratch: Path) -> None:
 
 
 if __name__ == "__main__":
+    adopt_orphans()
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(os.environ.get("KEEP_REPORTS_IN", temporary)).absolute()
         for name in sys.argv[1:] or [*BESIDE_EARLIER, *TARGETS, "scaling"]:
