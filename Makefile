@@ -53,11 +53,12 @@ caffe: .venv/core
 	  $(BIN)/padcheck setup caffe; \
 	else echo "There is no micromamba, mamba or conda, so Caffe is left out."; fi
 
+# By module, since pip may be replacing the padcheck command while these run.
 converters: .venv/core
-	$(BIN)/padcheck setup executorch
-	@if [ "$$(uname -sm)" != "Linux aarch64" ]; then $(BIN)/padcheck setup litert-torch; \
+	$(BIN)/python -m padcheck setup executorch
+	@if [ "$$(uname -sm)" != "Linux aarch64" ]; then $(BIN)/python -m padcheck setup litert-torch; \
 	else echo "litert-torch has no build for Linux on Arm, so it is left out."; fi
-	@if $(HAS_CONDA); then $(BIN)/padcheck setup onnx2torch onnx2tf; \
+	@if $(HAS_CONDA); then $(BIN)/python -m padcheck setup onnx2torch onnx2tf; \
 	else echo "There is no micromamba, mamba or conda, so onnx2torch and onnx2tf are left out."; fi
 
 # Without the frameworks, so that under make -j the setups needn't wait for them.

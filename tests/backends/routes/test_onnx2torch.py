@@ -37,3 +37,9 @@ def test_calls_that_are_converted_together_keep_their_own_results(session):
     outcomes = session.call_fused(list(session.spell(tasks)[1].values()))
     for (each, data), outcome in zip(tasks, outcomes, strict=True):
         assert outcome.values.tolist() == each.answer(data).values.tolist()
+
+
+def test_a_limit_on_padding_is_not_called_a_misreading(session):
+    made = case("max_pool", [1, 6], filter=[1, 3], stride=1, pad=[0, 2], ceil=True)
+    result = live_result(made, session)
+    assert (result.verdict, result.cause) == ("error", "unknown")

@@ -43,3 +43,9 @@ def test_calls_that_are_converted_together_keep_their_own_results(session):
     outcomes = session.call_fused(list(session.spell(tasks)[1].values()))
     for (each, data), outcome in zip(tasks, outcomes, strict=True):
         assert outcome.values.tolist() == each.answer(data).values.tolist()
+
+
+def test_one_cell_for_any_overrun_is_not_called_truncation(session):
+    made = case("max_pool", [1, 2, 9, 1], layout="NHWC", filter=3, stride=2, export_shape=[1, 12, 12, 1])  # fmt: skip
+    result = live_result(made, session)
+    assert (result.causes, result.other_causes) == (("size-at-least-one",), ())
