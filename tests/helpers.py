@@ -111,3 +111,10 @@ def script_agrees_with_verdict(session, made):
     assert trial.reproduces == result.is_mismatch, script.text + trial.output
     assert ("actual:" in trial.output) == (result.verdict in ("ok", "value", "shape")), trial.output
     return script
+
+
+def assert_each_is_right_in_one_call(session, cases):
+    tasks = [(each, each.tensors()) for each in cases]
+    outcomes = session.call_fused(list(session.spell(tasks)[1].values()))
+    for (each, data), outcome in zip(tasks, outcomes, strict=True):
+        assert outcome.values.tolist() == each.answer(data).values.tolist(), session.backend.name

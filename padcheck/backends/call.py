@@ -146,6 +146,11 @@ class Call:
         return lambda g: g.ravel()[back].reshape(w.shape) if g.shape == placed.shape else g
 
 
+def suffixes_for(calls: Sequence[Call]) -> list[str]:
+    """What tells one call's names from another's, where several share a model."""
+    return [""] if len(calls) == 1 else [f"_{number}" for number in range(len(calls))]
+
+
 def python_float(value: float) -> str:
     return repr(value) if isfinite(value) else f'float("{value}")'
 

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, cast
 import numpy as np
 
 from padcheck.backends.backend import Backend, Listing, Snippet
-from padcheck.backends.call import Call, Form, require, require_covered
+from padcheck.backends.call import Call, Form, require, require_covered, suffixes_for
 from padcheck.backends.onnx.claims import onnx_claims
 from padcheck.backends.onnx.graph import (
     FIRST_OPSET,
@@ -25,7 +25,6 @@ from padcheck.backends.onnx.graph import (
     require_finite,
     require_opset,
     starts_then_ends,
-    suffixes_for,
 )
 from padcheck.backends.onnx.joining import join_graphs
 from padcheck.backends.onnx.opsets import FRAMEWORK, opsets_of

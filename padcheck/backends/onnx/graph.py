@@ -9,7 +9,14 @@ from functools import cache
 
 import numpy as np
 
-from padcheck.backends.call import CHANNELS_FIRST, Call, Form, require, require_covered
+from padcheck.backends.call import (
+    CHANNELS_FIRST,
+    Call,
+    Form,
+    require,
+    require_covered,
+    suffixes_for,
+)
 from padcheck.backends.notation import float32_list, wrapped
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array, Tensors
@@ -134,10 +141,6 @@ def building_code(graphs: Sequence[Graph], opset: int) -> str:
             f'proto.graph.initializer.append(onnx.numpy_helper.from_array({name}, "{name}"))'
         )
     return "\n".join(lines)
-
-
-def suffixes_for(graphs: Sequence[Graph]) -> list[str]:
-    return [""] if len(graphs) == 1 else [f"_{number}" for number in range(len(graphs))]
 
 
 def newest_opset() -> int:

@@ -15,8 +15,6 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple
 
 from padcheck.backends.routes.environment import Environment
-from padcheck.core.case import Case
-from padcheck.core.diagnosis import Claim
 
 Format = Literal["torch", "tensorflow", "onnx"]
 
@@ -73,8 +71,6 @@ class Converter(ABC):
     """A regular expression for what an error says is wrong, where that isn't its first line."""
     advice: ClassVar[tuple[str, ...]] = ()
     """What follows one of these in that reason is left out, so that like errors match."""
-    claims: ClassVar[Sequence[Claim]] = ()
-    """What its own documentation says that it does otherwise than its source."""
 
     runner: ClassVar[str] = ""
     """Empty if `model` is ONNX, which any ONNX runtime can then run."""
@@ -86,7 +82,4 @@ class Converter(ABC):
 
     @abstractmethod
     def convert(self, signatures: Signatures) -> str:
-        """The code that a user would write, with default settings. May raise Unsupported."""
-
-    def require_convertible(self, case: Case) -> None:  # noqa: B027  # Most have no limits.
-        """Raises Unsupported for what it has no way to be told. A refusal is its own to make."""
+        """The code that a user would write, with default settings."""

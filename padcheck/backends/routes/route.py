@@ -145,15 +145,13 @@ class Route(PythonBackend):
         return self if opset == self.opset else replace(self, opset=opset)
 
     def claims_about(self, case: Case) -> Sequence[Claim]:
-        return [*self.converters[-1].claims, *self.own_claims]
+        return self.own_claims
 
     def op_name(self, case: Case) -> str:
         return self.source.speller.op_name(case)
 
     def spell_case(self, case: Case, data: Tensors) -> Call:
         require(case.grad is None, "a converted model has no gradient")
-        for converter in self.converters:
-            converter.require_convertible(case)
         source = self.source
         call = source.exportable(source.speller.spell_case(case, data))
         if exported := _as_exported(case):
@@ -170,12 +168,9 @@ class Route(PythonBackend):
         return RouteCall.around(source.exportable(source.speller.spell_program(program, data)))
 
     def exporting(self, case: Case, call: Call) -> Call:
-        own = RouteCall.around(cast(RouteCall, call).source, case.export_x_shape)
         if case.export_x_shape:
             require_covered(not self.shapes_only, "it leaves a dynamic axis's length open")
-        for converter in self.converters:
-            converter.convert(script.signatures_of([own]))  # It may have no dynamic axes.
-        return own
+        return RouteCall.around(cast(RouteCall, call).source, case.export_x_shape)
 
     def fuse(self, calls: Sequence[Call]) -> Call:
         own = [call for call in calls if isinstance(call, RouteCall)]

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from textwrap import indent
 
-from padcheck.backends.call import Call, arguments
+from padcheck.backends.call import Call, arguments, suffixes_for
 from padcheck.backends.routes.converter import Converter, Signature, Signatures
-from padcheck.backends.routes.source import Source, Written, suffixes
+from padcheck.backends.routes.source import Source, Written
 from padcheck.core.layer import Array
 
 IN_A_FOLDER = "with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):"
@@ -58,8 +58,14 @@ class RouteCall(Call):
         """`export_shape` is channels-first."""
         shape = source.form.shape(export_shape) if export_shape else source.arrays["x"].shape
         placing = source.form, source.place_weights, source.restore
-        own = {"source": source, "export_shape": tuple(shape), "remark": source.remark}
-        return cls(source.code, source.arrays, *placing, **own)  # type: ignore[arg-type]
+        return cls(
+            source.code,
+            source.arrays,
+            *placing,
+            remark=source.remark,
+            source=source,
+            export_shape=tuple(shape),
+        )
 
     def result(self, y: Array) -> Array:
         return self.source.result(y)
@@ -72,7 +78,7 @@ class RouteCall(Call):
 def signatures_of(calls: Sequence[RouteCall]) -> Signatures:
     return [
         Signature(f"x{suffix}", f"y{suffix}", call.export_shape, call.arrays["x"].shape)
-        for suffix, call in zip(suffixes(len(calls)), calls, strict=True)
+        for suffix, call in zip(suffixes_for(calls), calls, strict=True)
     ]
 
 

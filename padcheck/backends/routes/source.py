@@ -42,10 +42,5 @@ class Source(ABC):
         return Call("\n".join(lines), call.arrays, restore=call.result)
 
 
-def suffixes(count: int) -> list[str]:
-    """What tells one case's names from another's."""
-    return [""] if count == 1 else [f"_{number}" for number in range(count)]
-
-
 def weights_of(call: Call, suffix: str = "") -> dict[str, Array]:
     return {name + suffix: array for name, array in call.arrays.items() if name != "x"}

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from textwrap import indent
 
-from padcheck.backends.call import Call
+from padcheck.backends.call import Call, suffixes_for
 from padcheck.backends.python.functions import function
 from padcheck.backends.routes.converter import Signature, Signatures
-from padcheck.backends.routes.source import Source, Written, suffixes, weights_of
+from padcheck.backends.routes.source import Source, Written, weights_of
 from padcheck.core.layer import Array
 
 
@@ -21,7 +21,7 @@ class TensorFlowSource(Source):
     def model(self, calls: Sequence[Call], signatures: Signatures) -> Written:
         """`layer` gives its outputs in a dict, since converters take their names from that."""
         functions, constants, steps = [], dict[str, Array](), []
-        for suffix, call in zip(suffixes(len(calls)), calls, strict=True):
+        for suffix, call in zip(suffixes_for(calls), calls, strict=True):
             constants |= (own := weights_of(call, suffix))
             if suffix:
                 functions.append(function(f"call{suffix}", ", ".join(call.arrays), call.code))

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from textwrap import indent
 
-from padcheck.backends.call import Call, require_covered
+from padcheck.backends.call import Call, require_covered, suffixes_for
 from padcheck.backends.routes.converter import Signatures
-from padcheck.backends.routes.source import Source, Written, suffixes, weights_of
+from padcheck.backends.routes.source import Source, Written, weights_of
 from padcheck.core.layer import Array
 
 _MEMORY_FORMAT = re.compile(r"\.contiguous\(memory_format=[\w.]+\)")
@@ -88,7 +88,7 @@ class TorchSource(Source):
 
     def model(self, calls: Sequence[Call], signatures: Signatures) -> Written:
         classes, made, constants = [], [], dict[str, Array]()
-        for suffix, call in zip(suffixes(len(calls)), calls, strict=True):
+        for suffix, call in zip(suffixes_for(calls), calls, strict=True):
             constants |= (own := weights_of(call, suffix))
             classes.append(_module_of(f"Layer{suffix}", call))
             made.append(f"Layer{suffix}({', '.join(own)})")

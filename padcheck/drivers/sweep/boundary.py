@@ -66,10 +66,17 @@ def quantities_of(case: Case) -> Quantities:
     return found
 
 
+def lower(least: Quantities, quantities: Mapping[str, int]) -> None:
+    """In place, since a sweep does this for every failure."""
+    for name, number in quantities.items():
+        if name not in least or number < least[name]:
+            least[name] = number
+
+
 def lowest(all_quantities: Iterable[Mapping[str, int]]) -> Quantities:
     found: Quantities = {}
     for quantities in all_quantities:
-        found |= {name: n for name, n in quantities.items() if n < found.get(name, n + 1)}
+        lower(found, quantities)
     return found
 
 

@@ -16,7 +16,7 @@ from padcheck.core.case import Case
 from padcheck.core.outcome import Outcome
 from padcheck.core.text import without_numbers
 from padcheck.core.verdict import Verdict
-from padcheck.drivers.sweep.boundary import COARSE_TRAITS, Quantities, quantities_of
+from padcheck.drivers.sweep.boundary import COARSE_TRAITS, Quantities, lower, quantities_of
 from padcheck.drivers.sweep.order import Size, awkwardness_of, size_of, standing_of
 from padcheck.ops.building import build_case_or_chain
 
@@ -92,7 +92,7 @@ class Failures:
         self.checksum += (checksum := zlib.crc32(repr((size, shape)).encode()))
         if place.is_in_layers:
             self.in_layers = Share(self.in_layers.cases + 1, self.in_layers.checksum + checksum)
-        self._lower(quantities_of(case))
+        lower(self.least, quantities_of(case))
         standing = (*awkwardness_of(case, traits), *size)
         if len(self.smallest) < EXAMPLES or standing <= self.smallest[-1].standing:
             self.smallest = sorted(
@@ -102,15 +102,9 @@ class Failures:
     def merge(self, other: Failures) -> None:
         self.traits.update(other.traits)
         self.checksum += other.checksum
-        self._lower(other.least)
+        lower(self.least, other.least)
         self.in_layers = Share(*map(add, self.in_layers, other.in_layers))
         self.smallest = sorted({*self.smallest, *other.smallest})[:EXAMPLES]
-
-    def _lower(self, quantities: Quantities) -> None:
-        least = self.least
-        for name, number in quantities.items():
-            if name not in least or number < least[name]:
-                least[name] = number
 
 
 @dataclass

@@ -1,17 +1,13 @@
 import pytest
-from helpers import case, values
+from helpers import assert_each_is_right_in_one_call, case, values
 
 from padcheck.engine.judge import live_result, run_trial
 
 pytestmark = pytest.mark.heavy
 
+ROUTE = "executorch"
+
 SCALED = case("resize", [1, 3], method="linear", scale=[1, 1.5], input="ramp")
-
-
-@pytest.fixture
-def session(session_of):
-    with session_of("executorch").without_measuring():
-        yield session_of("executorch")
 
 
 def test_a_dynamic_axis_is_bounded_by_the_longer_of_its_two_lengths(session):
@@ -30,7 +26,4 @@ def test_a_scale_is_recomputed_from_the_sizes(session):
 def test_calls_that_are_converted_together_keep_their_own_results(session):
     """By name, output 10 comes before output 2."""
     made = [case("pad", [1, 2, 3, 2 + n], layout="NCHW", pad=1) for n in range(11)]
-    tasks = [(each, each.tensors()) for each in made]
-    outcomes = session.call_fused(list(session.spell(tasks)[1].values()))
-    for (each, data), outcome in zip(tasks, outcomes, strict=True):
-        assert outcome.values.tolist() == each.answer(data).values.tolist()
+    assert_each_is_right_in_one_call(session, made)

@@ -1,17 +1,13 @@
 import pytest
-from helpers import case, script_agrees_with_verdict, values
+from helpers import assert_each_is_right_in_one_call, case, script_agrees_with_verdict, values
 
 from padcheck.engine.judge import live_result, run_trial
 
 pytestmark = pytest.mark.heavy
 
+ROUTE = "onnx2torch"
+
 NEAREST = case("resize", [1, 5], method="nearest", size=[1, 2], input="ramp")
-
-
-@pytest.fixture
-def session(session_of):
-    with session_of("onnx2torch").without_measuring():
-        yield session_of("onnx2torch")
 
 
 def test_a_dynamic_axis(session):
@@ -33,10 +29,7 @@ def test_a_repro_script_is_the_conversion(session):
 def test_calls_that_are_converted_together_keep_their_own_results(session):
     """By name, output 10 comes before output 2."""
     made = [case("pad", [1, 2, 3, 2 + n], layout="NCHW", pad=1) for n in range(11)]
-    tasks = [(each, each.tensors()) for each in made]
-    outcomes = session.call_fused(list(session.spell(tasks)[1].values()))
-    for (each, data), outcome in zip(tasks, outcomes, strict=True):
-        assert outcome.values.tolist() == each.answer(data).values.tolist()
+    assert_each_is_right_in_one_call(session, made)
 
 
 def test_a_limit_on_padding_is_not_called_a_misreading(session):

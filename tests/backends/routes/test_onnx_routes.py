@@ -1,7 +1,16 @@
 """The converters that emit ONNX, whose graphs padcheck judges itself."""
 
 import pytest
-from helpers import case, needs, padcheck, read_json, script_agrees_with_verdict, values, write
+from helpers import (
+    assert_each_is_right_in_one_call,
+    case,
+    needs,
+    padcheck,
+    read_json,
+    script_agrees_with_verdict,
+    values,
+    write,
+)
 
 from padcheck.drivers.port.finding import Found
 from padcheck.drivers.port.search import find_port
@@ -64,10 +73,7 @@ def test_calls_that_are_converted_together_keep_their_own_results(session_of):
     ]
     made.append(case("conv", [1, 2, 5, 5], layout="NCHW", filter=3, out_channels=3, export_shape=[1, 2, 8, 5]))  # fmt: skip
     for backend in ("torch-onnx", "torchscript-onnx", "tf2onnx", "onnxsim"):
-        session, tasks = session_of(backend), [(each, each.tensors()) for each in made]
-        outcomes = session.call_fused(list(session.spell(tasks)[1].values()))
-        for (each, data), outcome in zip(tasks, outcomes, strict=True):
-            assert outcome.values.tolist() == each.answer(data).values.tolist(), backend
+        assert_each_is_right_in_one_call(session_of(backend), made)
 
 
 @pytest.mark.parametrize(

@@ -5,14 +5,10 @@ from padcheck.engine.judge import live_result, run_trial
 
 pytestmark = pytest.mark.heavy
 
+ROUTE = "pnnx"
+
 # As an image, since pnnx crashes on the same Conv1d.
 SAME_REFLECT = case("conv", [1, 4], filter=[1, 2], weights=[1, 10], pad="same", pad_mode="reflect", input="ramp")  # fmt: skip
-
-
-@pytest.fixture
-def session(session_of):
-    with session_of("pnnx").without_measuring():
-        yield session_of("pnnx")
 
 
 @pytest.mark.parametrize(

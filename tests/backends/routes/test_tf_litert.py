@@ -1,15 +1,11 @@
 import pytest
-from helpers import case
+from helpers import assert_each_is_right_in_one_call, case
 
 from padcheck.engine.judge import live_result, run_trial
 
 pytestmark = pytest.mark.heavy
 
-
-@pytest.fixture
-def session(session_of):
-    with session_of("tf-litert").without_measuring():
-        yield session_of("tf-litert")
+ROUTE = "tf-litert"
 
 
 def test_it_computes_in_float32(session):
@@ -39,10 +35,7 @@ def test_a_refusal_names_the_op_and_no_path(session):
 def test_calls_that_are_converted_together_keep_their_own_results(session):
     made = [case("max_pool", [6, 5 + n], filter=2, stride=2) for n in range(11)]
     made += [case("pad", [4], pad=0), case("conv", [5], filter=3, export_shape=[8])]
-    tasks = [(each, each.tensors()) for each in made]
-    outcomes = session.call_fused(list(session.spell(tasks)[1].values()))
-    for (each, data), outcome in zip(tasks, outcomes, strict=True):
-        assert outcome.values.tolist() == each.answer(data).values.tolist()
+    assert_each_is_right_in_one_call(session, made)
 
 
 def test_one_cell_for_any_overrun_is_not_called_truncation(session):

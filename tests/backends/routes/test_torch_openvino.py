@@ -1,17 +1,13 @@
 import pytest
-from helpers import case, script_agrees_with_verdict, values
+from helpers import assert_each_is_right_in_one_call, case, script_agrees_with_verdict, values
 
 from padcheck.engine.judge import live_result, run_trial
 
 pytestmark = pytest.mark.heavy
 
+ROUTE = "torch-openvino"
+
 HALVED = case("resize", [5], method="linear", antialias=True, exclude_outside=True, scale=0.5, input="ramp")  # fmt: skip
-
-
-@pytest.fixture
-def session(session_of):
-    with session_of("torch-openvino").without_measuring():
-        yield session_of("torch-openvino")
 
 
 def test_it_computes_in_float32(session):
@@ -38,10 +34,7 @@ def test_a_refusal_names_the_op(session):
 def test_calls_that_are_converted_together_keep_their_own_results(session):
     made = [case("max_pool", [6, 5 + n], filter=2, stride=2) for n in range(11)]
     made += [case("pad", [4], pad=0), case("conv", [5], filter=3, export_shape=[8])]
-    tasks = [(each, each.tensors()) for each in made]
-    outcomes = session.call_fused(list(session.spell(tasks)[1].values()))
-    for (each, data), outcome in zip(tasks, outcomes, strict=True):
-        assert outcome.values.tolist() == each.answer(data).values.tolist()
+    assert_each_is_right_in_one_call(session, made)
 
 
 def test_a_repro_script_is_the_export(session):
