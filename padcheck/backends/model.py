@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -14,10 +14,12 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 from pydantic import ValidationError
 
+from padcheck.backends.flow import Flow, Role
 from padcheck.core.case import Case, Keys
 from padcheck.core.layer import Array
 from padcheck.core.layout import channels_first_shape, shape_in_layout
 from padcheck.core.messages import explain_error, key_path
+from padcheck.core.pasted import Pasted
 from padcheck.core.text import shape_text
 from padcheck.ops.registry import build_case
 
@@ -54,6 +56,10 @@ class Unreadable(Exception):
     """No case says what the layer does. The message says why."""
 
 
+class CannotRun(Unreadable):
+    """The model's own runtime would stop at this layer, at this input size."""
+
+
 OP_FAILURES = (ValueError, TypeError, AttributeError, LookupError, ArithmeticError)
 """What a rule for one op raises when a node's inputs or attributes don't suit that op."""
 
@@ -75,6 +81,8 @@ class Value(NamedTuple):
     """For a max pool's indices: that pool."""
     element: int = 1
     """ONNX's number for the type of its cells. 1 is float32."""
+    flow: Flow | None = None
+    """None for what isn't computed from the cells of the model's input."""
 
     @property
     def known_shape(self) -> Shape:
@@ -87,6 +95,8 @@ class Value(NamedTuple):
 class ModelLayer(NamedTuple):
     node: str
     keys: Keys
+    call: Callable[[Keys], Pasted] | None = None
+    """The model's own call, as its framework reads it, for `keys` or those with fewer channels."""
 
 
 @dataclass
@@ -95,17 +105,46 @@ class Layers:
 
     read: list[ModelLayer] = field(default_factory=list)
     unread: list[tuple[str, str]] = field(default_factory=list)
+    stops: list[tuple[str, str]] = field(default_factory=list)
+    """The nodes at which the model can't run at this size, each with the reason."""
+    flows: list[Flow] = field(default_factory=list)
+    """Each comes after those that it reads."""
 
-    def add(self, node: str, keys: Keys) -> Shape:
+    def add(self, node: str, keys: Keys, call: Callable[[Keys], Pasted] | None = None) -> Shape:
         """Returns the reference's output shape, which a runtime's fault mustn't carry onwards."""
         shape = output_shape(keys)
-        self.read.append(ModelLayer(node, keys))
+        self.read.append(ModelLayer(node, keys, call))
         return shape
+
+    def enter(self, name: str, value: Value) -> Value:
+        """One of the model's inputs, from which a flow starts."""
+        self.flows.append(Flow(name, "input", "input", (), value.shape))
+        return value._replace(flow=self.flows[-1])
+
+    def follow(
+        self,
+        node: str,
+        op: str,
+        role: Role,
+        inputs: Iterable[Value | None],
+        output: Value,
+        *,
+        keys: Keys | None = None,
+        axes: tuple[int, ...] = (),
+        spans: tuple[range, ...] = (),
+    ) -> Value:
+        """`output` with its flow, if any of `inputs` has one."""
+        if not (earlier := tuple(value.flow for value in inputs if value and value.flow)):
+            return output._replace(flow=None)
+        self.flows.append(Flow(node, op, role, earlier, output.shape, keys, axes, spans))
+        return output._replace(flow=self.flows[-1])
 
     def pass_over(self, node: str, failure: Exception) -> None:
         understood = isinstance(failure, Unreadable)
         reason = str(failure) if understood else "its inputs or attributes don't suit its op"
         self.unread.append((node, reason))
+        if isinstance(failure, CannotRun):
+            self.stops.append((node, reason))
 
     def note_if_spatial(self, node: str, op: str) -> None:
         """An op without a reader is listed if its name suggests that it belongs in an audit."""
@@ -116,6 +155,8 @@ class Layers:
 class Model(ABC):
     channels_last: ClassVar[bool] = False
     """The format's custom for images."""
+    backend: ClassVar[str]
+    """The name of a backend that spells a layer as this model would hold it."""
     inputs: list[ModelInput]
 
     @abstractmethod
@@ -150,7 +191,7 @@ def output_shape(keys: Keys) -> Shape:
     plane["shape"] = shape_in_layout((1, 1, *size), keys["layout"])
     outputs = _output_size(json.dumps(plane))
     if min(outputs) < 1:
-        raise Unreadable(f"it has no output for an input of {shape_text(size)}")
+        raise CannotRun(f"it has no output for an input of {shape_text(size)}")
     return shape_in_layout((batch, keys.get("out_channels", channels), *outputs), keys["layout"])
 
 

@@ -49,6 +49,8 @@ def _in_test_phase(layer: Message) -> bool:
 
 
 class CaffeModel(Model):
+    backend = "caffe"
+
     def __init__(self, net: Message) -> None:
         self.net = net.children("layer") + net.children("layers")
         if not self.net:

@@ -65,7 +65,7 @@ class Plan:
     def _cases(self, layers: Layers, unread: list[tuple[str, str]]) -> dict[Place, Case]:
         cases: dict[Place, Case] = {}
         seen: Counter[str] = Counter()
-        for node, keys in layers.read:
+        for node, keys, _ in layers.read:
             seen[node] += 1
             try:
                 cases[node, seen[node]] = self._case(keys)

@@ -65,6 +65,7 @@ class Subgraph(NamedTuple):
 
 class TfliteModel(Model):
     channels_last = True
+    backend = "litert"
 
     def __init__(self, content: bytes | mmap) -> None:
         if content[4:8] != b"TFL3":

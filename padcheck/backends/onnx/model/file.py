@@ -26,6 +26,8 @@ _STRING_COMMENT_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"|#.*|[(){}]')
 
 
 class OnnxModel(Model):
+    backend = "onnxruntime"
+
     def __init__(self, proto: onnx.ModelProto) -> None:
         graph = proto.graph
         if not graph.node or not graph.output:

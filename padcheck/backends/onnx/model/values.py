@@ -113,16 +113,17 @@ def _folded(
         return None
 
 
-def _slice(x: list[Any], given: Attributes, shape: Shape) -> Any:
+def slices_of(x: list[Any], given: Attributes, rank: int) -> tuple[slice, ...]:
+    """What a Slice keeps of each axis. `x` has the cells of its inputs."""
     if "starts" in given:
         x = [x[0], given["starts"], given["ends"], given.get("axes")]
-    cells, starts, ends = x[:3]
+    starts, ends = x[1:3]
     axes, steps = [*x[3:], None, None][:2]
-    index = [slice(None)] * cells.ndim
+    index = [slice(None)] * rank
     for place, axis in enumerate(range(len(starts)) if axes is None else axes):
         step = 1 if steps is None else int(steps[place])
         index[axis] = slice(int(starts[place]), int(ends[place]), step)
-    return cells[tuple(index)]
+    return tuple(index)
 
 
 def _filled(x: list[Any], given: Attributes, shape: Shape) -> Any:
@@ -182,7 +183,7 @@ _FOLDS: dict[str, Fold] = {
     "Tile": lambda x, given, shape: np.tile(*x),
     "Range": lambda x, given, shape: x[0] + x[2] * np.arange(shape[0]),
     "ReduceProd": lambda x, given, shape: x[0].prod(),
-    "Slice": _slice,
+    "Slice": lambda x, given, shape: x[0][slices_of(x, given, x[0].ndim)],
     "Clip": _clip,
     "ConstantOfShape": _filled,
 }

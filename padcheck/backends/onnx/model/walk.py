@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import onnx
 
+from padcheck.backends.flow import Role
 from padcheck.backends.model import (
     DEEPEST_NESTING,
     MOST_NODES,
@@ -18,6 +19,7 @@ from padcheck.backends.model import (
     Value,
     unpooling,
 )
+from padcheck.backends.onnx.model.flows import OF_THE_SHAPE, part_of
 from padcheck.backends.onnx.model.nodes import READERS, Node, unpool_window
 from padcheck.backends.onnx.model.values import (
     attribute_value,
@@ -73,7 +75,8 @@ class Walk:
     def run(self, inputs: Mapping[str, Value]) -> Layers:
         graph = self.model.graph
         top = Scope(ChainMap(), _opsets(self.model.opset_import), {}, {}, "", 0)
-        self.graph(graph, [inputs.get(text(each.name)) for each in graph.input], top)
+        fed = {name: self.layers.enter(name, value) for name, value in inputs.items()}
+        self.graph(graph, [fed.get(text(each.name)) for each in graph.input], top)
         return self.layers
 
     def graph(self, graph: onnx.GraphProto, inputs: Inputs, outer: Scope) -> list[Value]:
@@ -106,6 +109,7 @@ class Walk:
         name = scope.prefix + text(node.name or next(iter(node.output), "") or node.op_type)
         # Inside a function, an input that the call leaves out has a name but no value.
         inputs = [scope.values.get(each) if each else None for each in node.input]
+        read, unread = len(self.layers.read), len(self.layers.unread)
         try:
             outputs = self.outputs(node, name, inputs, scope)
         except (Unreadable, *OP_FAILURES) as failure:
@@ -121,6 +125,33 @@ class Walk:
                 value = declared if usable else value._replace(lost_at=value.lost_at or lost_at)
             elif declared.shape not in (None, value.shape):
                 self.trusts_declared = False  # Whatever wrote them follows other rules.
+            scope.values[output] = value
+        keys = self.layers.read[-1].keys if len(self.layers.read) > read else None
+        self.follow(node, name, inputs, scope, keys, is_unread=len(self.layers.unread) > unread)
+
+    def follow(
+        self,
+        node: onnx.NodeProto,
+        name: str,
+        inputs: Inputs,
+        scope: Scope,
+        keys: Keys | None,
+        is_unread: bool,
+    ) -> None:
+        """Gives a flow to each output. That of a function or a fixed branch has one already."""
+        op, outputs = text(node.op_type), [scope.values[output] for output in node.output]
+        for place, (output, value) in enumerate(zip(node.output, outputs, strict=True)):
+            if value.flow or op in OF_THE_SHAPE:
+                continue
+            if op in ("If", "Loop", "Scan") or (place > 0 and keys):
+                value = self.layers.follow(name, op, "other", inputs, value)
+            elif keys or is_unread:
+                role: Role = "window" if keys else "unread"
+                value = self.layers.follow(name, op, role, inputs[:1], value, keys=keys)
+            else:
+                given = {each.name: attribute_value(each) for each in node.attribute}
+                role, axes, spans = part_of(op, given, inputs, outputs, place)
+                value = self.layers.follow(name, op, role, inputs, value, axes=axes, spans=spans)
             scope.values[output] = value
 
     def outputs(self, node: onnx.NodeProto, name: str, inputs: Inputs, scope: Scope) -> list[Value]:

@@ -1,0 +1,49 @@
+"""How data flows through a model, in words that every format shares.
+
+A reader says what each op is. Comparing two models needs that, to see through what converters add.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from padcheck.core.case import Keys
+
+Role = Literal[
+    "input",
+    "window",  # A layer that was read. It has `keys`.
+    "unread",  # A layer that belongs in an audit, and that no case stands for.
+    "copy",  # Gives its input's cells, up to rounding: identity, dropout, a cast, quantising.
+    "cellwise",  # Each cell comes from the same cell of its inputs: activations, norms, sums.
+    "rectifier",  # Cellwise, and never below zero: ReLU, ReLU6, a sigmoid.
+    "transpose",  # `axes` has, for each of its axes, the input's.
+    "reshape",  # Keeps the order of the cells: also squeeze, unsqueeze and flatten.
+    "slice",  # Has `spans`. Each part of a split is one.
+    "mean",  # Over `axes`.
+    "maximum",  # Over `axes`.
+    "concat",  # Along `axes[0]`.
+    "other",
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Flow:
+    """A tensor that is computed from the model's input, and the op that makes it.
+
+    Weights, constants and sums on shapes have none. An op with a fused activation has two, the
+    window and then the activation, under one name.
+    """
+
+    node: str
+    op: str
+    """As its format calls it."""
+    role: Role
+    inputs: tuple[Flow, ...] = field(repr=False)
+    """In the op's own order. A window has only its image."""
+    shape: tuple[int, ...] | None
+    keys: Keys | None = None
+    axes: tuple[int, ...] = ()
+    """Counted from 0."""
+    spans: tuple[range, ...] = ()
+    """For each axis of the input, the cells that are kept."""
