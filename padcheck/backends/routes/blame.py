@@ -172,8 +172,10 @@ def _of_outputs(claims: Sequence[Claim]) -> list[Claim]:
 
 
 def _alike(other: Outcome, mismatch: Trial) -> bool:
-    """Whether both fail, or both give the same cells."""
+    """Whether both fail in one way, or both give the same cells."""
     _, _, answer, own = mismatch
+    if other.status != own.status:
+        return False
     if other.shape != own.shape or other.values is None or own.values is None:
         return other.shape == own.shape
     largest = abs(own.values[np.isfinite(own.values)]).max(initial=0)
