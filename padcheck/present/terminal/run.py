@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -24,7 +25,7 @@ from padcheck.present.terminal.writer import Writer
 from padcheck.present.text import axis_letters, cause_text, cell_text, digits_to_tell_apart, number
 
 _HEADINGS = ("backend", "verdict", "expected", "got", "first difference")
-_INDENT = 2
+_INDENT = _GAP = 2
 
 
 def print_run(run: Run, console: Console) -> None:
@@ -167,7 +168,27 @@ def print_summary(run: Run, console: Console) -> None:
     print_tracebacks(run.cases, out)
     headings, rows = backend_table(run)
     table = plain_table(*headings[:2], numeric=headings[2:])
-    for row in rows:
-        table.add_row(*map(Text, row))
+    room = _room_for_names(headings, rows, console.width)
+    names = [_in_lines(name, room) for name, *_ in rows]
+    widest = max(map(len, "\n".join([headings[0], *names]).splitlines()))
+    table.columns[0].width = widest if widest <= room else None
+    for name, (_, *others) in zip(names, rows, strict=True):
+        table.add_row(*map(Text, [name, *others]))
     console.print(table)
     print_ending(run, out)
+
+
+def _room_for_names(headings: list[str], rows: list[list[str]], width: int) -> int:
+    """What is left when each other column is as wide as its longest word."""
+    _, *others = zip(headings, *rows, strict=True)
+    return width - sum(max(map(len, " ".join(column).split())) + _GAP for column in others)
+
+
+def _in_lines(name: str, room: int) -> str:
+    """A route's name is broken only between its parts."""
+    lines = [""]
+    for part in re.split(r"(?<=\+)", name):
+        if lines[-1] and len(lines[-1] + part) > room:
+            lines.append("")
+        lines[-1] += part
+    return "\n".join(lines)

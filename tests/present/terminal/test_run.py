@@ -1,5 +1,10 @@
 import pytest
-from helpers import CASES, kernel, needs, padcheck, write
+from helpers import CASES, case, kernel, needs, padcheck, write
+from rich.console import Console
+
+from padcheck.core.results import CaseResult, Comparison, Result
+from padcheck.core.run import BackendInfo, Run
+from padcheck.present.terminal.run import print_summary
 
 POOL = "op: max_pool\nshape: [4]\ninput: ramp\nfilter: 2\nstride: 2\n"
 
@@ -25,3 +30,20 @@ def test_the_founding_reports_are_readable_at_80_columns():
     assert "tfjs-cpu value [1, 3] [2, 4] W=0" in rows
     assert "onnxruntime shape 1×1×14×14 1×1×15×15 H: 15 for 14" in rows
     assert any(row.endswith("1, -1000] W=27") for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("torch-onnx+onnxsim+openvino", ["torch-onnx+onnxsim+openvino"]),
+        ("torchscript-onnx+onnxsim+onnx-reference", ["torchscript-onnx+onnxsim+", "onnx-reference"]),
+    ],
+)  # fmt: skip
+def test_a_routes_name_is_broken_only_between_its_parts(name, lines):
+    backend = BackendInfo(name, "0.5.1", {"torch": "2.10.0+cpu", "openvino": "2026.1.0-21367"})  # fmt: skip
+    ran = CaseResult(case("max_pool", [4], filter=2, stride=2), None, [Result(name, Comparison("ok"))])  # fmt: skip
+    console = Console(width=80, record=True)
+    print_summary(Run([ran], [backend]), console)
+    words = console.export_text().split()
+    assert [word for word in words if word in lines] == lines
+    assert "2026.1.0-21367" in words
