@@ -39,7 +39,9 @@ class Refusal(NamedTuple):
 def pasted_call_refused(case: Case) -> Iterator[Refusal]:
     """The last resort. Other patterns vary the case, and so never make its pasted call."""
     if case.call:
-        sentence = "the call is refused as it was pasted, and the same op works as another call"
+        sentence = (
+            "the call is refused as it was pasted, and the same op is accepted as another call"
+        )
         yield Refusal("call-refused", sentence, [case], [case.read_from(None)])
 
 
@@ -49,7 +51,7 @@ def three_axes_refused(case: Case, **plainest: Hashable) -> Iterator[Refusal]:
         return
     keys = {**plainest, "op": case.op, "grad": case.grad}
     volume, image = (_plainest(type(case), axes, **keys) for axes in ("DHW", "HW"))
-    sentence = "even the plainest 3-D case is refused, and its 2-D form works"
+    sentence = "even the plainest 3-D case is refused, and its 2-D form is accepted"
     yield Refusal("3d-refused", sentence, [volume], [image])
 
 

@@ -113,7 +113,7 @@ TITLES = {
     "output-padding-refused": "a valid output padding is refused",
     "size-refused": "a valid output size is refused",
     "groups-refused": "more than one group is refused",
-    "layout-refused": "one place for the channels is refused, and the other works",
+    "layout-refused": "one place for the channels is refused, and the other is accepted",
     "unequal-strides-refused": "strides that differ by axis are refused",
     "one-cell-axis-refused": "an axis with one cell, in the input or the output, is refused",
     "batch-refused": "more than one image is refused",

@@ -67,7 +67,7 @@ def one_cell_axis_refused(case: AdaptivePooling) -> Iterator[Refusal]:
         if 1 in (axis.size, axis.windows):
             sentence = (
                 f"pooling {name} from {axis.size} to {axis.windows} is refused, and the same call "
-                "works where every axis has at least 2 cells before and after"
+                "is accepted where every axis has at least 2 cells before and after"
             )
             at_least_two: Changes = {
                 "size_in": [max(each.size, 2) for each in case.axes],

@@ -104,7 +104,7 @@ def groups_refused(case: Convolution) -> Iterator[Refusal]:
     if case.groups > 1:
         sentence = (
             f"{case.groups} groups from {case.x_shape[1]} channels to {case.out_channels} are "
-            "refused, and the same call works with one group"
+            "refused, and the same call is accepted with one group"
         )
         ungrouped = plain_geometry(case) | {"groups": None, "weights": None}
         # A depthwise kernel may take offence only at strides that differ.

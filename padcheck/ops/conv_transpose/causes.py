@@ -122,7 +122,9 @@ def size_ignored(case: ConvTransposeCase, layer: WindowLayer) -> Iterator[Varian
 
 def size_refused(case: ConvTransposeCase) -> Iterator[Refusal]:
     if case.size and not any(case.output_padding):
-        sentence = f"a size of {list(case.size)} is refused, and the same call works without it"
+        sentence = (
+            f"a size of {list(case.size)} is refused, and the same call is accepted without it"
+        )
         yield Refusal("size-refused", sentence, [longer(case)], [{"size": None}])
 
 

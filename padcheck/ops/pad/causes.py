@@ -62,7 +62,7 @@ def negative_pad_ignored(case: PadCase, layer: Pad) -> Iterator[Variant]:
 
 def negative_pad_refused(case: PadCase) -> Iterator[Refusal]:
     if case.negative_pad:
-        sentence = "negative padding is refused, and the same call works without it"
+        sentence = "negative padding is refused, and the same call is accepted without it"
         longer = {
             "size_in": [
                 size + 4 + max(0, *pair)
@@ -78,8 +78,8 @@ def channels_last_refused(case: PadCase) -> Iterator[Refusal]:
     plain: Changes = {"size_in": [4] * case.rank, "pad": 1}
     if case.channels_last and (moved := sibling(case.rearranged(f"NC{case.axis_names}"), **plain)):
         sentence = (
-            f"{case.mode} padding is refused as {case.layout} even in a plain case, which works as "
-            f"{moved.layout}"
+            f"{case.mode} padding is refused as {case.layout} even in a plain case, which is "
+            f"accepted as {moved.layout}"
         )
         yield Refusal("layout-refused", sentence, [plain], [moved])
 
@@ -89,7 +89,8 @@ def unpadded_axis_refused(case: PadCase) -> Iterator[Refusal]:
     if case.mode != "constant" and not all(is_padded):
         bare = " and ".join(n for n, has in zip(case.axis_names, is_padded, strict=True) if not has)
         sentence = (
-            f"{case.mode} is refused with no padding on {bare}, and works with some on each axis"
+            f"{case.mode} is refused with no padding on {bare}, and is accepted with some on each "
+            "axis"
         )
         plain: Changes = {"size_in": [4] * case.rank}
         refused = plain | {"pad": [[int(has)] * 2 for has in is_padded]}
@@ -100,7 +101,7 @@ def row_refused(case: PadCase) -> Iterator[Refusal]:
     if case.rank == 1:
         keys = {"op": case.op, "grad": case.grad, "pad": 1, "mode": case.mode}
         row, image = (PadCase.model_validate(keys | {"shape": s}) for s in ([4], [4, 4]))
-        sentence = "even the plainest 1-D case is refused, and its 2-D form works"
+        sentence = "even the plainest 1-D case is refused, and its 2-D form is accepted"
         yield Refusal("1d-refused", sentence, [row], [image])
 
 

@@ -92,6 +92,8 @@ OF_A_MEAN = (mean_pads_with_integer_zero, written_channels_last)
 
 def window_of_one_refused(case: Pooling) -> Iterator[Refusal]:
     if case.dtype in INTEGERS and max(case.filter) == 1:
-        sentence = "a window of one cell is refused, and the same call works with a larger one"
+        sentence = (
+            "a window of one cell is refused, and the same call is accepted with a larger one"
+        )
         plain = {"size_in": [4 * stride + 1 for stride in case.stride], "pad": 0, "dilation": 1}
         yield Refusal("window-of-one-refused", sentence, [plain], [plain | {"filter": 2}])

@@ -165,7 +165,9 @@ def first_column_only(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
 
 def cubic_refused(case: ResizeCase) -> Iterator[Refusal]:
     if case.method == "cubic":
-        sentence = f"cubic is refused on {case.rank}-D data, and the same call works with linear"
+        sentence = (
+            f"cubic is refused on {case.rank}-D data, and the same call is accepted with linear"
+        )
         larger = {"size_in": [size + 4 for size in case.x_shape[2:]]}
         yield Refusal("cubic-refused", sentence, [{}, larger], [{"method": "linear"}])
 
@@ -173,7 +175,7 @@ def cubic_refused(case: ResizeCase) -> Iterator[Refusal]:
 def channels_last_refused(case: ResizeCase) -> Iterator[Refusal]:
     if case.channels_last and (plain := sibling(case)):
         moved = plain.rearranged(f"NC{case.axis_names}")
-        sentence = f"{case.layout} is refused, and the same call works as {moved.layout}"
+        sentence = f"{case.layout} is refused, and the same call is accepted as {moved.layout}"
         yield Refusal("layout-refused", sentence, [plain], [moved])
 
 
@@ -181,7 +183,9 @@ def oblong_gradient_refused(case: ResizeCase) -> Iterator[Refusal]:
     # A row runs as an image of height 1.
     size = case.x_shape[2:] if case.rank > 1 else (1, *case.x_shape[2:])
     if case.grad and case.rank < 3 and size[0] != size[1]:
-        sentence = f"the gradient is refused on {size[0]}×{size[1]} cells, and works on a square"
+        sentence = (
+            f"the gradient is refused on {size[0]}×{size[1]} cells, and is accepted on a square"
+        )
         image = case.changed(cotangent=None, expect=None, observed=None).rearranged("NCHW")
         square, wide, tall = (sibling(image, size_in=each) for each in ((5, 5), (5, 7), (7, 5)))
         if square and wide and tall:
@@ -197,6 +201,7 @@ def channels_refused(case: ResizeCase) -> Iterator[Refusal]:
             for count in (_COLOUR_CHANNELS, _COLOUR_CHANNELS + 1)
         )
         sentence = (
-            f"area is refused on {channels} channels, and the same call works on {_COLOUR_CHANNELS}"
+            f"area is refused on {channels} channels, and the same call is accepted on "
+            f"{_COLOUR_CHANNELS}"
         )
         yield Refusal("channels-refused", sentence, [wider], [colour])

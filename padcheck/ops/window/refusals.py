@@ -38,11 +38,13 @@ def dilation_refused(case: Windowed) -> Iterator[Refusal]:
         return
     plain: Changes = {"dilation": 1, "output_padding": None}
     if case.is_same:
-        sentence = f"same is refused with dilation {max(case.dilation)}, though each works alone"
+        sentence = (
+            f"same is refused with dilation {max(case.dilation)}, though each is accepted alone"
+        )
         alone = [plain, _as_numbers(case), longer(case) | {"pad": "valid"}]
         yield Refusal("same-dilated-refused", sentence, [longer(case)], alone)
     refused = [longer(case) | {"pad": pad, "output_padding": None} for pad in ("valid", 1)]
-    sentence = f"dilation {max(case.dilation)} is refused, and the same call works without it"
+    sentence = f"dilation {max(case.dilation)} is refused, and the same call is accepted without it"
     yield Refusal("dilation-refused", sentence, refused, [plain])
 
 
@@ -68,7 +70,7 @@ def plain_geometry(case: Windowed, pad: int = 0) -> Changes:
 def padding_refused(case: Windowed) -> Iterator[Refusal]:
     if not case.is_padded:
         return
-    sentence = "padding is refused, and the same call works without it"
+    sentence = "padding is refused, and the same call is accepted without it"
     yield Refusal("padding-refused", sentence, [plain_geometry(case, 1)], [plain_geometry(case)])
     if case.grad:
         # Without padding, the gradient may fail for a second reason.
@@ -80,7 +82,9 @@ def padding_refused(case: Windowed) -> Iterator[Refusal]:
         case.axis_names, () if case.is_same else case.pairs, strict=False
     ):
         if before != after:
-            sentence = f"padding of {[before, after]} on {name} is refused, and even padding works"
+            sentence = (
+                f"padding of {[before, after]} on {name} is refused, and even padding is accepted"
+            )
             uneven = [
                 plain_geometry(case) | {"pad": [pair] * case.rank} for pair in ([1, 0], [0, 1])
             ]
@@ -111,9 +115,11 @@ def layout_refused(case: Windowed) -> Iterator[Refusal]:
     if "groups" in type(case).model_fields:
         plain |= {"groups": None, "weights": None}
     if plainest := sibling(moved, **plain):
-        sentence = f"{case.layout} is refused even in a plain case, which works as {moved.layout}"
+        sentence = (
+            f"{case.layout} is refused even in a plain case, which is accepted as {moved.layout}"
+        )
         yield Refusal("layout-refused", sentence, [plain], [plainest])
-    sentence = f"{case.layout} is refused, and the same call works as {moved.layout}"
+    sentence = f"{case.layout} is refused, and the same call is accepted as {moved.layout}"
     yield Refusal("layout-refused", sentence, [{}, longer(case)], [moved])
 
 
@@ -123,13 +129,15 @@ def unequal_strides_refused(case: Windowed) -> Iterator[Refusal]:
     longest = max(case.stride)
     size = [max(case.filter) + 4 * longest] * case.rank
     plain: Changes = {**plain_geometry(case), "size_in": size, "dilation": 1}
-    sentence = f"strides of {list(case.stride)} are refused, and {longest} on every axis works"
+    sentence = (
+        f"strides of {list(case.stride)} are refused, and {longest} on every axis is accepted"
+    )
     refused = [plain, plain | {"stride": case.stride[::-1]}]
     yield Refusal("unequal-strides-refused", sentence, refused, [plain | {"stride": longest}])
 
 
 def batch_refused(case: Windowed) -> Iterator[Refusal]:
     if (images := case.x_shape[0]) > 1:
-        sentence = f"a batch of {images} is refused, and the same call works on one image"
+        sentence = f"a batch of {images} is refused, and the same call is accepted on one image"
         several = [plain_geometry(case) | {"batch": count} for count in (images, images + 1)]
         yield Refusal("batch-refused", sentence, several, [plain_geometry(case) | {"batch": 1}])

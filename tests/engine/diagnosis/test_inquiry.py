@@ -1,7 +1,9 @@
 import pytest
 from helpers import case, results_on, write
 
+from padcheck.core.outcome import Outcome
 from padcheck.core.trial import Prepared
+from padcheck.engine.diagnosis.inquiry import diagnose
 from padcheck.engine.judge import live_result, stated_results
 
 STRIDE_OVER_FILTER = {"filter": 1, "stride": 4, "pad": "same"}
@@ -73,6 +75,22 @@ def test_colour_codes_are_left_out_of_a_refusal(tmp_path):
     spec = f"mine={write(tmp_path / 'k.py', source)}:conv"
     (result,) = results_on(spec, [case("conv", [3], filter=2)])
     assert "ValueError: too short" in result.message
+
+
+def test_a_missing_batch_axis_is_not_taken_for_a_refused_layout():
+    def refusing(lacks):
+        def ask(made, data):
+            return Outcome("error") if lacks(made.layout) else Outcome.of(made.answer(data).values)
+
+        return ask
+
+    def cause(shape, layout, ask):
+        made = case("max_pool", shape, layout=layout, filter=2, stride=2)
+        return diagnose(Prepared.of(made).ending_in(Outcome("error")), ask).causes
+
+    assert cause([2, 6, 6], "CHW", refusing(lambda layout: "N" not in layout)) == ("unknown",)
+    first = refusing(lambda layout: layout.startswith("NC"))
+    assert cause([1, 2, 6, 6], "NCHW", first) == ("layout-refused",)
 
 
 def test_two_faults_at_once_are_both_named(on):
