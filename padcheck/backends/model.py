@@ -21,6 +21,7 @@ from padcheck.core.layout import channels_first_shape, shape_in_layout
 from padcheck.core.messages import explain_error, key_path
 from padcheck.core.pasted import Pasted
 from padcheck.core.text import shape_text
+from padcheck.ops.chain.case import ChainCase
 from padcheck.ops.registry import build_case
 
 Shape = tuple[int, ...]
@@ -95,8 +96,11 @@ class Value(NamedTuple):
 class ModelLayer(NamedTuple):
     node: str
     keys: Keys
+    """`shape`, `layout`, and `op` with its keys or `steps`. They may have `dtype` and `quant`."""
     call: Callable[[Keys], Pasted] | None = None
     """The model's own call, as its framework reads it, for `keys` or those with fewer channels."""
+    before: ModelLayer | None = None
+    """A layer that only this one reads, and that the format's runtimes may fuse with it."""
 
 
 @dataclass
@@ -110,10 +114,16 @@ class Layers:
     flows: list[Flow] = field(default_factory=list)
     """Each comes after those that it reads."""
 
-    def add(self, node: str, keys: Keys, call: Callable[[Keys], Pasted] | None = None) -> Shape:
+    def add(
+        self,
+        node: str,
+        keys: Keys,
+        call: Callable[[Keys], Pasted] | None = None,
+        before: ModelLayer | None = None,
+    ) -> Shape:
         """Returns the reference's output shape, which a runtime's fault mustn't carry onwards."""
         shape = output_shape(keys)
-        self.read.append(ModelLayer(node, keys, call))
+        self.read.append(ModelLayer(node, keys, call, before))
         return shape
 
     def enter(self, name: str, value: Value) -> Value:
@@ -171,7 +181,7 @@ class ModelFormat(NamedTuple):
 
 def case_of(keys: Keys) -> Case:
     try:
-        case = build_case(keys)
+        case = ChainCase.model_validate(keys) if "steps" in keys else build_case(keys)
     except ValidationError as failure:
         error = failure.errors(include_url=False)[0]
         problem = f"{key_path(error)[0]}: {explain_error(error).split('; ')[0]}"
@@ -186,6 +196,8 @@ def output_shape(keys: Keys) -> Shape:
     """Worked out on one plane, so that a layer too large to run still passes its size on."""
     if min(keys["shape"], default=0) < 1:
         raise Unreadable("its input is empty")
+    if "steps" in keys:
+        return output_shape(steps_of(keys)[-1])
     batch, channels, *size = channels_first_shape(tuple(keys["shape"]), keys["layout"])
     plane = {key: value for key, value in keys.items() if key not in ("groups", "out_channels")}
     plane["shape"] = shape_in_layout((1, 1, *size), keys["layout"])
@@ -193,6 +205,17 @@ def output_shape(keys: Keys) -> Shape:
     if min(outputs) < 1:
         raise CannotRun(f"it has no output for an input of {shape_text(size)}")
     return shape_in_layout((batch, keys.get("out_channels", channels), *outputs), keys["layout"])
+
+
+def steps_of(keys: Keys) -> list[Keys]:
+    """Each with the shape and layout of its own input. A plain layer is one step."""
+    if "steps" not in keys:
+        return [keys]
+    steps: list[Keys] = []
+    for step in keys["steps"]:
+        shape = output_shape(steps[-1]) if steps else keys["shape"]
+        steps.append(step | {"shape": list(shape), "layout": keys["layout"]})
+    return steps
 
 
 @lru_cache(maxsize=4096)

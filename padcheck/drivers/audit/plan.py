@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 
 import yaml
 
-from padcheck.backends.model import Layers, Unreadable, case_of
-from padcheck.core.case import Case, Keys
+from padcheck.backends.model import Layers, ModelLayer, Unreadable
+from padcheck.core.case import Case
 from padcheck.core.text import counted
-from padcheck.drivers.audit.reduce import reduced
+from padcheck.drivers.audit.cases import case_from, file_keys_of
 from padcheck.formats.cases.write import case_keys
 
 LONGEST_NAME = 100
@@ -65,21 +65,23 @@ class Plan:
     def _cases(self, layers: Layers, unread: list[tuple[str, str]]) -> dict[Place, Case]:
         cases: dict[Place, Case] = {}
         seen: Counter[str] = Counter()
-        for node, keys, _ in layers.read:
+        for layer in layers.read:
+            node = layer.node
             seen[node] += 1
             try:
-                cases[node, seen[node]] = self._case(keys)
+                cases[node, seen[node]] = self._case(layer)
             except Unreadable as reason:
                 unread.append((node, str(reason)))
         return cases
 
-    def _case(self, keys: Keys) -> Case:
+    def _case(self, layer: ModelLayer) -> Case:
         """Identical layers give the very same object, however each spells its defaults."""
-        if (spelling := json.dumps(keys)) not in self._built:
-            smaller = keys if self._keep_channels else reduced(keys)
-            self.is_reduced |= smaller != keys
-            case = case_of(smaller)
-            self._built[spelling] = self._distinct.setdefault(repr(case.meaning()), case)
+        if (spelling := json.dumps(whole := file_keys_of(layer, whole=True))) not in self._built:
+            keys = file_keys_of(layer, self._keep_channels)
+            self.is_reduced |= keys != whole
+            case = case_from(keys)
+            calls = [call.text for call in case.calls_by_step.values()]
+            self._built[spelling] = self._distinct.setdefault(repr((case.meaning(), calls)), case)
         return self._built[spelling]
 
     def _named(self, case: Case, stem: str, nodes: tuple[str, ...], where: str = "") -> Case:
