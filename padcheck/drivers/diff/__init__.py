@@ -1,0 +1,1 @@
+"""Comparing a model with its port, or one call or function with another."""
