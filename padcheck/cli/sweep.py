@@ -17,7 +17,6 @@ from padcheck.core.text import file_stem
 
 if TYPE_CHECKING:
     from padcheck.backends.backend import Backend
-    from padcheck.drivers.sweep.findings import Finding
     from padcheck.drivers.sweep.result import Sweep
 
 _out = click.option(
@@ -133,25 +132,16 @@ def _named_like_findings(out: Path, backends: Sequence[Backend], ops: Sequence[s
     return [path for pattern in patterns for path in out.glob(pattern)]
 
 
-def _case_file(finding: Finding) -> str:
-    """A run gives its cases to one worker in turn, so the earlier calls go in the same file."""
-    from padcheck.formats.cases.write import case_yaml, cases_yaml
-
-    if not finding.group.earlier:
-        return case_yaml(finding.case)
-    numbered = enumerate(finding.group.earlier, 1)
-    earlier = [case.changed(name=f"{finding.case.name}-call-{number}") for number, case in numbered]
-    return cases_yaml([*earlier, finding.case])
-
-
 def _report(
     result: Sweep, backends: Sequence[Backend], out: Path | None, reports: outputs.Outputs
 ) -> None:
     from padcheck.drivers.sweep.document import sweep_document
+    from padcheck.formats.cases.write import yaml_after
     from padcheck.present.terminal.sweep import print_sweep
 
     if out:
         for finding in result.findings:
-            reports.files.write(out / f"{finding.case.name}.yaml", _case_file(finding))
+            text = yaml_after(finding.group.earlier, finding.case)
+            reports.files.write(out / f"{finding.case.name}.yaml", text)
     document = partial(sweep_document, result)
     reports.finish_run(result.as_run(), backends, print_sweep, document=document)

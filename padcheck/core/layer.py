@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import inf
 from typing import Any, Literal, NamedTuple
 
@@ -56,6 +56,8 @@ class Footprint(NamedTuple):
     after: int
     length: int
     positions: Callable[[int], Sequence[int]]
+    weights: Callable[[int], Mapping[int, float]] | None = None
+    """For samples: each position's weight. One that falls off the image weighs just outside it."""
 
     def place(self, position: int) -> Place:
         if 0 <= position < self.size:
@@ -163,6 +165,10 @@ class Layer(ABC):
     def footprint(self, axis: int, image: int = 0) -> Footprint | None:
         """What one image of the output reads on a spatial axis, if a picture can show that."""
         return None
+
+    def image_read_by(self, image: int) -> int:
+        """Which image of the input that image of the output comes from."""
+        return image
 
 
 class Answer:

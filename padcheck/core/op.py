@@ -31,6 +31,8 @@ class PictureWords(NamedTuple):
     column: str = "input cell"
     rows_are_cells: bool = True
     """Whether row i of the picture is what cell i of the output reads."""
+    rows_are_input: bool = False
+    """Whether row i is instead the output cells that cell i of the input reaches."""
 
 
 class Op(Generic[C]):

@@ -38,6 +38,8 @@ class Difference(NamedTuple):
     got: list[float]
     wrong: Array | None
     """Which cells are wrong, for an output of at most KEPT_CELLS."""
+    wrong_nearby: list[bool]
+    """Which of `got` are wrong."""
 
     @property
     def first(self) -> tuple[float | None, float]:

@@ -24,6 +24,8 @@ from padcheck.core.layer import (
 
 COORDINATE_OPERATIONS = 8
 """Roundings allowed in one coordinate, times the steepest slope of an interpolation kernel."""
+NO_WEIGHT = 1e-5
+"""A picture leaves out the cells that weigh less."""
 _AT_ONCE = 2**18
 
 
@@ -224,6 +226,15 @@ class Resample(Layer):
 
     def footprint(self, axis: int, image: int = 0) -> Footprint:
         size, cells, weights = self.taps[axis]
-        return Footprint(
-            size, 0, 0, len(cells), lambda i: cells[i][abs(weights[i]) > 1e-5].tolist()
-        )
+
+        def positions(sample: int) -> list[int]:
+            read: list[int] = cells[sample][abs(weights[sample]) > NO_WEIGHT].tolist()
+            return read
+
+        def weighed(sample: int) -> dict[int, float]:
+            """At an edge, several taps read one cell."""
+            read, places = np.unique(cells[sample], return_inverse=True)
+            sums = zip(read.tolist(), np.bincount(places, weights[sample]).tolist(), strict=True)
+            return {cell: weight for cell, weight in sums if abs(weight) > NO_WEIGHT}
+
+        return Footprint(size, 0, 0, len(cells), positions, weighed)

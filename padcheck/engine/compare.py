@@ -71,4 +71,5 @@ def _difference(case: Case, answer: Answer, outcome: Outcome) -> Difference:
         ),
         got=case.in_layout(outcome.values).flat[nearby].tolist(),
         wrong=wrong if wrong.size <= KEPT_CELLS else None,
+        wrong_nearby=wrong.flat[nearby].tolist(),
     )

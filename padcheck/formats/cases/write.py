@@ -71,6 +71,14 @@ def cases_yaml(cases: Sequence[Case]) -> str:
     return yaml.safe_dump(listed, sort_keys=False, default_flow_style=None, allow_unicode=True)
 
 
+def yaml_after(earlier: Sequence[Case], case: Case) -> str:
+    """A run gives its cases to one worker in turn, so the earlier calls go in the same file."""
+    if not earlier:
+        return case_yaml(case)
+    calls = [each.changed(name=f"{case.name}-call-{n}") for n, each in enumerate(earlier, 1)]
+    return cases_yaml([*calls, case])
+
+
 def shipped_cases_folder() -> Path:
     """Inside the package once it is built into a wheel, and beside it in a checkout."""
     built = _PACKAGE / "shipped_cases"

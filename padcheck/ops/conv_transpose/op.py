@@ -51,7 +51,7 @@ class ConvTransposeOp(ConvolutionOp[ConvTransposeCase]):
     case = ConvTransposeCase
     network_layers = TRANSPOSED_LAYERS
     other_names = ("deconvolution", "transposedconv", "transposeconv")
-    picture = PictureWords(row="input", column="output cell", rows_are_cells=False)
+    picture = PictureWords("input", "output cell", rows_are_cells=False, rows_are_input=True)
     geometry_causes = (
         same_unclamped,
         same_wraps_around,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import inf, isfinite
@@ -136,4 +136,19 @@ class CropAndResize(Layer):
     def footprint(self, axis: int, image: int = 0) -> Footprint:
         box = self.boxes[image]
         read, inside = box.sampler.footprint(axis), np.asarray(box.inside.any(axis=1 - axis))
-        return read._replace(positions=lambda i: read.positions(i) if inside[i] else ())
+
+        def weights(sample: int) -> Mapping[int, float]:
+            assert read.weights is not None
+            if inside[sample]:
+                return read.weights(sample)
+            # Taps stop at the edge, so they say where a sample left. In a box that is wholly off
+            # the image, that may have been on the other axis.
+            edges = {0: -1, read.size - 1: read.size} if inside.any() else {}
+            return {edges[cell]: 1.0 for cell in read.weights(sample) if cell in edges}
+
+        return read._replace(
+            positions=lambda i: read.positions(i) if inside[i] else (), weights=weights
+        )
+
+    def image_read_by(self, image: int) -> int:
+        return self.boxes[image].image
