@@ -66,7 +66,8 @@ class Converter(ABC):
     forks_safely: ClassVar[bool] = False
     before_forks: ClassVar[str] = ""
     worker_prelude: ClassVar[str] = ""
-    """These three are as for a backend."""
+    quick_prelude: ClassVar[str] = ""
+    """These four are as for a backend."""
     reason: ClassVar[str] = ""
     """A regular expression for what an error says is wrong, where that isn't its first line."""
     advice: ClassVar[tuple[str, ...]] = ()

@@ -68,7 +68,7 @@ class Route(PythonBackend):
             | _version_asks(parts, last.runtime_package),
             worker_env=self.speller_kind.worker_env,
             worker_prelude=_lines([script.WORKER_PRELUDE, *[p.worker_prelude for p in parts]]),
-            quick_prelude=_lines(kind.quick_prelude for kind in kinds),
+            quick_prelude=_lines(part.quick_prelude for part in parts),
             before_forks=_lines(converter.before_forks for converter in self.converters),
             forks_safely=all(part.forks_safely for part in parts),
             fuses=min(part.fuses for part in [*self.converters, runtime] if part),

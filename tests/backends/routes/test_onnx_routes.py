@@ -12,6 +12,8 @@ from helpers import (
     write,
 )
 
+from padcheck.backends.call import Call
+from padcheck.backends.routes import script
 from padcheck.drivers.port.finding import Found
 from padcheck.drivers.port.search import find_port
 from padcheck.engine.judge import live_result, run_trial
@@ -76,6 +78,45 @@ def test_calls_that_are_converted_together_keep_their_own_results(session_of):
         assert_each_is_right_in_one_call(session_of(backend), made)
 
 
+def test_a_sweeps_tf2onnx_emits_what_the_default_one_does(session_of):
+    import onnx
+
+    session = session_of("tf2onnx")
+    made = [
+        case("conv", [1, 2, 7], layout="NCW", filter=3, stride=2, pad=[[2, 1]]),
+        case("conv", [5, 6, 7], layout="DHW", filter=2, pad="same"),
+        case("conv", [1, 6, 6, 2], layout="NHWC", filter=2, dilation=2, groups=2),
+        case("conv_transpose", [4, 4], filter=3, stride=2, pad="same"),
+        case("max_pool", [8], filter=2, stride=1, dilation=2),
+        case("avg_pool", [5, 5], filter=2, stride=2, pad="same", export_shape=[8, 5]),
+        case("resize", [4, 4], size=7, method="linear"),
+    ]
+    calls = list(session.spell([(each, each.tensors()) for each in made])[1].values())
+    route = session.backend
+    written = script.conversion(route.source, route.converters, calls)
+
+    def emitted(prelude):
+        code = [
+            "from tf2onnx.optimizer.optimizer_base import GraphOptimizerBase as Base",
+            f"usual = Base.optimize\n{prelude}\nassert (Base.optimize != usual) == {bool(prelude)}",
+            f"{written.code}\nBase.optimize = usual\ny = np.frombuffer(model, np.uint8)",
+        ]
+        (outcome,) = session.call([Call("\n".join(code), written.constants)])
+        graph = onnx.load_from_string(outcome.values.astype("uint8").tobytes()).graph
+        makers = {name: node for node in graph.node for name in node.output}
+        constants = {c.name: onnx.numpy_helper.to_array(c).tolist() for c in graph.initializer}
+
+        def formula(name):  # The names within a graph are numbered anew for each conversion.
+            if (node := makers.get(name)) is None:
+                return constants.get(name, name)
+            return node.op_type, sorted(map(str, node.attribute)), list(map(formula, node.input))
+
+        return len(graph.node), [formula(output.name) for output in graph.output]
+
+    assert len(calls) == len(made)
+    assert emitted(route.converters[0].quick_prelude) == emitted("")
+
+
 @pytest.mark.parametrize(
     "keys",
     [
@@ -97,8 +138,8 @@ def test_a_call_that_holds_the_size_is_not_exported_at_another(session_of):
 
 @pytest.mark.parametrize(("backend", "made"), [("torchscript-onnx", DIVISOR), ("onnxsim", PAD_THEN_POOL)])  # fmt: skip
 def test_a_repro_script_is_the_export(session_of, backend, made):
-    script = script_agrees_with_verdict(session_of(backend), made)
-    assert ("torch.onnx.export(" in script.text) != ("onnxsim.simplify(" in script.text)
+    repro = script_agrees_with_verdict(session_of(backend), made)
+    assert ("torch.onnx.export(" in repro.text) != ("onnxsim.simplify(" in repro.text)
 
 
 def test_a_port_survives_the_converter(session_of):
