@@ -8,12 +8,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from padcheck.backends.caffe.model import CAFFE_FORMATS
+from padcheck.backends.keras.model.file import KERAS_FORMATS
 from padcheck.backends.litert.model.file import LITERT_FORMATS
 from padcheck.backends.model import Malformed, Model
 from padcheck.backends.onnx.model.formats import ONNX_FORMATS
+from padcheck.backends.torch.model.formats import PICKLES, TORCH_FORMATS
 from padcheck.core.errors import BadInput
 
-FORMATS = ONNX_FORMATS | LITERT_FORMATS | CAFFE_FORMATS
+FORMATS = ONNX_FORMATS | LITERT_FORMATS | CAFFE_FORMATS | KERAS_FORMATS | TORCH_FORMATS
 
 
 @contextmanager
@@ -28,6 +30,8 @@ def load_model(path: Path) -> Model:
     if not os.path.isfile(path):
         problem = "isn't a file" if os.path.exists(path) else "no such file"
         raise BadInput(f"{path}: {problem}; give the path of one model file")
+    if path.suffix.lower() in PICKLES:
+        raise BadInput(f"{path}: {PICKLES[path.suffix.lower()]}")
     if path.suffix.lower() not in FORMATS:
         raise BadInput(f"{path}: not a kind of model that padcheck reads; use {', '.join(FORMATS)}")
     read, limit = FORMATS[path.suffix.lower()]
