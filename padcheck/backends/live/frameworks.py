@@ -3,5 +3,10 @@
 from __future__ import annotations
 
 from padcheck.backends.live.framework import LiveFramework
+from padcheck.backends.torch.model.formats import read_torch
 
-LIVE_FRAMEWORKS: list[LiveFramework] = []
+LIVE_FRAMEWORKS = [
+    LiveFramework(
+        "torch.nn.modules.module.Module", "padcheck.backends.torch.model.answering", read_torch
+    ),
+]

@@ -1,0 +1,1 @@
+"""Reads PyTorch's models, exported or live, as graphs of ATen's ops."""
