@@ -19,11 +19,11 @@ FORMATS = ONNX_FORMATS | LITERT_FORMATS | CAFFE_FORMATS | KERAS_FORMATS | TORCH_
 
 
 @contextmanager
-def refusing(path: Path) -> Iterator[None]:
+def refusing(path: Path | str) -> Iterator[None]:
     try:
         yield
     except Malformed as reason:
-        raise BadInput(f"{path}: can't be audited: {reason}") from None
+        raise BadInput(f"{path}: can't be read: {reason}") from None
 
 
 def load_model(path: Path) -> Model:

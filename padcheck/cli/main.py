@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from padcheck import __version__
-from padcheck.cli import audit, bisect, explain, identify, manage, port, run, sweep
+from padcheck.cli import audit, bisect, diff, explain, identify, manage, port, run, sweep
 from padcheck.cli.signals import Interruptions
 from padcheck.core.errors import BadInput
 from padcheck.core.text import printable
@@ -62,6 +62,7 @@ for command in (
     sweep.sweep,
     sweep.merge,
     bisect.bisect,
+    diff.diff,
     audit.audit,
     port.port,
     identify.identify,

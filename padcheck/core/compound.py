@@ -6,7 +6,7 @@ two can be held against each other.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ import numpy as np
 
 from padcheck.core.case import Case
 from padcheck.core.layer import Array, Footprint, Tensors
+from padcheck.core.text import listed
 from padcheck.core.windows import Pairs, ceil_div
 
 Size = tuple[int, ...]
@@ -37,7 +38,7 @@ class Contrast(NamedTuple):
 
 
 class Trim(NamedTuple):
-    """Crops where a number is negative, pads where it is positive, and then keeps every nth cell."""
+    """Crops where a number is negative, pads where it is positive, then keeps every nth cell."""
 
     pairs: Pairs
     steps: Size
@@ -191,6 +192,19 @@ class Compound:
             before, after = before + trim.pairs[axis][0], after + trim.pairs[axis][1]
         length = max(self.output_size[axis], 0)
         return Footprint(self.size[axis], max(before, 0), max(after, 0), length, positions)
+
+
+def on_axes(
+    compound: Compound, say: Callable[[int, str], tuple[str, str] | None]
+) -> Iterator[Contrast]:
+    """`say` gives a cause and a sentence for an axis and its name. Axes alike share a sentence."""
+    alike: dict[tuple[str, str], list[int]] = {}
+    for axis in range(len(compound.size)):
+        if said := say(axis, ""):
+            alike.setdefault(said, []).append(axis)
+    for axes in alike.values():
+        if said := say(axes[0], listed([compound.axis_names[axis] for axis in axes])):
+            yield Contrast(*said, axes[0])
 
 
 def agree(a: Sequence[Compound], b: Sequence[Compound], never_negative: bool) -> bool:

@@ -8,7 +8,8 @@ from typing import Generic, NamedTuple, TypeVar
 from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Case, Keys
 from padcheck.core.cause import Causes
-from padcheck.core.layer import Array, Layer
+from padcheck.core.compound import Compound, Contrast, Size
+from padcheck.core.layer import Array, Footprint, Layer
 from padcheck.core.layers import NetworkLayer, layer_parts, layers_text
 from padcheck.core.probing import Changes, Combining, Prober
 from padcheck.core.program import Recipe
@@ -177,3 +178,16 @@ class Op(Generic[C]):
     def narrowed(self, keys: Keys, channels: int, cut: Callable[[int], int]) -> tuple[int, Keys]:
         """For a model's layer: fewer input channels, and the keys that change with them."""
         return cut(channels), {}
+
+    # Comparing two models.
+
+    def contrasts(self, a: Compound, b: Compound, never_negative: bool) -> Iterable[Contrast]:
+        """Why two layers disagree on one input, of which at least one is this op."""
+        return ()
+
+    def footprint_of(self, compound: Compound, axis: int) -> Footprint | None:
+        return compound.footprint(axis)
+
+    def keys_for_input(self, case: C, size: Size, likely_output: Size) -> Keys:
+        """For another input size: the numbers that a model works out from its input's."""
+        return {}

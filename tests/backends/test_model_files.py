@@ -36,7 +36,7 @@ def test_truncated_and_foreign_files_are_refused(tmp_path, suffix):
         b"g{" * 9999,
     ]:
         path.write_bytes(content)
-        with pytest.raises(BadInput, match="can't be audited: it"):
+        with pytest.raises(BadInput, match="can't be read: it"):
             read_audit(path)
 
 

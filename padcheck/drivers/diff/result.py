@@ -59,6 +59,8 @@ class Unpaired(NamedTuple):
     side: Literal["a", "b"]
     layer: str
     reason: str
+    settings: str = ""
+    """What it does, if it could be read."""
 
 
 @dataclass(frozen=True)

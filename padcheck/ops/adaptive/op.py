@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.cause import Causes
+from padcheck.core.compound import Compound, Contrast
 from padcheck.core.integer_faults import with_more_channels
 from padcheck.core.op import Op, Working
 from padcheck.core.probing import Changes, Combining
@@ -23,6 +24,7 @@ from padcheck.core.space import (
     on_every_axis,
     to_each_size,
 )
+from padcheck.core.text import shape_text
 from padcheck.core.traits import rescaling_traits
 from padcheck.ops.adaptive.case import AdaptiveAvgPoolCase, AdaptiveMaxPoolCase, AdaptivePooling
 from padcheck.ops.adaptive.causes import adaptive_window_fixed, one_cell_axis_refused
@@ -62,6 +64,16 @@ class AdaptiveOp(Op[AdaptivePooling]):
     def arithmetic(self, case: AdaptivePooling, axis: int) -> Iterator[Working]:
         ratio = f"{case.x_shape[2 + axis]} / {case.size[axis]}"
         yield "window i", f"covers floor(i × {ratio}) up to ceil((i + 1) × {ratio})"
+
+    def contrasts(self, a: Compound, b: Compound, never_negative: bool) -> Iterator[Contrast]:
+        ops = [each.main.op if each.main else "" for each in (a, b)]
+        if ops[0] == ops[1] and a.output_size != b.output_size:
+            sizes = map(shape_text, (a.output_size, b.output_size))
+            yield Contrast("size-differs", "A pools to {} and B to {}".format(*sizes))
+        elif self.name.removeprefix("adaptive_") in ops:
+            adapts, other = ("A", "B") if ops[0] == self.name else ("B", "A")
+            said = f"{adapts} fits its windows to the input's size, and {other}'s are fixed"
+            yield Contrast("adaptive-window-fixed", said)
 
 
 class AdaptiveMaxPoolOp(AdaptiveOp):

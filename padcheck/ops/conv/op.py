@@ -10,6 +10,7 @@ import numpy as np
 from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.cause import Causes
+from padcheck.core.compound import Compound, Contrast
 from padcheck.core.fused import fused_parts
 from padcheck.core.layer import Array
 from padcheck.core.op import Working
@@ -30,6 +31,7 @@ from padcheck.ops.conv.causes import (
     same_wraps_around,
     size_from_added_axis,
 )
+from padcheck.ops.conv.contrast import conv_contrasts
 from padcheck.ops.conv.feeding_causes import (
     bias_dropped,
     channels_of_first_group,
@@ -147,6 +149,9 @@ def _still_empty(case: ConvCase, more: int) -> Changes:
     """A larger input, and a filter that grows with it and so overruns it as far as before."""
     size = [axis.size + more * axis.dilation for axis in case.axes]
     return {"size_in": size, "filter": [cells + more for cells in case.filter], "weights": None}
+
+    def contrasts(self, a: Compound, b: Compound, never_negative: bool) -> Iterator[Contrast]:
+        return conv_contrasts(a, b)
 
 
 class ConvOp(ConvolutionOp[ConvCase]):

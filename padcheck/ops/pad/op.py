@@ -9,6 +9,7 @@ from typing import get_args
 
 from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
+from padcheck.core.compound import Compound, Contrast
 from padcheck.core.fused import fused_parts
 from padcheck.core.op import Op, Working
 from padcheck.core.probing import Changes
@@ -38,6 +39,7 @@ from padcheck.ops.pad.causes import (
     unpadded_axis_refused,
     wider_than_input_refused,
 )
+from padcheck.ops.pad.contrast import trim_contrasts
 from padcheck.ops.pad.identify import identify_pad
 from padcheck.ops.pad.integer_causes import fill_not_quantised, pad_with_integer_zero
 from padcheck.ops.pad.layers import PAD_LAYERS, pad_pairings
@@ -119,6 +121,11 @@ class PadOp(Op[PadCase]):
         size, (before, after) = case.x_shape[2 + axis], case.pad[axis]
         end = f"- {-after}" if after < 0 else f"+ {after}"
         yield "output", f"{before} + {size} {end} = {before + size + after} ({case.mode})"
+
+    def contrasts(self, a: Compound, b: Compound, never_negative: bool) -> Iterator[Contrast]:
+        """Of the pads and crops around any op."""
+        yield from trim_contrasts(a.before, b.before, a)
+        yield from trim_contrasts(a.after, b.after, a)
 
     def ports(self, case: PadCase) -> Iterator[Recipe]:
         return pad_recipes(case)

@@ -10,6 +10,7 @@ import numpy as np
 from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.cause import Cause, Causes
+from padcheck.core.compound import Compound, Contrast, Size
 from padcheck.core.fused import fused_parts
 from padcheck.core.integer_faults import with_more_channels
 from padcheck.core.probing import Changes, Combining, Prober
@@ -27,6 +28,7 @@ from padcheck.ops.pool.ceil_causes import (
     ceil_sizes_only,
     gradient_ignores_ceil,
 )
+from padcheck.ops.pool.contrast import pool_contrasts
 from padcheck.ops.pool.count_causes import (
     ceil_applied_to_same,
     ceil_forced,
@@ -187,6 +189,13 @@ def _geometry_causes_with(own: Cause[Any, Any]) -> Causes:
     )
     versions = {each.id: each for each in (own, *sizing)}
     return tuple(versions.get(each.id, each) for each in PoolOp.geometry_causes)
+
+    def contrasts(self, a: Compound, b: Compound, never_negative: bool) -> Iterator[Contrast]:
+        return pool_contrasts(a, b, never_negative)
+
+    def keys_for_input(self, case: P, size: Size, likely_output: Size) -> Keys:
+        is_global = case.filter == case.x_shape[2:] and not case.is_padded
+        return {"filter": size} if is_global else {}
 
 
 class MaxPoolOp(PoolOp[MaxPoolCase]):

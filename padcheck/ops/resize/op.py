@@ -9,6 +9,7 @@ from typing import get_args
 
 from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
+from padcheck.core.compound import Compound, Contrast, Size
 from padcheck.core.integer_faults import with_more_channels
 from padcheck.core.layer import Layer
 from padcheck.core.op import Op, Working
@@ -22,6 +23,7 @@ from padcheck.core.space import Part, numbers_text, on_every_axis
 from padcheck.core.traits import holding, rescaling_traits, trait, trait_for_each
 from padcheck.core.verdict import Kind
 from padcheck.ops.resize.case import ResizeCase
+from padcheck.ops.resize.contrast import resize_contrasts
 from padcheck.ops.resize.guesses import guess_samples
 from padcheck.ops.resize.identify import identify_resize, identify_resize_further
 from padcheck.ops.resize.integer_causes import fixed_point_step, written_channels_last
@@ -226,6 +228,20 @@ class ResizeOp(Op[ResizeCase]):
         if case.method in FILTER_METHODS:
             reach = RADII[case.method] / along.squeeze
             yield "kernel", f"{case.method} reaches {reach:.4g} cells to each side"
+
+    def contrasts(self, a: Compound, b: Compound, never_negative: bool) -> Iterator[Contrast]:
+        if isinstance(a.main, ResizeCase) and isinstance(b.main, ResizeCase):
+            yield from resize_contrasts(a, b, a.main, b.main)
+
+    def keys_for_input(self, case: ResizeCase, size: Size, likely_output: Size) -> Keys:
+        """A size is either a multiple of the input's, or that of some other tensor."""
+        if case.size is None:
+            return {}
+        scales = [axis.scale for axis in case.axes]
+        if any(scale.denominator > 1 for scale in scales) or max(case.x_shape[2:]) == 1:
+            return {"size": likely_output}
+        wanted = zip(size, scales, likely_output, strict=True)
+        return {"size": [out if abs(n * s - out) < s else int(n * s) for n, s, out in wanted]}
 
     def ports(self, case: ResizeCase) -> Iterator[Recipe]:
         return resize_recipes(case)

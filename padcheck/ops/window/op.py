@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import product
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from padcheck.core.case import Case, Keys
+from padcheck.core.compound import Compound
+from padcheck.core.layer import Footprint
 from padcheck.core.op import Op, PictureWords, Working
 from padcheck.core.probing import Changes
 from padcheck.core.ranges import Ranges
@@ -18,6 +20,7 @@ from padcheck.core.space import Part
 from padcheck.core.windows import ceil_div
 from padcheck.ops.window.arithmetic import window_arithmetic
 from padcheck.ops.window.case import Windowed
+from padcheck.ops.window.contrast import Windows
 from padcheck.ops.window.folding import with_pad_folded
 from padcheck.ops.window.guesses import guess_windows
 from padcheck.ops.window.refusals import (
@@ -56,6 +59,9 @@ class WindowOp(Op[W]):
 
     def absorbing(self, earlier: Case, case: W) -> Iterable[Case]:
         return with_pad_folded(earlier, case)
+
+    def footprint_of(self, compound: Compound, axis: int) -> Footprint:
+        return Windows(compound, cast(W, compound.main)).axis(axis).footprint()
 
     def fresh(self, case: W) -> list[Changes]:
         size, roomier = [], []

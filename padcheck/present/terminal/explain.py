@@ -2,26 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
 
 from rich.console import Console
 
-from padcheck.core.case import Case
-from padcheck.core.op import PictureWords
 from padcheck.core.results import CaseResult, Output
 from padcheck.core.text import counted, printable, shape_text
 from padcheck.drivers.explain import AxisAccount, DistinctReading, Explanation
-from padcheck.present.drawing import Drawing, Track, draw
 from padcheck.present.notes import case_sentences, remark_text
 from padcheck.present.terminal.emitted import print_emitted
+from padcheck.present.terminal.picture import LEGEND, print_picture
 from padcheck.present.terminal.writer import Writer
 from padcheck.present.text import cause_text, numbers
 
 ROWS = 6
 SHOWN_VALUES = 16
-_MARKS = {"cell": "#", "padding": "p", "outside": "+"}
-_LABEL = 14
 
 
 def print_explanation(explanation: Explanation, console: Console) -> None:
@@ -37,70 +32,22 @@ def print_explanation(explanation: Explanation, console: Console) -> None:
             out.line()
             out.paragraph(f"Step {number}: {step.case.describe()}", hang=2, style="bold")
         for axis in step.axes:
-            _print_axis(step.case, axis, out)
+            _print_axis(axis, out)
     if any(axis.picture for step in steps for axis in step.axes):
         out.line()
-        legend = "# a cell that the window covers   p padding   + past the input and its padding"
-        out.paragraph(legend, style="dim")
+        out.paragraph(LEGEND, style="dim")
     _print_readings(readings, out)
     _print_backends(each, out)
 
 
-def _print_axis(case: Case, axis: AxisAccount, out: Writer) -> None:
+def _print_axis(axis: AxisAccount, out: Writer) -> None:
     out.line()
     out.line(f"Axis {axis.name}: {counted(axis.cells, 'cell')}", "bold")
     for label, working in axis.arithmetic:
         out.paragraph(f"{label:<9} {working}", 2, 10)
     if axis.picture:
         out.line()
-        columns = (out.width - _LABEL) // (len(str(max(case.x_shape + case.y_shape))) + 2) - 2
-        drawing = draw(axis.picture, ROWS, max(columns, 4))
-        for text, style in _picture(drawing, axis.picture.words):
-            out.line(text, style)
-
-
-def _picture(drawing: Drawing, words: PictureWords) -> Iterator[tuple[str, str]]:
-    columns = drawing.columns
-    width = max(len(str(column)) for column in columns) + 1
-    right = drawing.tracks[0].windows
-    gaps = {after for before, after in pairwise(columns) if after > before + 1}
-
-    def row(label: str, marks: Sequence[str], elided: str = " ") -> str:
-        cut = [
-            (f" {elided}" if c in gaps else "") + m.rjust(width)
-            for c, m in zip(columns, marks, strict=True)
-        ]
-        ends = [elided if more else " " for more in (columns[0] > 0, columns[-1] < right.size - 1)]
-        return f"{label:<{_LABEL}}{ends[0]}{''.join(cut)} {ends[1]}"
-
-    yield (
-        row(f"  {words.column}", list(map(str, columns)), "…"),
-        "dim",
-    )
-    for track in drawing.tracks:
-        style = "green" if track is drawing.tracks[0] else "red"
-        yield f"  {track.label.removesuffix(':')}", f"bold {style}"
-        reference = drawing.tracks[0]
-        if track is not reference and (track.rows, track.windows[:4]) == (
-            reference.rows,
-            right[:4],
-        ):
-            yield "    the same windows on this axis", ""
-            continue
-        if not track.windows.length:
-            yield "    no windows", ""
-        if track.rows and min(track.rows) > 0:
-            yield "    …", "dim"
-        for window, positions in track.rows.items():
-            line = row(f"    {words.row} {window}", _marks(track, positions, columns))
-            yield line if positions else f"{line.rstrip()}  off the image", style
-        if track.rows and max(track.rows) < track.windows.length - 1:
-            yield "    …", "dim"
-
-
-def _marks(track: Track, positions: list[int], columns: list[int]) -> list[str]:
-    places = [(column in positions, track.windows.place(column)) for column in columns]
-    return [_MARKS[place] if read else "." if place == "cell" else " " for read, place in places]
+        print_picture(axis.picture, ROWS, out)
 
 
 def _result_text(output: Output | None) -> str:

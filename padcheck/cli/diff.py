@@ -1,0 +1,74 @@
+"""padcheck diff."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import click
+
+from padcheck.cli import options
+from padcheck.cli.files import Files
+from padcheck.core.errors import BadInput
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@click.option(
+    "--shape",
+    "shapes",
+    multiple=True,
+    metavar="1x3x224x224",
+    help="The input's, in either side's layout. For a model's other inputs, add NAME=1x10.",
+)
+@click.option("--sizes", metavar="LOW..HIGH", help="Say at which of these input sizes they part.")
+@click.option(
+    "--dtype",
+    metavar="TYPE",
+    help="For calls and functions: the data's type, such as uint8. Default: float32.",
+)
+@click.option("--filter", metavar="3x3", help="For calls: the size of weights that are only named.")
+@click.option("--require-all", is_flag=True, help="Exit 2 if any window layer wasn't compared.")
+@click.option("-v", "--verbose", is_flag=True, help="Show every layer in full.")
+@click.option("--json", "json_file", type=options.OUTPUT_FILE, help="Write the answer as JSON.")
+@click.option("--html", "html_file", type=options.OUTPUT_FILE, help="Write it as one HTML page.")
+@options.timeout
+def diff(
+    a: str,
+    b: str,
+    shapes: tuple[str, ...],
+    sizes: str | None,
+    dtype: str | None,
+    filter: str | None,
+    require_all: bool,
+    verbose: bool,
+    json_file: Path | None,
+    html_file: Path | None,
+    timeout: float,
+) -> None:
+    """Say where and why a port, B, computes other windows than its original, A.
+
+    A and B are two models, or two calls or functions. A model is a file or FILE.py:NAME. Exits 0
+    if nothing that was compared differs, 1 if something does, and 2 if nothing could be compared.
+    """
+    from padcheck.drivers.audit.inputs import parse_sizes
+    from padcheck.drivers.diff.diff import run_diff
+    from padcheck.drivers.diff.document import diff_document
+    from padcheck.drivers.models import model_file
+    from padcheck.formats.json_report import json_text
+    from padcheck.present.terminal.diff import print_model_diff
+    from padcheck.present.terminal.writer import Writer
+
+    files = Files([path for path in map(model_file, (a, b)) if path])
+    files.check(json_file, html_file)
+    asked = None if sizes is None else parse_sizes(sizes)
+    found = run_diff(a, b, shapes, asked, dtype, filter, timeout, require_all)
+    if json_file:
+        files.write(json_file, json_text(diff_document(found)))
+    # TO html: write diff_page(found) to html_file here.
+    # TO calls: print_call_diff where the sides are calls.
+    print_model_diff(found, Writer(options.console()), verbose)
+    if problems := [*found.problems, *files.failures]:
+        raise BadInput(*problems)
+    sys.exit(found.exit_status)

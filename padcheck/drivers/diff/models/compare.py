@@ -1,0 +1,218 @@
+"""Holds each pair of layers against each other, for two models at one input size."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Literal, NamedTuple
+
+from padcheck.backends.flow import Flow
+from padcheck.backends.model import Layers
+from padcheck.core.compound import Compound, Contrast, agree, size_after
+from padcheck.core.diagnosis import UNKNOWN
+from padcheck.core.text import listed, shape_text
+from padcheck.drivers.diff.models.network import Network, Node, is_trivial
+from padcheck.drivers.diff.models.pairing import paired
+from padcheck.drivers.diff.result import Unpaired
+from padcheck.ops.registry import OPS, op_of
+
+Letter = Literal["a", "b"]
+Known = dict[tuple[str, str, bool], list[Contrast]]
+"""Most pairs recur, in one model and from one size to the next."""
+
+
+class Parting(NamedTuple):
+    """Two layers that compute differently."""
+
+    a: Node
+    b: Node
+    ours: Compound
+    theirs: Compound
+    """With the same axes as A's, and on A's input."""
+    contrasts: list[Contrast]
+
+
+@dataclass
+class Comparison:
+    agreed: list[tuple[Node, Node]] = field(default_factory=list)
+    parted: list[Parting] = field(default_factory=list)
+    unpaired: list[Unpaired] = field(default_factory=list)
+
+    @property
+    def compared(self) -> int:
+        return len(self.agreed) + len(self.parted)
+
+
+class _NotComparable(Exception):
+    """The message says why, of both layers."""
+
+
+def compare(a: Layers, b: Layers, known: Known) -> Comparison:
+    return _Comparer(a, b, known).run()
+
+
+class _Comparer:
+    def __init__(self, a: Layers, b: Layers, known: Known) -> None:
+        self.layers: dict[Letter, Layers] = {"a": a, "b": b}
+        self.a, self.b = Network(a.flows), Network(b.flows)
+        self.pairs, self.known = paired(self.a, self.b), known
+        self.settled: set[Node] = set()
+        """Those that agree only together with a neighbour."""
+
+    def run(self) -> Comparison:
+        found, resized = Comparison(), self._after_another_size()
+        doubts: dict[Node, Parting | _NotComparable] = {}
+        for a, b in self.pairs.items():
+            try:
+                if parting := self._parting(a, b, is_explained=a.entry in resized):
+                    doubts[a] = parting
+            except _NotComparable as reason:
+                doubts[a] = reason
+        for a in doubts:
+            self._try_with_neighbours(a, list(doubts))
+        for a, b in self.pairs.items():
+            doubt = None if a in self.settled else doubts.get(a)
+            if isinstance(doubt, Parting):
+                found.parted.append(doubt)
+            elif doubt:
+                found.unpaired += [
+                    Unpaired("a", a.name, str(doubt)),
+                    Unpaired("b", b.name, str(doubt)),
+                ]
+            else:
+                found.agreed.append((a, b))
+        found.unpaired += [*self._left_over("a", self.a), *self._left_over("b", self.b)]
+        return found
+
+    def _after_another_size(self) -> set[Flow]:
+        """A's flows whose twins in B have another size, because an earlier pair's outputs do."""
+        ends = {
+            a.parts[-1]: _long_axes(a.compound.output_size) != _long_axes(b.compound.output_size)
+            for a, b in self.pairs.items()
+        }
+        resized: set[Flow] = set()
+        for flow in self.a.flows:
+            if ends.get(flow, not resized.isdisjoint(flow.inputs)):
+                resized.add(flow)
+        return resized
+
+    def _never_negative(self, a: Node, b: Node) -> bool:
+        """One side is enough, since a converter may fold the ReLU into a range or a layer."""
+        return a.entry in self.a.never_negative or b.entry in self.b.never_negative
+
+    def _parting(self, a: Node, b: Node, is_explained: bool) -> Parting | None:
+        ours, theirs = _with_the_same_axes(a.compound, b.compound)
+        contrasts = []
+        if ours.size != theirs.size:
+            self._require_plain_inputs(a, b, is_explained)
+            if not is_explained:
+                sizes = (
+                    f"A's layer gets {shape_text(ours.size)} and B's gets {shape_text(theirs.size)}"
+                )
+                said = f"{sizes}, since the layers before them don't correspond"
+                contrasts.append(Contrast("input-size-differs", said))
+            theirs = _on_the_input_of(ours, theirs)
+        never_negative = self._never_negative(a, b)
+        key = ours.identity, theirs.identity, never_negative
+        if key not in self.known:
+            is_same = agree([ours], [theirs], never_negative)
+            self.known[key] = [] if is_same else _contrasts(ours, theirs, never_negative)
+        if self.known[key] and ours.main is None and a.compound.size != b.compound.size:
+            raise _NotComparable("its numbers may follow from its input's size, which differs")
+        contrasts += self.known[key]
+        return Parting(a, b, ours, theirs, contrasts) if contrasts else None
+
+    def _require_plain_inputs(self, a: Node, b: Node, is_explained: bool) -> None:
+        """An op that padcheck doesn't follow may be doing the padding that seems to be missing."""
+        hidden = {"A": self.a.hidden_behind(a), "B": self.b.hidden_behind(b)}
+        ops = [f"{side}'s {flow.op} ({flow.node})" for side, flow in hidden.items() if flow]
+        if len(ops) == 1 or (ops and not is_explained):
+            unfollowed = f"{listed(ops)}, which padcheck doesn't follow"
+            raise _NotComparable(f"A's and B's inputs differ in size after {unfollowed}")
+
+    def _try_with_neighbours(self, a: Node, doubted: Sequence[Node]) -> None:
+        """A converter may split one layer in two, or move a pad from one layer to the next."""
+        b, taken = self.pairs[a], {*self.pairs, *self.pairs.values()}
+        usable = {*doubted, *[self.pairs[each] for each in doubted]}
+        runs = []
+        for network, node in ((self.a, a), (self.b, b)):
+            before, after = (
+                [[], [each]] if each and (each in usable or each not in taken) else [[]]
+                for each in network.neighbours(node)
+            )
+            runs.append([[*first, node, *last] for first, last in product(before, after)])
+        for ours, theirs in product(*runs):
+            twins = [self.pairs[node] for node in ours if node in taken]
+            is_whole = twins == [node for node in theirs if node in taken]
+            is_longer = len(ours) + len(theirs) > 2
+            if is_whole and is_longer and self._agree(ours, theirs):
+                self.settled.update(ours, theirs)
+                return
+
+    def _agree(self, ours: Sequence[Node], theirs: Sequence[Node]) -> bool:
+        own, other = ([node.compound for node in run] for run in (ours, theirs))
+        is_one_rank = len({len(each.size) for each in (*own, *other)}) == 1
+        return is_one_rank and agree(own, other, self._never_negative(ours[0], theirs[0]))
+
+    def _left_over(self, side: Letter, network: Network) -> Iterator[Unpaired]:
+        other = "B" if side == "a" else "A"
+        done = {*self.pairs, *self.pairs.values(), *self.settled}
+        for node in network.nodes:
+            if node not in done and node.is_layer and not is_trivial(node):
+                reason = f"no layer of {other} stands in its place"
+                yield Unpaired(side, node.name, reason, node.text)
+        layers, followed = self.layers[side], {flow.node for flow in network.flows}
+        for name in dict.fromkeys(layer.node for layer in layers.read):
+            if name not in followed:
+                yield Unpaired(side, name, "padcheck doesn't see the model's input reach it")
+        for name, reason in dict.fromkeys(layers.unread):
+            yield Unpaired(side, name, reason)
+
+
+def _long_axes(size: Sequence[int]) -> list[int]:
+    return [cells for cells in size if cells != 1]
+
+
+def _with_the_same_axes(a: Compound, b: Compound) -> tuple[Compound, Compound]:
+    """A format that has only images holds a row as one, with an axis of one cell."""
+    while len(a.size) != len(b.size):
+        if len(a.size) > len(b.size):
+            a = _with_fewer_axes(a)
+        else:
+            b = _with_fewer_axes(b)
+    return a, b
+
+
+def _with_fewer_axes(compound: Compound) -> Compound:
+    for axis, lengths in enumerate(zip(compound.size, compound.output_size, strict=True)):
+        own = compound.main.entries_by_axis() if compound.main else {}
+        is_untouched = all(t.pairs[axis] == (0, 0) for t in (*compound.before, *compound.after))
+        if lengths == (1, 1) and is_untouched and ("filter" not in own or own["filter"][axis] == 1):
+            return compound.without_axis(axis)
+    raise _NotComparable("A's and B's layers have different numbers of spatial axes")
+
+
+def _on_the_input_of(ours: Compound, theirs: Compound) -> Compound:
+    """As B's layer will be once the layers before it are mended."""
+    keys = {}
+    if theirs.main:
+        inner = size_after(theirs.before, ours.size)
+        keys = op_of(theirs.main).keys_for_input(theirs.main, inner, ours.output_size)
+    if (moved := theirs.at(ours.size, **keys)) is None:
+        raise _NotComparable("B's layer can't take an input of the size that A's gets")
+    return moved
+
+
+def _contrasts(a: Compound, b: Compound, never_negative: bool) -> list[Contrast]:
+    ops = dict.fromkeys(op_of(each.main) for each in (a, b) if each.main)
+    found = [contrast for op in ops for contrast in op.contrasts(a, b, never_negative)]
+    names = [each.main.op if each.main else "slice" for each in (a, b)]
+    if names[0] != names[1] and not _differ_only_in_adapting(*names):
+        found.insert(0, Contrast("other-op", "A's op is {} and B's is {}".format(*names)))
+    found = found or list(OPS["pad"].contrasts(a, b, never_negative))
+    return found or [Contrast(UNKNOWN, "they give different cells for one input and one filter")]
+
+
+def _differ_only_in_adapting(a: str, b: str) -> bool:
+    return a.removeprefix("adaptive_") == b.removeprefix("adaptive_")

@@ -1,0 +1,236 @@
+"""A model as its window layers, each with the pads and crops that belong to it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import prod
+
+from padcheck.backends.flow import Flow
+from padcheck.core.case import Keys
+from padcheck.core.compound import Compound, Size, Trim
+from padcheck.core.text import shape_text
+from padcheck.drivers.diff.models.axes import (
+    REDUCE,
+    Places,
+    carried_back,
+    is_pad,
+    length_at,
+    places_in,
+    spatial_places,
+)
+from padcheck.drivers.diff.models.trims import may_trim, on_one_plane, trim_of
+
+_MOVES = ("copy", "transpose", "reshape")
+_CELLWISE = ("cellwise", "rectifier")
+_KEEP_THE_SIGN = ("max_pool", "avg_pool", "adaptive_max_pool", "adaptive_avg_pool", "pool_unpool")
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """A window layer, or pads and crops that serve none."""
+
+    compound: Compound
+    flow: Flow
+    """The layer's own, or the last of the pads and crops."""
+    parts: tuple[Flow, ...]
+    """Every op that the compound stands for, in order."""
+    places: Places
+    """Of the spatial axes in the first part's input."""
+
+    @property
+    def name(self) -> str:
+        return self.flow.node
+
+    @property
+    def entry(self) -> Flow:
+        return self.parts[0].inputs[0]
+
+    @property
+    def is_layer(self) -> bool:
+        """Whether the model's reader counts it. A slice or a mean may be just arithmetic."""
+        return any(part.keys for part in self.parts)
+
+    @property
+    def text(self) -> str:
+        return f"{self.compound.text()}, on {shape_text(self.compound.size)}"
+
+    @property
+    def input_channels(self) -> int:
+        keys = self.flow.keys
+        if keys and not is_pad(self.flow):
+            return int(keys["shape"][keys["layout"].index("C")]) if "C" in keys["layout"] else 1
+        others = [n for place, n in enumerate(self.entry.shape or ()) if place not in self.places]
+        return prod(others[1:])
+
+    @property
+    def channels(self) -> tuple[int, ...]:
+        """Of a convolution: those of its input and its output, and its groups."""
+        if not self.compound.weights or not (keys := self.flow.keys):
+            return ()
+        inputs = self.input_channels
+        return inputs, keys.get("out_channels", inputs), keys.get("groups", 1)
+
+
+class Network:
+    def __init__(self, flows: Sequence[Flow]) -> None:
+        self.flows, self.places = flows, spatial_places(flows)
+        self.readers: dict[Flow, list[Flow]] = defaultdict(list)
+        for flow in flows:
+            for source in dict.fromkeys(flow.inputs):
+                self.readers[source].append(flow)
+        self.roots: dict[Flow, Flow] = {}
+        """For each flow, the one whose cells it only moves or maps one by one, or else itself."""
+        self.exits: dict[Flow, list[Flow]] = defaultdict(list)
+        """For each root, the ops that do more with its cells."""
+        self.never_negative: set[Flow] = set()
+        for flow in flows:
+            self._place(flow)
+        self._taken: set[Flow] = set()
+        self.nodes = self._nodes()
+
+    def _place(self, flow: Flow) -> None:
+        roots = {self.roots[source] for source in flow.inputs}
+        is_plain = flow.role in (*_MOVES, *_CELLWISE) and flow in self.places
+        if is_plain and len(roots) == 1:
+            self.roots[flow] = roots.pop()
+        else:
+            self.roots[flow] = flow
+            for root in roots:
+                self.exits[root].append(flow)
+        keeps_sign = _keeps_the_sign(flow) and self.never_negative.issuperset(flow.inputs)
+        if flow.role == "rectifier" or keeps_sign:
+            self.never_negative.add(flow)
+
+    def _nodes(self) -> list[Node]:
+        """Crops go to the layer before them if it has no other use, and else to the one after."""
+        mains = {flow: keys for flow in self.flows if (keys := self._layer_keys(flow))}
+        after = {flow: self._crops_after(flow) for flow in mains}
+        self._taken.update(part for crops in after.values() for part, _ in crops)
+        nodes = [self._layer(flow, keys, after[flow]) for flow, keys in mains.items()]
+        served = {part for node in nodes for part in node.parts}
+        for flow in reversed(self.flows):
+            if flow not in served and may_trim(flow) and (node := self._trims_alone(flow)):
+                nodes.append(node)
+                served.update(node.parts)
+        order = {flow: number for number, flow in enumerate(self.flows)}
+        return sorted(nodes, key=lambda node: order[node.flow])
+
+    def _layer_keys(self, flow: Flow) -> Keys | None:
+        """A converter may write a global pool as a mean."""
+        if flow.keys:
+            return None if may_trim(flow) else flow.keys
+        places = self.places.get(flow.inputs[0]) if flow.role in REDUCE else None
+        if not places or flow.shape is None:
+            return None
+        size = [length_at(flow.inputs[0], place) for place in places]
+        others = set(flow.axes) - set(places)
+        if any(length_at(flow.inputs[0], axis) > 1 for axis in others):
+            return None
+        pooled = [1 if p in flow.axes else cells for p, cells in zip(places, size, strict=True)]
+        op = "adaptive_avg_pool" if flow.role == "mean" else "adaptive_max_pool"
+        return {"op": op, "shape": size, "layout": "DHW"[-len(size) :], "size": pooled}
+
+    def _layer(self, flow: Flow, keys: Keys, after: list[tuple[Flow, Trim]]) -> Node:
+        main = on_one_plane(keys)
+        places = places_in(keys["layout"]) if flow.keys else self.places[flow.inputs[0]]
+        # An unpool's keys are those of its pool, whose input it doesn't read.
+        before, places = ([], places) if main.starts_with else self._trims_before(flow, places)
+        size = _size_of(before[0][0].inputs[0], places) if before else main.x_shape[2:]
+        compound = Compound(size, _trims(before), main, _trims(after))
+        parts = (*[part for part, _ in before], flow, *[part for part, _ in after])
+        return Node(compound, flow, parts, places)
+
+    def _trims_alone(self, flow: Flow) -> Node | None:
+        places = self.places.get(flow) or (places_in(flow.keys["layout"]) if flow.keys else None)
+        own = trim_of(flow, places) if places and flow.shape else None
+        if places is None or own is None or own.changes_nothing:
+            return None
+        earlier, places = self._trims_before(flow, places)
+        steps = [*earlier, (flow, own)]
+        compound = Compound(_size_of(steps[0][0].inputs[0], places), _trims(steps), None)
+        return Node(compound, flow, tuple(part for part, _ in steps), places)
+
+    def _trims_before(self, flow: Flow, places: Places) -> tuple[list[tuple[Flow, Trim]], Places]:
+        """Also gives the places in the first one's input. A pad can't cross an activation."""
+        found: list[tuple[Flow, Trim]] = []
+        first_places, crossed = places, False
+        flow = flow.inputs[0]
+        while len(flow.inputs) == 1 and flow.shape is not None and flow not in self._taken:
+            if may_trim(flow):
+                trim = trim_of(flow, places)
+                if trim is None or (crossed and trim.adds_cells):
+                    break
+                found.insert(0, (flow, trim))
+                first_places = places
+            elif flow.role in (*_MOVES, *_CELLWISE):
+                crossed |= flow.role in _CELLWISE
+                if (earlier := carried_back(flow, flow.inputs[0], places)) is None:
+                    break
+                places = earlier
+            else:
+                break
+            flow = flow.inputs[0]
+        return found, first_places
+
+    def _crops_after(self, flow: Flow) -> list[tuple[Flow, Trim]]:
+        found: list[tuple[Flow, Trim]] = []
+        while len(self.exits[flow]) == 1 and may_trim(crop := self.exits[flow][0]):
+            places = self.places.get(crop.inputs[0])
+            trim = trim_of(crop, places) if places and crop.shape else None
+            if trim is None or trim.adds_cells:
+                break
+            found.append((crop, trim))
+            flow = crop
+        return found
+
+    def hidden_behind(self, node: Node) -> Flow | None:
+        """The op before a layer, if padcheck can't tell what that does to the spatial axes."""
+        root = self.roots[node.entry]
+        if root.role == "concat":
+            return root if root.axes[0] in self.places.get(root, root.axes) else None
+        if root.role in ("other", "unread", "reshape", "slice"):
+            return None if any(root in each.parts for each in self.nodes) else root
+        return None
+
+    def neighbours(self, node: Node) -> tuple[Node | None, Node | None]:
+        """The nodes straight before and after it, where their results have no other use."""
+
+        def feeds(first: Node, second: Node) -> bool:
+            last = first.parts[-1]
+            return self.roots[second.entry] is last and len(self.exits[last]) == 1
+
+        before = next((each for each in self.nodes if feeds(each, node)), None)
+        return before, next((each for each in self.nodes if feeds(node, each)), None)
+
+
+def is_trivial(node: Node) -> bool:
+    """Whether it gives back its input, so that a converter may drop it."""
+    compound = node.compound
+    if compound.weights or compound.size != compound.output_size:
+        return False
+    if prod(compound.size) == 1:
+        return True
+    prints = [compound.footprint(axis) for axis in range(len(compound.size))]
+    return all(
+        each is not None and all(set(each.positions(cell)) == {cell} for cell in range(each.length))
+        for each in prints
+    )
+
+
+def _keeps_the_sign(flow: Flow) -> bool:
+    keys = flow.keys or {}
+    if is_pad(flow):
+        return bool(keys.get("value", 0) >= 0)
+    if keys:
+        return keys["op"] in _KEEP_THE_SIGN or keys.get("method") in ("nearest", "linear", "area")
+    return flow.role in (*_MOVES, *REDUCE, "slice", "concat")
+
+
+def _size_of(flow: Flow, places: Places) -> Size:
+    return tuple(length_at(flow, place) for place in places)
+
+
+def _trims(steps: Sequence[tuple[Flow, Trim]]) -> tuple[Trim, ...]:
+    return tuple(trim for _, trim in steps if not trim.changes_nothing)
