@@ -144,14 +144,14 @@ class ConvolutionOp(WindowOp[K]):
         groups = cut(groups) if inputs == 1 else min(groups, MOST_GROUPS)
         return groups * cut(inputs), {"groups": groups, "out_channels": groups * cut(outputs)}
 
+    def contrasts(self, a: Compound, b: Compound, never_negative: bool) -> Iterator[Contrast]:
+        return conv_contrasts(a, b)
+
 
 def _still_empty(case: ConvCase, more: int) -> Changes:
     """A larger input, and a filter that grows with it and so overruns it as far as before."""
     size = [axis.size + more * axis.dilation for axis in case.axes]
     return {"size_in": size, "filter": [cells + more for cells in case.filter], "weights": None}
-
-    def contrasts(self, a: Compound, b: Compound, never_negative: bool) -> Iterator[Contrast]:
-        return conv_contrasts(a, b)
 
 
 class ConvOp(ConvolutionOp[ConvCase]):

@@ -180,6 +180,13 @@ class PoolOp(WindowOp[P]):
     def traits(self, case: P) -> int:
         return window_traits(case) | (_CEIL if case.ceil else 0)
 
+    def contrasts(self, a: Compound, b: Compound, never_negative: bool) -> Iterator[Contrast]:
+        return pool_contrasts(a, b, never_negative)
+
+    def keys_for_input(self, case: P, size: Size, likely_output: Size) -> Keys:
+        is_global = case.filter == case.x_shape[2:] and not case.is_padded
+        return {"filter": size} if is_global else {}
+
 
 def _geometry_causes_with(own: Cause[Any, Any]) -> Causes:
     """The pools' causes, with `own` for its namesake. A wrong size may meet a filter of 1."""
@@ -189,13 +196,6 @@ def _geometry_causes_with(own: Cause[Any, Any]) -> Causes:
     )
     versions = {each.id: each for each in (own, *sizing)}
     return tuple(versions.get(each.id, each) for each in PoolOp.geometry_causes)
-
-    def contrasts(self, a: Compound, b: Compound, never_negative: bool) -> Iterator[Contrast]:
-        return pool_contrasts(a, b, never_negative)
-
-    def keys_for_input(self, case: P, size: Size, likely_output: Size) -> Keys:
-        is_global = case.filter == case.x_shape[2:] and not case.is_padded
-        return {"filter": size} if is_global else {}
 
 
 class MaxPoolOp(PoolOp[MaxPoolCase]):

@@ -210,7 +210,9 @@ def _contrasts(a: Compound, b: Compound, never_negative: bool) -> list[Contrast]
     names = [each.main.op if each.main else "slice" for each in (a, b)]
     if names[0] != names[1] and not _differ_only_in_adapting(*names):
         found.insert(0, Contrast("other-op", "A's op is {} and B's is {}".format(*names)))
-    found = found or list(OPS["pad"].contrasts(a, b, never_negative))
+    settings = [each.main and each.main.settings() for each in (a, b)]
+    if not found and settings[0] == settings[1]:
+        found = list(OPS["pad"].contrasts(a, b, never_negative))
     return found or [Contrast(UNKNOWN, "they give different cells for one input and one filter")]
 
 
