@@ -20,11 +20,11 @@ def layers_of(path, *shapes):
 def cases_of(path, *shapes):
     layers = layers_of(path, *shapes)
     assert layers.unread == []
-    return {node: case_of(keys) for node, keys, _ in layers.read}
+    return {node: case_of(keys) for node, keys, *_ in layers.read}
 
 
 def widths(path, *shapes):
-    return [(node, case_of(keys).x_shape[-1]) for node, keys, _ in layers_of(path, *shapes).read]
+    return [(node, case_of(keys).x_shape[-1]) for node, keys, *_ in layers_of(path, *shapes).read]
 
 
 OLD_CAFFE = """

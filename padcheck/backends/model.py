@@ -9,12 +9,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
 from pydantic import ValidationError
 
+from padcheck.backends.call import Call
 from padcheck.backends.flow import Flow, Role
+from padcheck.backends.names import NO_NAMES, Names
 from padcheck.core.case import Case, Keys
 from padcheck.core.layer import Array
 from padcheck.core.layout import channels_first_shape, shape_in_layout
@@ -23,6 +25,9 @@ from padcheck.core.pasted import Pasted
 from padcheck.core.text import shape_text
 from padcheck.ops.chain.case import ChainCase
 from padcheck.ops.registry import build_case
+
+if TYPE_CHECKING:
+    from padcheck.backends.backend import Backend
 
 Shape = tuple[int, ...]
 
@@ -61,6 +66,10 @@ class CannotRun(Unreadable):
     """The model's own runtime would stop at this layer, at this input size."""
 
 
+class NotKnown(Unreadable):
+    """No rule gives a shape or a size that the layer needs. A run of the model might."""
+
+
 OP_FAILURES = (ValueError, TypeError, AttributeError, LookupError, ArithmeticError)
 """What a rule for one op raises when a node's inputs or attributes don't suit that op."""
 
@@ -81,15 +90,17 @@ class Value(NamedTuple):
     pool: Keys | None = None
     """For a max pool's indices: that pool."""
     element: int = 1
-    """ONNX's number for the type of its cells. 1 is float32."""
+    """ONNX's number for the type of its cells. 1 is float32, and 0 is unknown."""
     flow: Flow | None = None
     """None for what isn't computed from the cells of the model's input."""
+    stored_as: int = 0
+    """For dequantised weights: the number of the type that the file has them in."""
 
     @property
     def known_shape(self) -> Shape:
         if self.shape is None:
             where = f" after {self.lost_at}" if self.lost_at else ""
-            raise Unreadable(f"its input's shape isn't known{where}")
+            raise NotKnown(f"its input's shape isn't known{where}")
         return self.shape
 
 
@@ -101,6 +112,8 @@ class ModelLayer(NamedTuple):
     """The model's own call, as its framework reads it, for `keys` or those with fewer channels."""
     before: ModelLayer | None = None
     """A layer that only this one reads, and that the format's runtimes may fuse with it."""
+    names: Names = NO_NAMES
+    """Of its tensors, for a port."""
 
 
 @dataclass
@@ -113,6 +126,8 @@ class Layers:
     """The nodes at which the model can't run at this size, each with the reason."""
     flows: list[Flow] = field(default_factory=list)
     """Each comes after those that it reads."""
+    notes: list[str] = field(default_factory=list)
+    """Sentences on how the model was read, where that bears on what an audit shows."""
 
     def add(
         self,
@@ -120,10 +135,11 @@ class Layers:
         keys: Keys,
         call: Callable[[Keys], Pasted] | None = None,
         before: ModelLayer | None = None,
+        names: Names = NO_NAMES,
     ) -> Shape:
         """Returns the reference's output shape, which a runtime's fault mustn't carry onwards."""
         shape = output_shape(keys)
-        self.read.append(ModelLayer(node, keys, call, before))
+        self.read.append(ModelLayer(node, keys, call, before, names))
         return shape
 
     def enter(self, name: str, value: Value) -> Value:
@@ -156,10 +172,22 @@ class Layers:
         if isinstance(failure, CannotRun):
             self.stops.append((node, reason))
 
+    def stop(self, node: str, reason: str) -> None:
+        """For a node that is no window layer, and so isn't counted as one that wasn't read."""
+        self.stops.append((node, reason))
+
+    def note(self, sentence: str) -> None:
+        if sentence not in self.notes:
+            self.notes.append(sentence)
+
     def note_if_spatial(self, node: str, op: str) -> None:
         """An op without a reader is listed if its name suggests that it belongs in an audit."""
         if sounds_spatial(op):
             self.unread.append((node, f"padcheck has no case for {op}"))
+
+
+RunCall = Callable[["Backend", Call], Array]
+"""Has a backend's worker make a call. Raises Unreadable, with the reason, if that gives nothing."""
 
 
 class Model(ABC):
@@ -173,23 +201,33 @@ class Model(ABC):
     def layers(self, shapes: Mapping[str, Shape]) -> Layers:
         """`shapes` has every input."""
 
+    def measured_layers(self, shapes: Mapping[str, Shape], run: RunCall) -> Layers:
+        """As `layers`, with a real run of the model where no rule gives a shape."""
+        return self.layers(shapes)
+
 
 class ModelFormat(NamedTuple):
     read: Callable[[Path], Model]
     most_bytes: int
 
 
-def case_of(keys: Keys) -> Case:
+def _validated(keys: Keys) -> Case:
     try:
-        case = ChainCase.model_validate(keys) if "steps" in keys else build_case(keys)
+        return ChainCase.model_validate(keys) if "steps" in keys else build_case(keys)
     except ValidationError as failure:
         error = failure.errors(include_url=False)[0]
         problem = f"{key_path(error)[0]}: {explain_error(error).split('; ')[0]}"
         raise Unreadable(f"it makes no valid case ({problem})") from None
-    if not case.has_output:
+
+
+def case_of(keys: Keys) -> Case:
+    if not (case := _validated(keys)).has_output:
         why = case.why_no_output()
         raise Unreadable(f"it makes no valid case ({why.key}: no output: {why})")
     return case
+
+
+_NOT_OF_A_PLANE = ("groups", "out_channels", "export_shape", "dtype", "quant")
 
 
 def output_shape(keys: Keys) -> Shape:
@@ -199,7 +237,7 @@ def output_shape(keys: Keys) -> Shape:
     if "steps" in keys:
         return output_shape(steps_of(keys)[-1])
     batch, channels, *size = channels_first_shape(tuple(keys["shape"]), keys["layout"])
-    plane = {key: value for key, value in keys.items() if key not in ("groups", "out_channels")}
+    plane = {key: value for key, value in keys.items() if key not in _NOT_OF_A_PLANE}
     plane["shape"] = shape_in_layout((1, 1, *size), keys["layout"])
     outputs = _output_size(json.dumps(plane))
     if min(outputs) < 1:
@@ -220,7 +258,7 @@ def steps_of(keys: Keys) -> list[Keys]:
 
 @lru_cache(maxsize=4096)
 def _output_size(keys: str) -> Shape:
-    return case_of(json.loads(keys)).y_shape[2:]
+    return _validated(json.loads(keys)).y_shape[2:]
 
 
 def unpooling(pooled: Value, mask: Value, window: Keys, size: Shape | None) -> Keys:

@@ -79,7 +79,7 @@ class Types(ABC):
             is_held = all(bool(np.all(held == given)) for held, given in pairs)
             require_covered(is_held, f"{case.dtype} doesn't hold the data")
             call = self.quantised(case, data, kind, result)
-        call.held_in = result
+        call.held_in = call.held_in or result
         return call
 
 

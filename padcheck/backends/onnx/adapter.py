@@ -17,7 +17,6 @@ from padcheck.backends.onnx.graph import (
     building_code,
     floats,
     graph,
-    graph_text,
     integers,
     model_bytes,
     newest_opset,
@@ -30,7 +29,8 @@ from padcheck.backends.onnx.joining import join_graphs
 from padcheck.backends.onnx.opsets import FRAMEWORK, opsets_of
 from padcheck.backends.onnx.port_steps import OnnxSteps
 from padcheck.backends.onnx.resizes import crop_graph, resize_graph
-from padcheck.backends.onnx.typed import as_qdq, in_float16
+from padcheck.backends.onnx.snippets import graph_snippet
+from padcheck.backends.onnx.typed import in_float16, in_integers
 from padcheck.backends.padding import fill_value, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.core.case import Case
@@ -46,6 +46,7 @@ from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pool.case import AvgPoolCase, LpPoolCase, Pooling
+from padcheck.ops.registry import OPS
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.unpool.case import PoolUnpoolCase
 from padcheck.ops.window.case import Windowed
@@ -80,7 +81,7 @@ class OnnxBackend(OnnxSteps, PythonBackend):
     """What a worker runs in its place, if that may keep something from call to call."""
     framework = FRAMEWORK
     respelled = ("resize",)
-    pasted_in_types = ("conv", "conv_transpose", "max_pool", "avg_pool", "resize")
+    pasted_in_types = tuple(OPS)
     op_pattern = r"= (Conv\w*|\w*Pool|MaxUnpool|Resize|Upsample|\w*Pad)\b"
     lacks: ClassVar[tuple[str, ...]] = ()
     """Operators that only pasted calls use, and that it can't read."""
@@ -112,19 +113,13 @@ class OnnxBackend(OnnxSteps, PythonBackend):
         return Listing(imports, call.arrays | call.constants, "\n".join(lines))
 
     def snippet(self, call: Call) -> Snippet:
-        if not isinstance(call, Graph):
-            return super().snippet(call)
-        note = ""
-        if "w" in call.constants:
-            what = "initializers" if "b" in call.constants else "an initializer"
-            note = f"Add the weights as {what}."
-        return Snippet("", call.arrays | call.constants, graph_text(call, self.opset), note)
+        return graph_snippet(call, self.opset) if isinstance(call, Graph) else super().snippet(call)
 
     def in_float(self, case: Case, data: Tensors, low: LowType) -> Call:
         return in_float16(self.spell_float32(case, data))
 
     def quantised(self, case: Case, data: Tensors, grid: Grid, result: Grid) -> Call:
-        return as_qdq(self.spell_float32(case, data), grid, result, self.opset)
+        return in_integers(self.spell_float32(case, data), grid, result, self.opset)
 
     def spell_case(self, case: Case, data: Tensors) -> Call:
         if not ((case.call or case.is_chain) and (named := opsets_of(case))):
@@ -145,7 +140,8 @@ class OnnxBackend(OnnxSteps, PythonBackend):
             f"padcheck writes ports from opset {FIRST_OPSET} on",
         )
         has_channels_last = any(case.channels_last for case in cases)
-        if has_channels_last and not all(case.op in _ANY_AXES for case in cases):
+        is_one_call = len(cases) == 1 and self._as_pasted(cases[0])
+        if has_channels_last and not is_one_call and not all(c.op in _ANY_AXES for c in cases):
             program = with_cases(program, _channels_first)
         return super().spell_program(program, data)
 

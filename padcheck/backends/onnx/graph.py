@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,11 +21,14 @@ from padcheck.backends.call import (
 from padcheck.backends.notation import float32_list, wrapped
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array, Tensors
+from padcheck.ops.basic.formulas import Worked
 
 FIRST_OPSET = 11
 """Resize and Pad took their present form here."""
 OLDEST_OPSET = 7
 """A pasted call may name an older one than --opset can. ONNX Runtime reads none before this."""
+CONTRIB = "com.microsoft"
+"""The domain of ONNX Runtime's own ops, which its quantiser writes."""
 _SUFFIX = "$"
 
 _NAME = re.compile(r"(\w+)\$")
@@ -43,6 +47,18 @@ _TYPES = {
 """By NumPy's letter: a type's name in ONNX's text syntax, and its number in a TensorProto."""
 
 
+class Integers(NamedTuple):
+    """How a pasted node runs in int8 or uint8. By default it is between DQ and Q nodes."""
+
+    node: str = ""
+    """One that takes the integers themselves, from x_codes to y_codes."""
+    output: tuple[float, int] | None = None
+    """The output's own scale and zero point."""
+    unsigned_weights: bool = False
+    sums: bool = False
+    """Whether y_codes are a convolution's sums in int32."""
+
+
 @dataclass(slots=True)
 class Graph(Call):
     """`code` is nodes in ONNX's text syntax, with $ after each name for `fuse` to number."""
@@ -55,6 +71,7 @@ class Graph(Call):
     """How many of N and C its x and y lack, as a pasted node's may."""
     dynamic: tuple[int, ...] = ()
     """The axes of x whose lengths the model leaves open."""
+    integers: Integers = field(default_factory=Integers)
 
     def result(self, y: Array) -> Array:
         return self.form.restore(y[(None,) * self.left_out])
@@ -101,7 +118,10 @@ def model_text(graphs: Sequence[Graph], opset: int) -> str:
         outputs.append(f"{kind}[{', '.join('?' * len(shape))}] y{suffix}")
         nodes += each.code.replace(_SUFFIX, suffix).splitlines()
     opset = graphs[0].opset or opset
-    header = f'<ir_version: {_oldest_ir_version(opset)}, opset_import: ["" : {opset}]>'
+    imports = f'"" : {opset}'
+    if any(f"= {CONTRIB}." in line for line in nodes):
+        imports += f', "{CONTRIB}" : 1'
+    header = f"<ir_version: {_oldest_ir_version(opset)}, opset_import: [{imports}]>"
     signature = f"main ({', '.join(inputs)}) => ({', '.join(outputs)})"
     return "\n".join([header, signature + " {", *[f"  {line}" for line in nodes], "}"])
 
@@ -156,7 +176,8 @@ def check_opset(opset: int) -> int:
 
 
 def integers(values: Sequence[int]) -> Array:
-    return np.array(values, np.int64)
+    """A port's formulas are kept as they are, until they become nodes."""
+    return np.array(values, object if any(isinstance(n, Worked) for n in values) else np.int64)
 
 
 def floats(values: Sequence[float] | float) -> Array:

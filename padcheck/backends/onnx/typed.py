@@ -1,19 +1,29 @@
-"""ONNX graphs in float16, and in the QDQ form that quantising tools write."""
+"""ONNX graphs in float16, and in the two forms that quantising tools write."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from padcheck.backends.call import Call
-from padcheck.backends.onnx.graph import Graph, floats, names_in, node, renamed, require_opset
-from padcheck.core.grid import Grid, bias_grid, weights_grid
+from padcheck.backends.call import Call, require, require_covered
+from padcheck.backends.onnx.graph import (
+    WEIGHTS,
+    Graph,
+    floats,
+    names_in,
+    node,
+    renamed,
+    require_opset,
+)
+from padcheck.core.grid import CODES, Grid, bias_grid, weights_grid
 from padcheck.core.layer import Array
 
 BLENDING = r'\bmode="(?:linear|cubic)"'
 """A regular expression for a Resize that does more than copy cells."""
-_OF_THE_INPUTS_TYPE = ("w", "b", "fill")
+_FILLS = ("fill", "constant_value")
+_OF_THE_INPUTS_TYPE = (*WEIGHTS, *_FILLS)
 
 
 def in_float16(call: Call) -> Graph:
@@ -26,30 +36,59 @@ def in_float16(call: Call) -> Graph:
         return replace(call, arrays={"x": call.arrays["x"].astype(np.float16)}, constants=constants)
 
 
-def as_qdq(call: Call, grid: Grid, result: Grid, opset: int) -> Graph:
-    """The op stays as it is, between pairs of nodes that a runtime may fuse with it."""
+def in_integers(call: Call, grid: Grid, result: Grid, opset: int) -> Graph:
+    """x and y stay real numbers, with a Q node after the one and a DQ node before the other."""
     assert isinstance(call, Graph)
     require_opset(opset, 10, "QuantizeLinear", True)
-    constants, grids = dict(call.constants), {"x": grid, "y": result}
-    if "w" in constants:
-        grids["w"] = weights_grid(constants["w"])
-    if "b" in constants:
-        grids["b"] = bias_grid(grid, constants["w"])
-    weights = [name for name in ("w", "b") if name in grids]
+    constants, grids = dict(call.constants), _grids(call, grid, result)
+    weights = [name for name in WEIGHTS if name in grids]
     for name, each in grids.items():
         constants |= _parameters(name, each)
     for name in weights:
         constants[name] = grids[name].codes(constants[name])
-    names = {name: f"{name}_real" if name in grids else name for name in names_in(call.code)}
+    if call.integers.node:
+        require_covered(not call.integers.sums or "b" not in weights, "ConvInteger has no bias")
+        constants |= {name: grid.codes(constants[name]) for name in _FILLS if name in constants}
     nodes = [
         _converting("QuantizeLinear", "x", "x", "x_codes"),
-        _converting("DequantizeLinear", "x", "x_codes", "x_real"),
-        *[_converting("DequantizeLinear", name, name, f"{name}_real") for name in weights],
-        renamed(call.code, names),
-        _converting("QuantizeLinear", "y", "y_real", "y_codes"),
+        *([call.integers.node] if call.integers.node else _as_qdq(call.code, weights)),
         _converting("DequantizeLinear", "y", "y_codes", "y"),
     ]
-    return replace(call, code="\n".join(nodes), constants=constants)
+    code = "\n".join(nodes)
+    used = {name: array for name, array in constants.items() if name in names_in(code)}
+    return replace(call, code=code, constants=used, held_in=grids["y"])
+
+
+def _grids(call: Graph, grid: Grid, result: Grid) -> dict[str, Grid]:
+    grids, own = {"x": grid, "y": result}, call.integers
+    if own.output:
+        (scale, zero_point), (lowest, highest) = own.output, CODES[grid.name]
+        require(lowest <= zero_point <= highest, f"{grid.name} has no y_zero_point {zero_point}")
+        grids["y"] = Grid(grid.name, float(np.float32(scale)), zero_point)
+    if (w := call.constants.get("w")) is not None:
+        grids["w"] = weights_grid(w)
+        if own.unsigned_weights:
+            grids["w"] = grids["w"]._replace(name="uint8", zero_point=128)
+        if own.sums:
+            grids["y"] = bias_grid(grid, w)
+        if "b" in call.constants:
+            grids["b"] = bias_grid(grid, w)
+    return grids
+
+
+def _as_qdq(code: str, weights: Sequence[str]) -> list[str]:
+    """The op stays as it is, between pairs of nodes that a runtime may fuse with it."""
+    real = ("x", "y", *weights)
+    return [
+        _converting("DequantizeLinear", "x", "x_codes", "x_real"),
+        *[_converting("DequantizeLinear", name, name, f"{name}_real") for name in weights],
+        renamed(code, {name: f"{name}_real" if name in real else name for name in names_in(code)}),
+        _converting("QuantizeLinear", "y", "y_real", "y_codes"),
+    ]
+
+
+def is_qdq(call: Call) -> bool:
+    return "x_real" in names_in(call.code)
 
 
 def _parameters(name: str, grid: Grid) -> dict[str, Array]:

@@ -6,7 +6,7 @@ import platform
 import re
 
 from padcheck.backends.call import Call
-from padcheck.backends.onnx.typed import BLENDING
+from padcheck.backends.onnx.typed import BLENDING, is_qdq
 from padcheck.core.case import Case
 
 _IN_FLOAT32 = re.compile(
@@ -25,4 +25,4 @@ def fallback_remark(case: Case, call: Call) -> str:
     """Empty where the case reaches a kernel of its own type."""
     if case.dtype == "float16":
         return _BETWEEN_CASTS if platform.machine().lower() in ("x86_64", "amd64") else ""
-    return _FALLS_BACK if _IN_FLOAT32.search(call.code) else ""
+    return _FALLS_BACK if is_qdq(call) and _IN_FLOAT32.search(call.code) else ""

@@ -6,7 +6,7 @@ import re
 
 from padcheck.backends.call import Call, Unsupported, require
 from padcheck.backends.onnx.adapter import OnnxBackend
-from padcheck.backends.onnx.typed import BLENDING
+from padcheck.backends.onnx.typed import BLENDING, is_qdq
 from padcheck.backends.padding import require_mirror_fits
 from padcheck.backends.typed import with_remark
 from padcheck.core.case import Case
@@ -53,7 +53,8 @@ class OpenVino(OnnxBackend):
 
     def spell_in_type(self, case: Case, data: Tensors) -> Call:
         call = super().spell_in_type(case, data)
-        return with_remark(call, _FALLS_BACK) if _IN_FLOAT32.search(call.code) else call
+        falls_back = is_qdq(call) and _IN_FLOAT32.search(call.code)
+        return with_remark(call, _FALLS_BACK) if falls_back else call
 
     def limit_crop_and_resize(self, case: Case) -> None:
         raise Unsupported("its Interpolate has no tf_crop_and_resize coordinates")

@@ -39,6 +39,10 @@ def reduced(keys: Keys) -> Keys:
             return keys
         passed_on = changes.get("out_channels", passed_on)
     shape = {"shape": list(shape_in_layout((min(batch, MOST_IMAGES), channels, *size), layout))}
+    if export := keys.get("export_shape"):
+        exported = channels_first_shape(tuple(export), layout)
+        lengths = (min(exported[0], MOST_IMAGES), channels, *exported[2:])
+        shape["export_shape"] = list(shape_in_layout(lengths, layout))
     if "steps" not in keys:
         return keys | narrowed[0][1] | shape
     pairs = zip(keys["steps"], narrowed, strict=True)

@@ -57,7 +57,7 @@ def check_for(mismatch: Trial, call: Call) -> Check | None:
 
 def _right_and_allowed(answer: Answer, mismatch: Trial) -> tuple[Array, Array]:
     """Each cell's right value and tolerance, in the case's type."""
-    kind = output_type(mismatch.case, mismatch.data)
+    kind = mismatch.outcome.grid or output_type(mismatch.case, mismatch.data)
     if kind is None:
         return answer.values, answer.tolerance
     if isinstance(kind, Grid):

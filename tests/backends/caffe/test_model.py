@@ -6,7 +6,7 @@ from padcheck.backends.model import case_of, output_shape
 
 def test_an_old_caffe_net_is_read_and_its_pools_round_up(tmp_path):
     layers = layers_of(write(tmp_path / "net.prototxt", OLD_CAFFE))
-    shapes = {node: output_shape(keys) for node, keys, _ in layers.read}
+    shapes = {node: output_shape(keys) for node, keys, *_ in layers.read}
     assert shapes == {"conv": (10, 4, 16, 17), "pool": (10, 8, 9, 9), "up": (10, 8, 20, 20)}
     assert case_of(layers.read[1].keys).count_pad
     assert layers.unread == [("random", "padcheck has no case for STOCHASTIC pooling")]

@@ -101,7 +101,7 @@ def test_the_layout_follows_from_the_axes_that_change(call, shape, layout):
     ("call", "said"),
     [
         ("RoiAlign(x, rois, batch_indices)", "several samples for each cell"),
-        ("QLinearConv(x, s, z, w)", "it computes in integers"),
+        ("QLinearConv(x, s, z, w)", "takes 1 argument by position"),
         ("MaxPool(strides=[2,2])", "kernel_shape: missing"),
         ("MaxPool(kernel_shape=2)", "a list of 2"),
         ("MaxPool(kernel_shape=[2,2], pads=[1,1])", "a list of 4"),

@@ -34,7 +34,7 @@ def test_a_light_models_layers_have_the_shapes_that_onnx_infers(path):
     nodes = [node for node in inferred.node if node.op_type.endswith(("Conv", "Pool"))]
     layers = layers_of(path)
     assert layers.unread == []
-    assert [list(output_shape(keys)) for _, keys, _ in layers.read] == [
+    assert [list(output_shape(keys)) for _, keys, *_ in layers.read] == [
         shapes[node.output[0]] for node in nodes
     ]
 

@@ -9,8 +9,6 @@ from padcheck.backends.onnx.calls import pads, resizes, windows
 from padcheck.backends.onnx.opsets import FRAMEWORK
 
 _REFUSED = {
-    "QLinearConv": "it computes in integers; onnx.Conv with its attributes has the same windows",
-    "ConvInteger": "it computes in integers; onnx.Conv with its attributes has the same windows",
     "DeformConv": "a second tensor moves each cell of its windows",
     "CausalConvWithState": "it carries a state from one call to the next",
     "RoiAlign": "it pools several samples for each cell of each region",

@@ -8,6 +8,7 @@ from padcheck.backends.calls.arguments import ANY_SIGN, inexpressible
 from padcheck.backends.calls.given import Given
 from padcheck.backends.calls.reader import Function, Meaning
 from padcheck.backends.calls.syntax import CallProblem
+from padcheck.backends.onnx.calls.integers import OF_A_COPY
 from padcheck.backends.onnx.calls.pasted import ALWAYS, PastedNode, Span
 from padcheck.backends.onnx.graph import floats, integers
 from padcheck.backends.onnx.model.nodes import READERS, Node, by_axis, padding
@@ -88,7 +89,7 @@ def _as_crop(axes: list[int], parts: list[slice], node: Node) -> Keys:
 _PAD = "data=None, pads=None, constant_value=None, axes=None, *, mode=None, value=None, opset=None"
 _SLICE = "data=None, starts=None, ends=None, axes=None, steps=None, *, opset=None"
 FUNCTIONS = {
-    "Pad": Function("pad", _PAD, _pad),
+    "Pad": Function("pad", f"{_PAD}, {OF_A_COPY}", _pad),
     # As a case's key, its shape would be the input's.
     "CenterCropPad": Function(
         "pad",

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from padcheck.backends.call import Call, Form
+from padcheck.backends.call import Call, Form, require_covered
 from padcheck.backends.calls.arguments import is_whole
 from padcheck.backends.calls.given import Given
 from padcheck.backends.calls.reader import Speller
@@ -16,6 +16,7 @@ from padcheck.backends.calls.source import with_bias
 from padcheck.backends.calls.syntax import CallProblem
 from padcheck.backends.model import Shape, Unreadable
 from padcheck.backends.onnx.adapter import OnnxBackend
+from padcheck.backends.onnx.calls.integers import INTEGER_OPS, IntegerArguments
 from padcheck.backends.onnx.graph import (
     OLDEST_OPSET,
     floats,
@@ -26,6 +27,7 @@ from padcheck.backends.onnx.graph import (
 from padcheck.backends.onnx.model.nodes import Node
 from padcheck.backends.onnx.opsets import opset_named
 from padcheck.core.case import Case, Keys
+from padcheck.core.dtypes import INTEGERS
 from padcheck.core.layer import Array, Tensors
 from padcheck.core.layout import axes_left_out
 
@@ -48,9 +50,13 @@ class PastedNode:
     def __init__(self, given: Given, span: Span, inputs: str) -> None:
         """`inputs` names the op's inputs, in order."""
         self.given, self.inputs = given, inputs.split()
-        self.op_type = given.callee.rpartition(".")[2]
+        written = given.callee.rpartition(".")[2]
+        self.integers = IntegerArguments(given, written)
+        self.op_type = INTEGER_OPS[written].in_floats if written in INTEGER_OPS else written
         self.opset = self._opset()
         self.attributes: dict[str, Any] = {}
+        self.of_integers_only: dict[str, str] = {}
+        """Attributes, as source, that the op in floats lacks."""
         self.constants: dict[str, Array] = {}
         self._needs: dict[str, int] = {}
         self.exists(span, "it")
@@ -168,10 +174,16 @@ class PastedNode:
             names = [*tensors, *["b"] * (bias is not None)]
             names += [name if name in constants else "" for name in self.inputs[len(names) :]]
             written = {name: _source(value) for name, value in self.attributes.items()}
+            integers = self.integers.for_node(names, written | self.of_integers_only)
+            if self.of_integers_only.get("channels_last") == "1":
+                require_covered(case.dtype in INTEGERS, "channels_last needs dtype: int8 or uint8")
             code = f"{first}\n{node(self.op_type, ','.join(names).rstrip(','), **written)}".lstrip()
             made = graph(code, data, Form(case.channels_last), w=data.w, b=bias, **constants)
             left_out = axes_left_out(case.layout)
-            return replace(made, arrays={"x": made.arrays["x"][(0,) * left_out]}, left_out=left_out)
+            if self.integers.are_given and case.dtype not in INTEGERS:
+                made.remark = f"Without dtype: int8 or uint8, it ran as a plain {self.op_type}."
+            arrays = {"x": made.arrays["x"][(0,) * left_out]}
+            return replace(made, arrays=arrays, left_out=left_out, integers=integers)
 
         return spell
 

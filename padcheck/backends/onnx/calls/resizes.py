@@ -5,6 +5,7 @@ from __future__ import annotations
 from padcheck.backends.calls.given import Given
 from padcheck.backends.calls.reader import Function, Meaning
 from padcheck.backends.calls.syntax import CallProblem
+from padcheck.backends.onnx.calls.integers import OF_A_COPY
 from padcheck.backends.onnx.calls.pasted import ALWAYS, PastedNode, Span
 from padcheck.backends.onnx.graph import floats, integers
 from padcheck.backends.onnx.model.nodes import READERS
@@ -83,7 +84,9 @@ _OTHERS = ("cubic_coeff_a", "exclude_outside", "extrapolation_value", "antialias
 _ATTRIBUTES = ", ".join(f"{name}=None" for name in (*_WORDS, *_OTHERS))
 FUNCTIONS = {
     "Resize": Function(
-        "resize", f"X=None, roi=None, scales=None, sizes=None, *, {_ATTRIBUTES}", _resize
+        "resize",
+        f"X=None, roi=None, scales=None, sizes=None, *, {_ATTRIBUTES}, {OF_A_COPY}",
+        _resize,
     ),
     "Upsample": Function(
         "resize", "X=None, scales=None, *, mode=None, opset=None", _upsample, owns_name=False

@@ -6,6 +6,7 @@ from padcheck.backends.calls.arguments import inexpressible
 from padcheck.backends.calls.given import Given
 from padcheck.backends.calls.reader import UNPOOL_WARNING, Function, Meaning
 from padcheck.backends.calls.syntax import CallProblem, Name
+from padcheck.backends.onnx.calls.integers import OF_A_COPY, OF_THE_OUTPUT, OF_WEIGHTS
 from padcheck.backends.onnx.calls.pasted import ALWAYS, PastedNode, Span
 from padcheck.backends.onnx.graph import integers, node
 from padcheck.backends.onnx.model.nodes import READERS, Node, unpool_window
@@ -19,6 +20,7 @@ _VALID_CEIL = (
     "With auto_pad VALID, ONNX's formula gives only whole windows whatever ceil_mode says, so the "
     "case doesn't have ceil."
 )
+_IDLE_PADS = "ONNX forbids pads beside auto_pad, even if all are 0, so a runtime may refuse it."
 _KEPT_WINDOW = (
     "Before opset 22, ceil_mode keeps a last window that starts in the end padding, so the case "
     "has more padding there in place of ceil."
@@ -27,7 +29,11 @@ _KEPT_WINDOW = (
 
 def _channels_first(given: Given, inputs: str, span: Span = ALWAYS) -> PastedNode:
     pasted = PastedNode(given, span, inputs)
-    given.takes("NCW", "NCHW", "NCDHW")
+    if pasted.has("channels_last") and given.word("channels_last", {0: False, 1: True}):
+        pasted.of_integers_only["channels_last"] = "1"
+        given.takes("NWC", "NHWC", "NDHWC")
+    else:
+        given.takes("NCW", "NCHW", "NCDHW")
     return pasted
 
 
@@ -39,7 +45,9 @@ def _window(pasted: PastedNode, dilations: Span = ALWAYS) -> None:
     pasted.cells("pads", 2 * rank, least=0)
     pasted.word("auto_pad", dict.fromkeys(_AUTO_PAD, ALWAYS))
     if "pads" in pasted.attributes and pasted.attributes.get("auto_pad", "NOTSET") != "NOTSET":
-        raise CallProblem("ONNX forbids it beside auto_pad; keep one of them", "pads")
+        if any(pasted.attributes["pads"]):
+            raise CallProblem("ONNX forbids it beside auto_pad; keep one of them", "pads")
+        pasted.given.warnings.append(_IDLE_PADS)
 
 
 def _with_own_words(keys: Keys) -> Keys:
@@ -74,7 +82,7 @@ def _conv(given: Given) -> Meaning:
     pasted.cells("output_shape", given.rank)
     weights = _weights_shape(pasted, pasted.op_type == "ConvTranspose")
     pasted.tensor("B")
-    given.has_bias = True  # B may go unnamed, as X and W may.
+    given.has_bias = "B" in given.signature.names  # B may go unnamed, as X and W may.
     is_early = pasted.before(11) and "output_shape" in pasted.attributes
     keys = pasted.meaning(_early_conv_transpose if is_early else READERS[pasted.op_type], weights)
     return Meaning(_with_own_words(keys), pasted.speller(["x", "w"]))
@@ -151,20 +159,28 @@ def _unpool(given: Given) -> Meaning:
 
 
 _WINDOW = "strides=None, pads=None, auto_pad=None, dilations=None"
-_CONV = f"X=None, W=None, B=None, *, kernel_shape=None, {_WINDOW}, group=None, opset=None"
+_OF_A_CONV = f"kernel_shape=None, {_WINDOW}, group=None, opset=None, {OF_WEIGHTS}"
+_CONV = f"X=None, W=None, B=None, *, {_OF_A_CONV}"
 _POOL = f"X=None, *, kernel_shape, {_WINDOW}, ceil_mode=None, opset=None"
-_GLOBAL = "X=None, *, opset=None"
+_AVERAGE = f"{_POOL}, count_include_pad=None, {OF_THE_OUTPUT}"
+_GLOBAL = f"X=None, *, opset=None, {OF_THE_OUTPUT}"
 _UNPOOL = "X=None, I=None, output_shape=None, *, kernel_shape, strides=None, pads=None, opset=None"
 FUNCTIONS = {
     "Conv": Function("conv", _CONV, _conv),
     "ConvTranspose": Function(
         "conv_transpose", f"{_CONV}, output_padding=None, output_shape=None", _conv
     ),
-    "MaxPool": Function("max_pool", f"{_POOL}, storage_order=None", _pool),
-    "AveragePool": Function("avg_pool", f"{_POOL}, count_include_pad=None", _pool),
-    "LpPool": Function("lp_pool", f"{_POOL}, p=None", _pool),
+    "MaxPool": Function("max_pool", f"{_POOL}, storage_order=None, {OF_A_COPY}", _pool),
+    "AveragePool": Function("avg_pool", _AVERAGE, _pool),
+    "LpPool": Function("lp_pool", f"{_POOL}, p=None, {OF_THE_OUTPUT}", _pool),
     "GlobalMaxPool": Function("adaptive_max_pool", _GLOBAL, _global_pool),
     "GlobalAveragePool": Function("adaptive_avg_pool", _GLOBAL, _global_pool),
     "GlobalLpPool": Function("lp_pool", f"{_GLOBAL}, p=None", _global_pool),
     "MaxUnpool": Function("pool_unpool", _UNPOOL, _unpool),
+    "QLinearConv": Function("conv", f"X=None, *, W=None, B=None, {_OF_A_CONV}", _conv),
+    "ConvInteger": Function("conv", f"X=None, W=None, *, {_OF_A_CONV}", _conv),
+    "QLinearAveragePool": Function("avg_pool", f"{_AVERAGE}, channels_last=None", _pool),
+    "QLinearGlobalAveragePool": Function(
+        "adaptive_avg_pool", f"{_GLOBAL}, channels_last=None", _global_pool
+    ),
 }

@@ -16,9 +16,13 @@ from padcheck.backends.model import (
     Malformed,
     Model,
     ModelInput,
+    RunCall,
     Shape,
+    Unreadable,
     Value,
 )
+from padcheck.backends.onnx.model.gaps import Gaps
+from padcheck.backends.onnx.model.measuring import MEASURED, Measurer
 from padcheck.backends.onnx.model.values import declared_axes, text
 from padcheck.backends.onnx.model.walk import Walk
 
@@ -28,13 +32,13 @@ _STRING_COMMENT_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"|#.*|[(){}]')
 class OnnxModel(Model):
     backend = "onnxruntime"
 
-    def __init__(self, proto: onnx.ModelProto) -> None:
+    def __init__(self, proto: onnx.ModelProto, names_opset: bool = True) -> None:
         graph = proto.graph
         if not graph.node or not graph.output:
             raise Malformed("it holds no whole ONNX graph")
         if not proto.opset_import:
             raise Malformed("it names no opset, so it is cut short or isn't a whole ONNX model")
-        self.proto = proto
+        self.proto, self.names_opset, self._measurer = proto, names_opset, Measurer(proto)
         stored = {tensor.name for tensor in graph.initializer}
         stored |= {sparse.values.name for sparse in graph.sparse_initializer}
         fed = [i for i in graph.input if i.name not in stored and i.type.HasField("tensor_type")]
@@ -42,11 +46,30 @@ class OnnxModel(Model):
         self.elements = {text(each.name): each.type.tensor_type.elem_type for each in fed}
 
     def layers(self, shapes: Mapping[str, Shape]) -> Layers:
+        return self._walk(shapes, {})[0]
+
+    def measured_layers(self, shapes: Mapping[str, Shape], run: RunCall) -> Layers:
+        layers, gaps = self._walk(shapes, {})
+        if not gaps.needed or layers.stops:
+            return layers
+        try:
+            measured = self._measurer.values(gaps, shapes, run)
+        except Unreadable as reason:
+            layers.note(f"A real run couldn't give the shapes that no rule gives: {reason}.")
+            return layers
+        layers = self._walk(shapes, measured)[0]
+        layers.note(MEASURED)
+        return layers
+
+    def _walk(
+        self, shapes: Mapping[str, Shape], measured: Mapping[str, Value]
+    ) -> tuple[Layers, Gaps]:
         as_declared = all(
             axes is not None and axes[1:] == shapes[name][1:] for name, axes in self.inputs
         )
         values = {name: Value(shape, element=self.elements[name]) for name, shape in shapes.items()}
-        return Walk(self.proto, as_declared).run(values)
+        gaps = Gaps(as_declared, measured)
+        return Walk(self.proto, gaps, self.names_opset).run(values), gaps
 
 
 def from_binary(content: bytes) -> OnnxModel:
@@ -68,9 +91,12 @@ def from_onnx_text(source: str) -> OnnxModel:
         line = re.search(r"line: (\d+)", str(error))
         where = f" (line {line[1]})" if line else ""
         raise Malformed(f"it is cut short, or isn't in ONNX's text syntax{where}") from None
-    if not proto.opset_import:  # A graph pasted without its header.
-        proto.opset_import.add(version=onnx.defs.onnx_opset_version())
-    return OnnxModel(proto)
+    if proto.opset_import:
+        return OnnxModel(proto)
+    proto.opset_import.add(
+        version=onnx.defs.onnx_opset_version()
+    )  # It was pasted without a header.
+    return OnnxModel(proto, names_opset=False)
 
 
 def from_protobuf_text(source: str) -> OnnxModel:

@@ -8,7 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from padcheck.backends.model import Shape, Unreadable, as_decimal, layout_touching
+from padcheck.backends.model import (
+    CannotRun,
+    NotKnown,
+    Shape,
+    Unreadable,
+    as_decimal,
+    layout_touching,
+)
 from padcheck.core.case import Keys
 from padcheck.core.layer import Array
 from padcheck.core.limits import BOXES
@@ -32,7 +39,7 @@ class Node(NamedTuple):
         if position not in self.constants:
             return None
         if (value := self.constants[position]) is None:
-            raise Unreadable(f"its {what} input is computed while the model runs")
+            raise NotKnown(f"its {what} input is computed while the model runs")
         return value if value.size else None
 
     @property
@@ -69,11 +76,11 @@ def _window(node: Node, filter: Sequence[int] | None = None) -> Keys:
 def _conv(node: Node) -> Keys:
     weights = node.shapes[1] if len(node.shapes) > 1 else None
     if weights is None or len(weights) < 3:
-        raise Unreadable("its weights' shape isn't known")
+        raise NotKnown("its weights' shape isn't known")
     groups = node.attributes.get("group", 1)
     keys = _window(node, weights[2:]) | {"groups": groups}
     if node.shape[1] != (weights[1] * groups if node.op_type == "Conv" else weights[0]):
-        raise Unreadable(f"its weights don't fit an input of {node.shape[1]} channels")
+        raise CannotRun(f"its weights don't fit an input of {node.shape[1]} channels")
     if node.op_type == "Conv":
         return {"op": "conv", **keys, "out_channels": weights[0]}
     keys["output_padding"] = node.attributes.get("output_padding", 0)

@@ -15,6 +15,8 @@ from padcheck.backends.model import OP_FAILURES, SMALL_CELLS, Shape, Value
 from padcheck.core.layer import Array
 
 Attributes = Mapping[str, Any]
+Inputs = Sequence[Value | None]
+"""None for an optional input that is left out."""
 Fold = Callable[[list[Any], Attributes, Shape], Any]
 """From the inputs' cells (None for one left out), the attributes and the output's shape."""
 

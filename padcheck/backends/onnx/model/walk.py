@@ -13,15 +13,22 @@ from padcheck.backends.model import (
     DEEPEST_NESTING,
     MOST_NODES,
     OP_FAILURES,
+    CannotRun,
     Layers,
     Malformed,
+    NotKnown,
     Unreadable,
     Value,
-    unpooling,
 )
+from padcheck.backends.onnx.graph import CONTRIB
+from padcheck.backends.onnx.model.contrib import contrib_outputs
+from padcheck.backends.onnx.model.control import CONTROL, Around
 from padcheck.backends.onnx.model.flows import OF_THE_SHAPE, part_of
-from padcheck.backends.onnx.model.nodes import READERS, Node, unpool_window
+from padcheck.backends.onnx.model.gaps import Gaps
+from padcheck.backends.onnx.model.graphs import bound, domain_of, subgraphs
+from padcheck.backends.onnx.model.misfits import Misfit, require_fit
 from padcheck.backends.onnx.model.values import (
+    Inputs,
     attribute_value,
     constant_value,
     inferred,
@@ -29,20 +36,8 @@ from padcheck.backends.onnx.model.values import (
     text,
     typed_value,
 )
+from padcheck.backends.onnx.model.windows import Windows, is_window
 from padcheck.core.case import Keys
-
-MOST_ITERATIONS = 16
-"""How far a loop is followed while the shapes that it carries keep changing."""
-
-_VARIANTS = {
-    ("", "ConvInteger"): ("Conv", (0, 1)),
-    ("", "QLinearConv"): ("Conv", (0, 3)),
-    ("com.microsoft", "FusedConv"): ("Conv", (0, 1)),
-}
-"""Ops with another op's geometry, and the places of that op's inputs among theirs."""
-
-Inputs = Sequence[Value | None]
-"""None for an optional input that is left out."""
 
 
 class Scope(NamedTuple):
@@ -53,30 +48,28 @@ class Scope(NamedTuple):
     """Inside a function: its attributes."""
     prefix: str
     depth: int
-
-
-def _domain(name: str) -> str:
-    return "" if name == "ai.onnx" else name
+    always_runs: bool = True
+    """False inside a branch or a loop."""
 
 
 def _opsets(imports: Sequence[onnx.OperatorSetIdProto]) -> dict[str, int]:
-    return {_domain(each.domain): each.version for each in imports}
+    return {domain_of(each): each.version for each in imports}
 
 
 class Walk:
-    def __init__(self, model: onnx.ModelProto, as_declared: bool) -> None:
-        """`as_declared` says whether the file fixes the inputs at these sizes, so that the shapes
-        which it declares for other tensors can stand in where no rule gives one.
-        """
-        self.model, self.layers, self.visited = model, Layers(), 0
+    def __init__(self, model: onnx.ModelProto, gaps: Gaps, names_opset: bool) -> None:
+        self.model, self.gaps, self.layers, self.visited = model, gaps, Layers(), 0
         self.functions = {(f.domain, f.name, f.overload): f for f in model.functions}
-        self.trusts_declared = as_declared
+        self.windows = Windows(self.layers, names_opset)
 
     def run(self, inputs: Mapping[str, Value]) -> Layers:
         graph = self.model.graph
         top = Scope(ChainMap(), _opsets(self.model.opset_import), {}, {}, "", 0)
         fed = {name: self.layers.enter(name, value) for name, value in inputs.items()}
-        self.graph(graph, [fed.get(text(each.name)) for each in graph.input], top)
+        outputs = self.graph(graph, [fed.get(text(each.name)) for each in graph.input], top)
+        self.windows.finish(outputs)
+        for node, reason in self.gaps.stops_that_count(graph):
+            self.layers.stop(node, reason)
         return self.layers
 
     def graph(self, graph: onnx.GraphProto, inputs: Inputs, outer: Scope) -> list[Value]:
@@ -102,7 +95,9 @@ class Walk:
         if self.visited > MOST_NODES:
             raise Malformed(f"it has more than the limit of {MOST_NODES:,} nodes")
         for node in nodes:
-            self.visit(_bound(node, scope), scope)
+            if scope.depth == 1:
+                self.gaps.reach(node, scope.values)
+            self.visit(bound(node, scope.arguments), scope)
         return [scope.values.get(name, Value()) for name in outputs]
 
     def visit(self, node: onnx.NodeProto, scope: Scope) -> None:
@@ -112,22 +107,40 @@ class Walk:
         read, unread = len(self.layers.read), len(self.layers.unread)
         try:
             outputs = self.outputs(node, name, inputs, scope)
-        except (Unreadable, *OP_FAILURES) as failure:
-            self.layers.pass_over(name, failure)
-            outputs = []
+        except (Misfit, Unreadable, *OP_FAILURES) as failure:
+            outputs = self.after_failure(node, name, inputs, scope, failure)
         earlier = (value.lost_at for value in inputs if value and value.shape is None)
         lost_at = next(filter(None, earlier), f"{name} ({text(node.op_type)})")
         for place, output in enumerate(node.output):
-            value = outputs[place] if place < len(outputs) else Value()
+            value = outputs[place] if place < len(outputs) else Value(element=0)
             declared = scope.declared.get(output, Value())
+            value = self.gaps.filled(output, value, declared, in_main_graph=scope.depth == 1)
             if value.shape is None:
-                usable = self.trusts_declared and declared.shape is not None
-                value = declared if usable else value._replace(lost_at=value.lost_at or lost_at)
-            elif declared.shape not in (None, value.shape):
-                self.trusts_declared = False  # Whatever wrote them follows other rules.
+                value = value._replace(lost_at=value.lost_at or lost_at)
             scope.values[output] = value
         keys = self.layers.read[-1].keys if len(self.layers.read) > read else None
         self.follow(node, name, inputs, scope, keys, is_unread=len(self.layers.unread) > unread)
+        if node.op_type != "Identity" and self.function_of(node) is None:
+            self.windows.see(node, inputs, [scope.values[each] for each in node.output])
+
+    def after_failure(
+        self, node: onnx.NodeProto, name: str, inputs: Inputs, scope: Scope, failure: Exception
+    ) -> list[Value]:
+        op = text(node.op_type)
+        # Runtimes give a pool on too small an input one window, or none, and go on.
+        if isinstance(failure, Misfit) or (isinstance(failure, CannotRun) and "Conv" in op):
+            is_sure = scope.always_runs and self.windows.have_agreed_sizes
+            self.gaps.misfit(name, str(failure), is_sure)
+        if isinstance(failure, NotKnown):
+            self.gaps.need_inputs()
+        if is_window(domain_of(node), op) or op in CONTROL:
+            is_in_doubt = isinstance(failure, CannotRun)  # `gaps` says whether it is a stop.
+            self.layers.pass_over(name, Unreadable(failure) if is_in_doubt else failure)
+        # ONNX's rules for windows are among the things that padcheck doubts.
+        if op not in ("Pad", "Resize", "CenterCropPad"):
+            return []
+        self.windows.have_agreed_sizes &= op != "Resize"
+        return inferred(node, {}, inputs, scope.opsets.get("", 1))
 
     def follow(
         self,
@@ -143,73 +156,52 @@ class Walk:
         for place, (output, value) in enumerate(zip(node.output, outputs, strict=True)):
             if value.flow or op in OF_THE_SHAPE:
                 continue
-            if op in ("If", "Loop", "Scan") or (place > 0 and keys):
+            if op in CONTROL or (place > 0 and keys):
                 value = self.layers.follow(name, op, "other", inputs, value)
             elif keys or is_unread:
                 role: Role = "window" if keys else "unread"
                 value = self.layers.follow(name, op, role, inputs[:1], value, keys=keys)
-            else:
+            elif any(each and each.flow for each in inputs):
                 given = {each.name: attribute_value(each) for each in node.attribute}
                 role, axes, spans = part_of(op, given, inputs, outputs, place)
                 value = self.layers.follow(name, op, role, inputs, value, axes=axes, spans=spans)
             scope.values[output] = value
 
+    def function_of(self, node: onnx.NodeProto) -> onnx.FunctionProto | None:
+        return self.functions.get((node.domain, node.op_type, node.overload))
+
     def outputs(self, node: onnx.NodeProto, name: str, inputs: Inputs, scope: Scope) -> list[Value]:
-        if function := self.functions.get((node.domain, node.op_type, node.overload)):
+        if function := self.function_of(node):
             return self.call(function, node, name, inputs, scope)
-        domain, op = _domain(node.domain), text(node.op_type)
+        domain, op = domain_of(node), text(node.op_type)
         attributes = {each.name: attribute_value(each) for each in node.attribute}
-        opset = scope.opsets.get(domain, 1)
-        if (domain, op) in _VARIANTS:
-            op, places = _VARIANTS[domain, op]
-            typed = inferred(node, attributes, inputs, opset) or [Value()]
-            operands = [inputs[place] for place in places]
-            (output,) = self.layer(name, op, attributes, operands, opset)
-            return [output._replace(element=typed[0].element)]
-        if not domain and (op in READERS or op == "MaxUnpool"):
-            return self.layer_or_shape(node, name, attributes, inputs, opset)
+        opset = scope.opsets.get("", 1)
+        if is_window(domain, op):
+            return self.windows.read(node, name, attributes, inputs, opset)
         if not domain and op == "Constant":
             return [constant_value(attributes)]
         if not domain and op == "Identity":
             return [inputs[0] or Value()]
-        if not domain and op in ("If", "Loop", "Scan"):
-            follow = {"If": self.branches, "Loop": self.loop, "Scan": self.scan}[op]
-            return follow(name, attributes, inputs, scope)
+        inside = scope._replace(always_runs=False)
+        if not domain and op in CONTROL:
+            around = Around(
+                lambda graph, given: self.graph(graph, given, inside),
+                lambda reason: self.layers.unread.append((name, reason)),
+                opset,
+            )
+            return CONTROL[op](attributes, inputs, around)
         self.layers.note_if_spatial(name, op)
-        for each in node.attribute:
-            for graph in [each.g] if each.HasField("g") else each.graphs:
-                self.graph(graph, [], scope)
-        return inferred(node, attributes, inputs, opset)
-
-    def layer_or_shape(
-        self, node: onnx.NodeProto, name: str, attributes: Keys, inputs: Inputs, opset: int
-    ) -> list[Value]:
-        try:
-            return self.layer(name, node.op_type, attributes, inputs, opset)
-        except Unreadable as reason:
-            self.layers.pass_over(name, reason)
-            # ONNX's rules for windows are among the things that padcheck doubts.
-            sure = node.op_type in ("Pad", "Resize", "CenterCropPad")
-            return inferred(node, attributes, inputs, opset) if sure else []
-
-    def layer(
-        self, name: str, op: str, attributes: Keys, inputs: Inputs, opset: int
-    ) -> list[Value]:
-        x = inputs[0] or Value()
-        shapes = [x.known_shape, *[value.shape if value else None for value in inputs[1:]]]
-        constants = {place: value.cells for place, value in enumerate(inputs) if value}
-        node = Node(op, attributes, shapes, constants, opset)
-        if op == "MaxUnpool":
-            told = node.constant(2, "output_shape")
-            size = None if told is None else tuple(told.tolist()[2:])
-            keys = unpooling(x, inputs[1] or Value(), unpool_window(node), size)
+        for graph in subgraphs(node):
+            self.graph(graph, [], inside)
+        # ONNX Runtime keeps this one op of its own in ONNX's domain.
+        if domain == CONTRIB or op == "SimplifiedLayerNormalization":
+            outputs = contrib_outputs(op, attributes, inputs)
         else:
-            keys = READERS[op](node)
-        output = Value(self.layers.add(name, keys), element=x.element)
-        if op != "MaxPool":
-            return [output]
-        pool = None if attributes.get("storage_order") else keys
-        return [output, Value(output.shape, pool=pool, element=onnx.TensorProto.INT64)]
+            require_fit("" if domain else op, attributes, inputs, opset)
+            outputs = inferred(node, attributes, inputs, scope.opsets.get(domain, 1))
+        if op == "DequantizeLinear" and inputs[0]:
+            return [each._replace(stored_as=inputs[0].element) for each in outputs]
+        return outputs
 
     def call(
         self,
@@ -220,82 +212,11 @@ class Walk:
         outer: Scope,
     ) -> list[Value]:
         values = {formal: v for formal, v in zip(function.input, inputs, strict=False) if v}
-        arguments = {each.name: each for each in (*function.attribute_proto, *node.attribute)}
-        opsets = {**outer.opsets, **_opsets(function.opset_import)}
-        scope = Scope(ChainMap(values), opsets, {}, arguments, f"{name}/", outer.depth)
+        scope = outer._replace(
+            values=ChainMap(values),
+            opsets={**outer.opsets, **_opsets(function.opset_import)},
+            declared={},
+            arguments={each.name: each for each in (*function.attribute_proto, *node.attribute)},
+            prefix=f"{name}/",
+        )
         return self.nodes(function.node, function.output, scope)
-
-    def branches(self, name: str, attributes: Keys, inputs: Inputs, scope: Scope) -> list[Value]:
-        """Both are audited, since a port needs both."""
-        yes, no = (self.graph(attributes[key], [], scope) for key in ("then_branch", "else_branch"))
-        if inputs[0] and inputs[0].cells is not None:
-            return yes if inputs[0].cells.all() else no
-        pairs = zip(yes, no, strict=True)
-        return [Value(a.shape if a.shape == b.shape else None, element=a.element) for a, b in pairs]
-
-    def loop(self, name: str, attributes: Keys, inputs: Inputs, scope: Scope) -> list[Value]:
-        body = attributes["body"]
-        limit, condition, *carried = inputs
-        trips = None if limit is None or limit.cells is None else int(limit.cells.item())
-        counters = [
-            Value((), element=onnx.TensorProto.INT64),
-            Value((), element=onnx.TensorProto.BOOL),
-        ]
-        # A body that passes a true condition straight on runs as often as `limit` says.
-        holds = condition is None or (condition.cells is not None and condition.cells.all())
-        counted = trips is not None and holds and _keeps_condition(body)
-        state = [_varying(value) for value in carried]
-        for trip in range(1, MOST_ITERATIONS + 1):
-            results = self.graph(body, [*counters, *state], scope)[1 : 1 + len(state)]
-            before, state = state, [_varying(value) for value in results]
-            if [v.shape for v in before] == [v.shape for v in state] or (counted and trip == trips):
-                return state
-            if not counted:
-                break
-        reason = f"its shapes change as it loops, and only the sizes up to pass {trip} were read"
-        self.layers.unread.append((name, reason))
-        return [
-            old if old.shape == v.shape else Value() for old, v in zip(before, state, strict=True)
-        ]
-
-    def scan(self, name: str, attributes: Keys, inputs: Inputs, scope: Scope) -> list[Value]:
-        scanned = attributes["num_scan_inputs"]
-        axes = attributes.get("scan_input_axes", [0] * scanned)
-        state = [_varying(value) for value in inputs[:-scanned]]
-        slices, steps = [], None
-        for value, axis in zip(map(_varying, inputs[-scanned:]), axes, strict=True):
-            if value.shape is not None:
-                shape = list(value.shape)
-                steps, value = shape.pop(axis), value._replace(shape=tuple(shape))
-            slices.append(value)
-        # Before opset 9, Scan had a batch axis and another list of inputs.
-        given = [*state, *slices] if scope.opsets[""] >= 9 else []
-        results = self.graph(attributes["body"], given, scope)[len(state) :]
-        if not given or steps is None or "scan_output_axes" in attributes:
-            return state if given else []
-        stacked = [None if v.shape is None else (steps, *v.shape) for v in results]
-        return state + [Value(s, element=v.element) for s, v in zip(stacked, results, strict=True)]
-
-
-def _varying(value: Value | None) -> Value:
-    """A value whose cells change from one pass of a loop to the next."""
-    return (value or Value())._replace(cells=None, pool=None)
-
-
-def _keeps_condition(body: onnx.GraphProto) -> bool:
-    copies = {node.output[0]: node.input[0] for node in body.node if node.op_type == "Identity"}
-    return bool(copies.get(body.output[0].name, body.output[0].name) == body.input[1].name)
-
-
-def _bound(node: onnx.NodeProto, scope: Scope) -> onnx.NodeProto:
-    """The node with its function's arguments in place of its references to them."""
-    if not any(each.ref_attr_name for each in node.attribute):
-        return node
-    bound = onnx.NodeProto()
-    bound.CopyFrom(node)
-    del bound.attribute[:]
-    for each in node.attribute:
-        if given := scope.arguments.get(each.ref_attr_name) if each.ref_attr_name else each:
-            bound.attribute.append(given)
-            bound.attribute[-1].name = each.name
-    return bound
