@@ -28,7 +28,10 @@ __all__ = [
     "speller_of",
 ]
 
-_FOLDERS = ("torch", "keras", "tensorflow", "tfjs", "jax", "onnx", "mlx", "opencv", "pillow")
+_FOLDERS = (
+    *("torch", "keras", "tensorflow", "tfjs", "jax", "onnx", "mlx", "opencv", "pillow"),
+    *("litert", "caffe"),
+)
 """Each has a `calls` module with a READER. Where two take one call, the first does."""
 _PREFIXES = "torch., nn., F., tf., keras., layers., jax., lax., jnp., onnx., tfjs., mlx., mx., cv2."
 _NO_MODULES = ("", "img.", "im.", "image.")

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import cast
 
 from padcheck.backends.backend import Launch, cache_folder
-from padcheck.backends.call import Call, Form, Unsupported, require
+from padcheck.backends.caffe.calls import FRAMEWORK
+from padcheck.backends.call import Call, Form, Unsupported, arguments, require, require_covered
 from padcheck.backends.notation import array_names
 from padcheck.backends.programs import joined
 from padcheck.backends.python import conda
@@ -36,13 +37,16 @@ import tempfile
 import caffe
 
 
-def net_of(shape, *layers):
+def net_of(shape, *layers, like=None):
     """A chain from the blob x to the blob y. Its layers are named op, op2, op3 and so on."""
     names = ["op"] + ["op%d" % (i + 1) for i in range(1, len(layers))]
     blobs = ["x"] + names[:-1] + ["y"]
     with tempfile.TemporaryFile("w") as file:  # It has no name, so an abort leaves nothing behind.
         file.write("""force_backward: true
             layer { type: "Input" top: "x" input_param { shape { dim: %s } } }""" % list(shape))
+        if like:  # A Crop takes its size from a second blob.
+            file.write(""" layer { type: "DummyData" top: "like"
+                dummy_data_param { shape { dim: %s } } }""" % like)
         for layer in zip(names, blobs, blobs[1:], layers):
             file.write(' layer { name: "%s" bottom: "%s" top: "%s" %s }' % layer)
         file.seek(0)
@@ -68,9 +72,10 @@ class _Layer(Call):
     definition: str = ""
 
 
-def _net(layers: Sequence[tuple[str, Iterable[str]]]) -> str:
+def _net(layers: Sequence[tuple[str, Iterable[str]]], like: Sequence[int] = ()) -> str:
     """Each layer comes with the names of its weights and bias, if it has them."""
-    lines = [f"net = net_of(x.shape, {', '.join(repr(definition) for definition, _ in layers)})"]
+    definitions = [repr(definition) for definition, _ in layers]
+    lines = [f"net = net_of({arguments('x.shape', *definitions, like=list(like) or None)})"]
     for number, (_, arrays) in enumerate(layers, 1):
         layer = "op" if number == 1 else f"op{number}"
         for index, name in enumerate(arrays):
@@ -78,9 +83,9 @@ def _net(layers: Sequence[tuple[str, Iterable[str]]]) -> str:
     return "\n".join([*lines, _FORWARD])
 
 
-def _call(definition: str, data: Tensors, form: Form) -> Call:
+def _call(definition: str, data: Tensors, form: Form, like: Sequence[int] = ()) -> Call:
     arrays = Call.of("", data, form).arrays
-    code = _net([(definition, [name for name in arrays if name != "x"])])
+    code = _net([(definition, [name for name in arrays if name != "x"])], like)
     return _Layer(code, arrays, form, definition=definition)
 
 
@@ -127,7 +132,7 @@ def _global_pool(method: str, case: AdaptivePooling, data: Tensors) -> Call:
 
 
 class Caffe(PythonBackend):
-    title = "Caffe"
+    title = framework = FRAMEWORK
     op_pattern = r'type: "(\w+)"'
     modules = distributions = ("caffe",)
     imports = _PRELUDE
@@ -182,6 +187,10 @@ class Caffe(PythonBackend):
         launch = super().launch(quick)
         return launch._replace(setup={**launch.setup, "forks": True})
 
+    def layer_call(self, definition: str, data: Tensors, like: Sequence[int] = ()) -> Call:
+        """One layer with a net's own parameters. `like` is the shape of a second input."""
+        return _call(definition, data, Form(), like)
+
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         require(
             not (case.pads_by_copying and case.is_padded), "its convolution pads only with zeros"
@@ -217,6 +226,8 @@ class Caffe(PythonBackend):
             (cast(_Layer, call).definition, array_names(step, calls).values())
             for step, call in calls.items()
         ]
+        crops = any('"Crop"' in definition for definition, _ in layers)
+        require_covered(not crops, "padcheck runs its Crop only alone")
         return joined(program, calls, _net(layers), data)
 
     def differentiate(self, case: Case, code: str, variable: str) -> str:

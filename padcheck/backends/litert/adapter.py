@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from padcheck.backends.call import Call, Form, Rearrange, arguments, require, require_covered
+from padcheck.backends.litert.nodes import FRAMEWORK
 from padcheck.backends.litert.port_steps import LiteRtSteps, builtin, int32
 from padcheck.backends.litert.prelude import PRELUDE
 from padcheck.backends.litert.typed import LiteRtTypes
@@ -92,7 +93,7 @@ def _with_bias(code: str, case: Convolution, data: Tensors, place: Rearrange) ->
 
 
 class LiteRt(LiteRtSteps, LiteRtTypes, PythonBackend):
-    title = "LiteRT"
+    title = framework = FRAMEWORK
     op_pattern = r'\b(?:run|Op)\("(?!EXPAND_DIMS|SQUEEZE)(\w+)"'
     modules = ("ai_edge_litert",)
     distributions = ("ai-edge-litert",)

@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from padcheck.backends.call import Call, require
+from padcheck.backends.readers import speller_of
 from padcheck.backends.typed import Types, turned_back, with_fill_rounded
 from padcheck.core.case import Case
 from padcheck.core.dtypes import INTEGERS
@@ -18,8 +19,11 @@ _FILL = re.compile(r"np\.float32\(\[(.*?)\]\)")
 
 class LiteRtTypes(Types):
     dtypes = INTEGERS
+    pasted_in_types = ("conv", "conv_transpose", "max_pool", "avg_pool", "resize", "pad")
 
     def quantised(self, case: Case, data: Tensors, grid: Grid, result: Grid) -> Call:
+        if case.call and case.call.framework == self.framework and (spell := speller_of(case)):
+            return spell(self, case, data)  # It has the quantisation of its own node.
         call = self.spell_float32(with_fill_rounded(case, grid), data)
         lacking = _ONLY_FLOAT.search(call.code)
         require(not lacking, f"{lacking and lacking[1]} has no integer kernel")

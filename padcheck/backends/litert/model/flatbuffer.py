@@ -62,6 +62,11 @@ class Table:
     def integers(self, field: int) -> tuple[int, ...]:
         return tuple(self._read("i", place) for place in self._items(field, _LONGEST_TEXT))
 
+    def first(self, field: int, kind: str) -> Any:
+        """A vector's first number, or 0."""
+        start, count = self.span(field, struct.calcsize(kind))
+        return self._read(kind, start) if count else 0
+
     def text(self, field: int) -> str:
         start, count = self.span(field)
         return self.content[start : start + min(count, _LONGEST_TEXT)].decode(errors="replace")
