@@ -105,7 +105,7 @@ class Runner:
 
 @cache
 def _runner_of(model: Any) -> Runner:
-    return Runner(model)
+    return Runner(getattr(model, "_orig_mod", model))  # That is what torch.compile wraps.
 
 
 def _inputs_of(model: Any) -> dict[str, bool]:

@@ -46,9 +46,7 @@ class ExportedProgram(Model):
     def layers(self, shapes: Mapping[str, Shape]) -> Layers:
         layers, known = Layers(), self._symbols_at(shapes)
         if reason := self._why_refused(shapes, known):
-            layers.notes.append(
-                f"torch runs this program only {reason}. At other sizes, {_FOLLOWED}"
-            )
+            layers.note(f"torch runs this program only {reason}. At other sizes, {_FOLLOWED}")
         given = {name: layers.enter(name, Value(shapes[name])) for name in self._declared}
         Walk(self._graph, layers, known).run(given)
         return layers

@@ -10,6 +10,7 @@ from padcheck.backends.torch.model.shapes import (
     RULES,
     SPLITS,
     broadcast,
+    of_recurrent,
     order_of,
     padded,
     parts_of,
@@ -28,6 +29,8 @@ def shapes_by_rule(node: Node, given: Given) -> list[Shape] | None:
         return [RULES[op](given, shapes)] * (1 if "_layer_norm" in op else len(node.outputs))
     if is_a_pad(op):
         return [padded(given, shapes)]
+    if op in ("lstm", "gru", "rnn_tanh", "rnn_relu"):
+        return of_recurrent(given)
     if op in SPLITS:
         return parts_of(op, given, shapes[0], len(node.outputs))
     if role == "transpose":

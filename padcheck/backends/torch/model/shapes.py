@@ -8,6 +8,7 @@ from math import prod
 
 from padcheck.backends.model import CannotRun, Shape
 from padcheck.backends.torch.model.calls import Given, pad_cells
+from padcheck.backends.torch.model.graph import flattened
 from padcheck.core.text import shape_text
 
 SPLITS = ("split", "split_with_sizes", "chunk")
@@ -161,6 +162,18 @@ def _pixel_shuffle(given: Given, shapes: Sequence[Shape]) -> Shape:
     return (*batch, channels // by**2, height * by, width * by)
 
 
+def _glu(given: Given, shapes: Sequence[Shape]) -> Shape:
+    axis = given.get("dim", -1)
+    return _replaced(shapes[0], axis, shapes[0][axis] // 2)
+
+
+def of_recurrent(given: Given) -> list[Shape]:
+    """The sequence, and then the last states."""
+    states = [each.known_shape for each in flattened([given["hx"]])]
+    features = states[0][-1] * (2 if given["bidirectional"] else 1)
+    return [(*given["input"].known_shape[:2], features), *states]
+
+
 def padded(given: Given, shapes: Sequence[Shape]) -> Shape:
     """For a pad that no case stands for, such as one of the channels."""
     cells = pad_cells(given)
@@ -202,6 +215,9 @@ _SPELLINGS: list[tuple[Rule, str]] = [
     (lambda given, shapes: (*shapes[0][:-1], shapes[2][-1]), "scaled_dot_product_attention"),
     (_layer_norm, "layer_norm native_layer_norm rms_norm"),
     (_pixel_shuffle, "pixel_shuffle"),
+    (_glu, "glu"),
+    (lambda given, shapes: (*shapes[1], shapes[0][1]), "embedding"),
+    (lambda given, shapes: _replaced(shapes[0], given.get("dim", 0)), "unbind"),
     (
         lambda given, shapes: tuple(given["size"]),
         "zeros ones full empty new_zeros new_ones new_full",

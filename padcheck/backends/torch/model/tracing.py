@@ -46,7 +46,8 @@ class Trace(_DispatchMode):  # type: ignore[misc]
     ) -> Any:
         if len(self.nodes) >= self._most_nodes:
             raise TooManyOps
-        name, given = op._schema.name.replace("aten::", "").replace("::", "."), {}
+        name = op._schema.name.replace("aten::", "").replace("::", ".")
+        given: dict[str, Any] = {}
         parameters = (each.name for each in op._schema.arguments)
         for key, value in [*zip(parameters, args, strict=False), *(kwargs or {}).items()]:
             is_packed = key == "packed_weight" and "conv" in name

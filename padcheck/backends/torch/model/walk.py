@@ -153,7 +153,9 @@ class Walk:
         layers.read.append(layer)
         if is_a_pad(node.op) and self._readers[node.outputs[0]] == 1 and "dtype" not in layer.keys:
             self._pads[node.outputs[0]] = layer
-        if "unpool" in node.op:  # Its size may not be the reference's.
+        if self._has_run_so(node):
+            shape = self._recorded_shape(node.outputs[0]) or shape
+        elif "unpool" in node.op:  # Its size may not be the reference's.
             rank = len(given["output_size"])
             shape = (*shape[:-rank], *given["output_size"])
         y = layers.follow(name, node.op, "window", [image], Value(shape), keys=layer.keys)

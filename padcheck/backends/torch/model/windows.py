@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from math import ceil
 
 from padcheck.backends.model import (
     CannotRun,
@@ -20,6 +21,7 @@ from padcheck.backends.torch.typed import TorchTypes
 from padcheck.core.case import Keys
 from padcheck.core.dtypes import FLOATS
 from padcheck.core.pasted import Pasted
+from padcheck.core.text import counted
 
 _UNPOOL = re.compile(r"max_unpool[23]d")
 _QUANTISED = {"quint8": "uint8", "qint8": "int8"}
@@ -58,7 +60,8 @@ def _read(text: str, shape: Shape) -> Read:
 
 def _unpool(given: Given, pooled: Value) -> Keys:
     """ATen's op has no window, only the size that the caller gave or that F.max_unpool guessed."""
-    if (pool := given["indices"].pool) is None:
+    indices: Value = given["indices"]
+    if (pool := indices.pool) is None:
         raise Unreadable("its indices don't come straight from a max pool that could be read")
     if pooled.known_shape != output_shape(pool):
         raise CannotRun("its input doesn't have the shape of its indices")
@@ -94,9 +97,12 @@ def export_keys(keys: Keys, image: Recorded) -> Keys:
 def require_copies_fit(keys: Keys) -> None:
     """The reference pads further than torch will."""
     mode = keys.get("pad_mode", keys.get("mode"))
-    if mode not in ("reflect", "wrap") or isinstance(keys["pad"], str):
+    if mode not in ("reflect", "wrap"):
         return
-    for size, cells in zip(keys["shape"][-len(keys["pad"]) :], keys["pad"], strict=True):
+    if (pad := keys["pad"]) == "same":
+        axes = zip(keys["filter"], keys["dilation"], strict=True)
+        pad = [ceil(dilation * (filter - 1) / 2) for filter, dilation in axes]
+    for size, cells in zip(keys["shape"][-len(pad) :], pad, strict=True):
         most = max(cells) if isinstance(cells, list) else cells
         if most > (size - 1 if mode == "reflect" else size):
-            raise CannotRun(f"it can't {mode} {most:,} cells of an axis that has {size:,}")
+            raise CannotRun(f"it can't {mode} {counted(most, 'cell')} of an axis that has {size:,}")
