@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from padcheck.backends.caffe.model import CAFFE_FORMATS
-from padcheck.backends.keras.model.file import KERAS_FORMATS
+from padcheck.backends.keras.model.formats import KERAS_FORMATS
 from padcheck.backends.litert.model.file import LITERT_FORMATS
 from padcheck.backends.model import Malformed, Model
 from padcheck.backends.onnx.model.formats import ONNX_FORMATS

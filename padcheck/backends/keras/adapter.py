@@ -17,6 +17,7 @@ from padcheck.backends.keras.limits import (
 )
 from padcheck.backends.keras.port_steps import KerasSteps
 from padcheck.backends.keras.resizing import spell_resize
+from padcheck.backends.keras.typed import KerasTypes
 from padcheck.backends.notation import Notation
 from padcheck.backends.padding import fill_value, listed_pairs, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
@@ -111,7 +112,7 @@ def _cropping(case: PadCase, data: Tensors) -> Call:
     return row_layer("Cropping1D", case, data, removed[0])
 
 
-class Keras(KerasSteps, PythonBackend):
+class Keras(KerasSteps, KerasTypes, PythonBackend):
     title = framework = "Keras"
     respelled = ("conv", "conv_transpose", "max_pool", "avg_pool", "resize")
     op_pattern = r"\bkeras\.(?:layers|ops)\.(?!reshape|transpose|expand_dims|squeeze)[\w.]+"

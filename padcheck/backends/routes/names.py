@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 
 from padcheck.backends.backend import Backend
+from padcheck.backends.keras.exporting import TensorFlowWithKeras
 from padcheck.backends.onnx.adapter import OnnxBackend
 from padcheck.backends.onnx.evaluator import OnnxReference
 from padcheck.backends.onnx.exporting import OnnxSource
@@ -15,7 +16,6 @@ from padcheck.backends.routes import converters as files
 from padcheck.backends.routes.converter import Converter, Format
 from padcheck.backends.routes.route import Route
 from padcheck.backends.routes.source import Source
-from padcheck.backends.tensorflow.adapter import TensorFlow
 from padcheck.backends.tensorflow.exporting import TensorFlowSource
 from padcheck.backends.torch.adapter import Torch
 from padcheck.backends.torch.exporting import TorchSource
@@ -24,7 +24,7 @@ from padcheck.core.text import quoted
 
 _SOURCES: dict[Format, tuple[type[Source], type[PythonBackend]]] = {
     "torch": (TorchSource, Torch),
-    "tensorflow": (TensorFlowSource, TensorFlow),
+    "tensorflow": (TensorFlowSource, TensorFlowWithKeras),
     "onnx": (OnnxSource, OnnxReference),
 }
 

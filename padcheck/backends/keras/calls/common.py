@@ -39,7 +39,15 @@ def layer(op: str, parameters: str, read: Callable[[Given], Meaning], *more: str
         if given["dtype"] not in (None, "float32"):
             raise inexpressible("dtype", "it may compute in another type than float32")
         _leave_out_the_inert(given)
-        return read(given)
+        keys, spell = read(given)
+
+        def spell_in_type(backend: object, case: Case, data: Tensors) -> Call:
+            if case.dtype != "float32":
+                # A mixed policy computes in the same way, once it has narrowed its weights.
+                given.written["dtype"] = case.dtype
+            return spell(backend, case, data)
+
+        return Meaning(keys, spell_in_type)
 
     listed = ", ".join([parameters, "*", *keywords, *more])
     return Function(op, listed, read_layer, is_layer=True)

@@ -25,7 +25,18 @@ from padcheck.backends.model import CannotRun, Shape, Unreadable
 from padcheck.core.text import counted
 
 RECTIFIERS = "relu relu6 sigmoid hard_sigmoid sparse_sigmoid softplus softmax exponential"
-WITHOUT_WINDOWS = ["CategoryEncoding", "Discretization", "HashedCrossing", "Hashing", "IntegerLookup", "StringLookup", "TextVectorization", "ReversibleEmbedding", "MaxNumBoundingBoxes", "InstanceProperty"]
+WITHOUT_WINDOWS = (
+    "CategoryEncoding",
+    "Discretization",
+    "HashedCrossing",
+    "Hashing",
+    "IntegerLookup",
+    "StringLookup",
+    "TextVectorization",
+    "ReversibleEmbedding",
+    "MaxNumBoundingBoxes",
+    "InstanceProperty",
+)
 """Layers that have no rule, and can hide no window."""
 
 

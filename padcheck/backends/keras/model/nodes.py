@@ -102,12 +102,14 @@ def decoded(saved: Any) -> Any:
         name, call, place = config["keras_history"]
         return Ref((str(name), int(call)), int(place), axes_of(decoded(config.get("shape"))))
     if kind in ("__tuple__", "TensorShape"):
-        return decoded(saved.get("items", config["value"] if "value" in config else config))
+        entries = saved.get("items", config)
+        return decoded(entries["value"] if isinstance(entries, dict) else entries)
     if kind in ("__numpy__", "__tensor__"):
         return constant(config["value"])
     if kind == "__weights__":  # Only padcheck's own worker writes this.
         return Value(tuple(map(int, config["shape"])))
     if kind == "__ellipsis__":
         return ...
-    entries = {key: decoded(entry) for key, entry in saved.items()}
-    return entries["config"] if kind == "__slice__" else entries
+    if kind == "__slice__":
+        return decoded(config)
+    return {key: decoded(entry) for key, entry in saved.items()}

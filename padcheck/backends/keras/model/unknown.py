@@ -25,7 +25,16 @@ _OTHER_WINDOWS = re.compile(
     "|sobel|dilation2d|erosion2d|transform$|mapcoordinates|scaleandtranslate|^random(height|width)$"
     "|spacetobatch"
 )
-_CONTROL_FLOW = ["cond", "switch", "map", "scan", "associativescan", "whileloop", "foriloop", "vectorizedmap"]
+_CONTROL_FLOW = (
+    "cond",
+    "switch",
+    "map",
+    "scan",
+    "associativescan",
+    "whileloop",
+    "foriloop",
+    "vectorizedmap",
+)
 _LIVE = "give the live model, as FILE.py:NAME, to have it traced"
 
 

@@ -33,7 +33,7 @@ class Traced(NamedTuple):
     """What it raised, if it did. The graph then ends at the call that failed."""
 
 
-Tracer = Callable[[int, list[Shape]], Traced]
+Tracer = Callable[[int, tuple[Shape, ...]], Traced]
 
 
 class Walk:
@@ -131,7 +131,7 @@ class Walk:
             parts = [made] if isinstance(made, Made) else made
             outputs = [self.made(name, node.op, inputs, part) for part in parts]
         elif self.trace and node.handle is not None and why_unread(node, is_live=True):
-            shapes = [value.known_shape for value in inputs]
+            shapes = tuple(value.known_shape for value in inputs)
             return self.traced(self.trace(node.handle, shapes), inputs, name, prefix)
         else:
             raise Unreadable("it has no rule")

@@ -9,6 +9,7 @@ import zlib
 from pathlib import Path
 from typing import Any
 
+from padcheck.backends.live.framework import Ask
 from padcheck.backends.model import Malformed, Model, ModelFormat
 
 CONFIG_BYTES = 2**26
@@ -20,9 +21,15 @@ _OTHER_FAILURES = (OSError, RuntimeError, ValueError, TypeError, KeyError)
 _WHOLE_MODEL = "save the whole model with model.save, or give the live one as FILE.py:NAME"
 
 
+# The readers are imported on use, so that other formats don't wait for their tables of calls.
+def read_keras(ask: Ask) -> Model:
+    from padcheck.backends.keras.model.live import live_model
+
+    return live_model(ask)
+
+
 def _read(path: Path) -> Model:
     """By its first bytes, since TensorFlow 2.11 and earlier wrote HDF5 under either suffix."""
-    # Its tables of calls are slow to import, and other formats don't need them.
     from padcheck.backends.keras.model.model import model_from
 
     with path.open("rb") as file:
