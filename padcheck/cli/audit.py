@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import shlex
+import sys
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +15,7 @@ from padcheck.core.errors import BadInput
 
 
 @click.command()
-@click.argument("model", type=click.Path(readable=False, path_type=Path))
+@click.argument("model")
 @options.backend
 @click.option(
     "--shape",
@@ -28,17 +31,21 @@ from padcheck.core.errors import BadInput
 )
 @click.option("--out", type=options.OUTPUT_FOLDER, help="Write the cases into this folder.")
 @click.option("--keep-channels", is_flag=True, help="Don't reduce channels and batch. Slower.")
+@click.option("--require-all", is_flag=True, help="Exit 2 if any layer wasn't compared.")
+@click.option("-v", "--verbose", is_flag=True, help="Show every layer in full.")
 @outputs.options
 @options.jobs
 @options.timeout
 @options.opset
 def audit(
-    model: Path,
+    model: str,
     specs: tuple[str, ...],
     shapes: tuple[str, ...],
     sizes: str | None,
     out: Path | None,
     keep_channels: bool,
+    require_all: bool,
+    verbose: bool,
     reports: outputs.Outputs,
     jobs: int | None,
     timeout: float,
@@ -46,32 +53,47 @@ def audit(
 ) -> None:
     """List a model's layers that change on a backend, with causes and ports.
 
-    MODEL is ONNX (.onnx, .onnxtxt, .textproto), .tflite or Caffe's .prototxt. It is read as data,
-    and needs no weights. Exits as run does; a layer that a backend can't spell is no mismatch.
-    """
-    from padcheck.backends.registry import select
-    from padcheck.drivers.audit.audit import read_audit, run_audit
-    from padcheck.drivers.audit.inputs import parse_sizes
-    from padcheck.drivers.audit.plan import cases_yaml
-    from padcheck.present.terminal.audit import print_audit
+    MODEL is ONNX (.onnx, .onnxtxt, .textproto), .tflite, .keras, .h5, .pt2 or Caffe's .prototxt,
+    which is read as data and needs no weights, or FILE.py:NAME for a torch or Keras model.
 
-    case_file = out / f"{model.stem.lstrip('.')}.yaml" if out else None
-    reports.files.inputs.append(model)
+    Exits as run does, and 1 also if the model can't run at a size. A layer that a backend can't
+    spell is no mismatch. With --opset, layers are respelled at that opset.
+    """
+    from padcheck.backends.backend import Backend
+    from padcheck.backends.registry import select
+    from padcheck.engine.workers.team import team_of
+
     problems: list[str] = []
-    with options.collecting(problems):
-        read = read_audit(
-            model, shapes, None if sizes is None else parse_sizes(sizes), keep_channels
-        )
-    with options.collecting(problems):
-        selection = select(specs, opset)
-        reports.files.add_backend_files(selection.backends)
-    with options.collecting(problems):
-        reports.check(case_file)
-    if problems:
-        raise BadInput(*problems)
-    with options.progress_bar() as bar:
-        task = bar.add_task("Auditing", total=read.steps * len(selection.backends))
-        run = run_audit(read, selection, jobs, timeout, lambda: bar.advance(task))
+    with ExitStack() as workers:
+        backends: list[Backend] = []
+        with options.collecting(backend_problems := list[str]()):
+            selection = select(specs, opset)
+            backends = selection.backends
+        team = workers.enter_context(team_of(backends, jobs, timeout))
+        team.start_early()
+
+        from padcheck.drivers.audit.audit import audit_on, read_audit
+        from padcheck.drivers.audit.inputs import parse_sizes
+        from padcheck.drivers.models import model_file
+        from padcheck.formats.cases.write import cases_yaml
+        from padcheck.present.terminal.audit import print_audit
+
+        file = model_file(model) or Path(model)
+        case_file = out / f"{file.stem.lstrip('.')}.yaml" if out else None
+        reports.files.inputs.append(file)
+        reports.files.add_backend_files(backends)
+        with options.collecting(problems):
+            lengths = None if sizes is None else parse_sizes(sizes)
+            read = read_audit(model, shapes, lengths, keep_channels, timeout, opset is not None)
+        problems += backend_problems
+        with options.collecting(problems):
+            reports.check(case_file)
+        if problems:
+            raise BadInput(*problems)
+        with options.progress_bar() as bar:
+            task = bar.add_task("Auditing", total=read.steps * len(backends))
+            run = audit_on(team, read, selection, lambda: bar.advance(task), require_all)
     if case_file and run.cases:
         reports.files.write(case_file, cases_yaml([each.case for each in run.cases]))
-    reports.finish_run(run, selection.backends, partial(print_audit, read))
+    command = shlex.join(["padcheck", *sys.argv[1:]])
+    reports.finish_run(run, backends, partial(print_audit, verbose=verbose, command=command))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from padcheck.core.account import Account, Reason
+from padcheck.core.audited import Audited, Stop
 from padcheck.core.case import Case
 from padcheck.core.results import CaseResult, Result
 from padcheck.core.verdict import Verdict
@@ -70,6 +71,22 @@ class Run:
     """What was asked for and couldn't be done."""
     absent: Mapping[str, str] = field(default_factory=dict)
     """The frameworks of pasted calls that have no backend here, each with one that they have."""
+    audited: Audited | None = None
+
+    @property
+    def stops(self) -> tuple[Stop, ...]:
+        return self.audited.stops if self.audited else ()
+
+    @property
+    def layers_compared(self) -> int:
+        """In an audit: on every backend that was named or, if none was, on some backend."""
+        compared: dict[str, set[str]] = {}
+        for each in self.cases:
+            for node in each.nodes if each.input_size is None else ():
+                on = compared.setdefault(node, set())
+                on.update(result.backend for result in each.results if result.was_compared)
+        named, unread = {each.name for each in self.backends if each.named}, dict(self.unread)
+        return sum(bool(on) and on >= named and node not in unread for node, on in compared.items())
 
     @property
     def mismatches(self) -> list[tuple[Case, Result]]:
@@ -117,7 +134,7 @@ class Run:
         if self.swept:
             compared = any(self.swept.checked.values()) or self.swept.interrupted
         problems = self.failed_starts
-        if not problems and not compared:
+        if not problems and not compared and not self.stops:
             problems.append(NOTHING_COMPARED)
         if self.incomplete:
             problems.append(self.incomplete)
@@ -129,4 +146,5 @@ class Run:
             return 2
         if self.outdated and self.outdated.strict and (self.outdated.fixed or self.outdated.stale):
             return 1
-        return int(any(result.fails for _, result in self.mismatches))
+        is_stopped = any(stop.fails for stop in self.stops)
+        return int(is_stopped or any(result.fails for _, result in self.mismatches))

@@ -7,6 +7,7 @@ from typing import Any
 
 from padcheck.core.results import CaseResult, Explanation, Members, Result, Standing
 from padcheck.core.run import Outdated, Run
+from padcheck.drivers.audit.known_stops import THE_MODEL, held_stops
 from padcheck.drivers.regrouping import (
     GROUPING,
     HELD_TO_CASES,
@@ -120,6 +121,10 @@ def apply_baseline(
     if excused and run.swept:
         run = replace(run, swept=run.swept._replace(notes=[*run.swept.notes, HELD_TO_CASES]))
     fixed, stale, kept = _sorted_out(run, unmet, filtered, _is_whole(run, baseline))
+    if run.audited:
+        about, stops, gone = held_stops(run.audited, kept)
+        kept = [entry for entry in kept if entry.backend != THE_MODEL] + stops
+        run, fixed = replace(run, audited=about), fixed + gone
     layers = _with_swept_layers(run, baseline)
     return (
         replace(run, cases=cases, outdated=Outdated(fixed, stale, strict)),

@@ -8,6 +8,7 @@ from math import isfinite
 from typing import Any
 
 from padcheck.core.account import Account
+from padcheck.core.audited import Stop
 from padcheck.core.case import Case
 from padcheck.core.faults import Fault
 from padcheck.core.results import CaseResult, Output, Result
@@ -34,7 +35,6 @@ def _finite(value: Any) -> Any:
 
 
 def run_document(run: Run, faults: Sequence[Fault]) -> dict[str, Any]:
-    is_audit = run.unread or any(each.nodes for each in run.cases)
     return {
         "format": FORMAT,
         "backends": [backend_entry(backend) for backend in run.backends],
@@ -43,7 +43,25 @@ def run_document(run: Run, faults: Sequence[Fault]) -> dict[str, Any]:
         "faults": [fault_entry(fault) for fault in faults],
         "cases": [case_entry(each) for each in run.cases],
         **baseline_entry(run),
-    } | ({"unread": [{"node": n, "reason": why} for n, why in run.unread]} if is_audit else {})
+        **_audit_entry(run),
+    }
+
+
+def _audit_entry(run: Run) -> dict[str, Any]:
+    if (about := run.audited) is None:
+        return {}
+    sizes = {"sizes": [about.sizes[0], about.sizes[-1]]} if about.sizes else {}
+    return {
+        "model": {"name": about.model, "shapes": about.shapes, **sizes, "notes": about.notes},
+        "layers": {"total": about.layers, "compared": run.layers_compared},
+        "cannot_run": [_stop(stop) for stop in about.stops],
+        "unread": [{"node": node, "reason": reason} for node, reason in run.unread],
+    }
+
+
+def _stop(stop: Stop) -> dict[str, Any]:
+    entry = {key: value for key, value in stop._asdict().items() if key != "standing"}
+    return entry | ({"baseline": stop.standing.state} if stop.standing else {})
 
 
 def fault_entry(fault: Fault) -> dict[str, Any]:

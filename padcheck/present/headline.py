@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from padcheck.core.account import Account
+from padcheck.core.audited import Audited
 from padcheck.core.results import CaseResult
 from padcheck.core.run import Run
 from padcheck.core.text import counted, listed, printable
 from padcheck.core.verdict import IN_PART
+from padcheck.present.audit_text import layers_text, stops_text
 
 MOST_NAMES = 3
 _STATES = ("new", "changed", "known", "unjudged")
@@ -17,6 +19,8 @@ _STATES = ("new", "changed", "known", "unjudged")
 
 def headline(run: Run) -> str:
     """One sentence. `caveats` has those that belong after it."""
+    if run.audited:
+        return _of_an_audit(run, run.audited)
     scope = run.swept.coverage if run.swept else counted(len(run.cases), "case")
     if run.mismatches:
         return f"{scope}{':' if run.swept else ','} {_mismatches(run)}."
@@ -45,6 +49,19 @@ def caveats(run: Run) -> list[str]:
     if run.swept and run.swept.unreached:
         sentences.append(f"The sweep didn't reach {counted(run.swept.unreached, 'case')}.")
     return list(map(printable, sentences))
+
+
+def _of_an_audit(run: Run, about: Audited) -> str:
+    found = []
+    if run.mismatches:
+        nodes = {node for each in run.cases if each.mismatches for node in each.nodes}
+        found.append(f"{_mismatches(run)} in {counted(len(nodes), 'layer')}")
+    if about.stops:
+        found.append(stops_text(about))
+    if not found and not any(account.compared for account in run.accounts().values()):
+        found.append("nothing was compared")
+    extent = " in what was compared" if any(_gaps(run)) else ""
+    return f"{layers_text(run, about)}: {', and '.join(found) or f'no mismatch{extent}'}."
 
 
 def _mismatches(run: Run) -> str:

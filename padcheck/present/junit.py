@@ -12,6 +12,7 @@ from padcheck.core.account import Account
 from padcheck.core.results import CaseResult, Result
 from padcheck.core.run import BackendInfo, Run, Swept
 from padcheck.core.text import counted, printable
+from padcheck.present.audit_text import stop_text
 from padcheck.present.headline import caveats, headline
 from padcheck.present.notes import account_notes, case_remarks, indented, unsupported_notes
 from padcheck.present.summary import baseline_notes, particulars, version_text
@@ -48,11 +49,15 @@ def junit_text(run: Run) -> str:
     for note in baseline_notes(run):
         outcome = "failure" if run.outdated and run.outdated.strict else "skipped"
         suites.add_test("baseline", note, outcome, note)
+    for stop in run.stops:
+        suites.add_test("model", stop.node, "failure" if stop.fails else "skipped", stop_text(stop))
     for node, reason in run.unread:
         suites.add_test("unread layers", node, "skipped", reason)
     last_word = " ".join(["The whole run:", headline(run), *caveats(run)])
+    about = list(map(printable, run.audited.notes)) if run.audited else []
     for name, account in accounts.items():
-        _add_output(suites[printable(name)], [*indented(account_notes({name: account})), last_word])
+        lines = [*indented(account_notes({name: account})), *about, last_word]
+        _add_output(suites[printable(name)], lines)
     return _document(suites.values())
 
 

@@ -9,6 +9,7 @@ from padcheck.core.faults import Fault
 from padcheck.core.results import CaseResult, Result
 from padcheck.core.run import Run
 from padcheck.core.text import counted
+from padcheck.present.audit_text import model_text, stop_text
 from padcheck.present.faults import failing_faults, fault_facts, under_headings
 from padcheck.present.headline import caveats, headline
 from padcheck.present.markdown_text import code_block, escaped
@@ -63,6 +64,7 @@ class Section(NamedTuple):
 
 def markdown_text(run: Run) -> str:
     top = [f"## padcheck: {_line(headline(run))}", " ".join(map(_line, caveats(run)))]
+    top += [_line(model_text(run.audited))] if run.audited else []
     top_text = "\n\n".join(filter(None, top))
     sections = [section for section in _sections(run) if section.entries]
     texts = _fitted(sections, MOST_BYTES - len(top_text.encode()))
@@ -84,6 +86,7 @@ def _sections(run: Run) -> Iterator[Section]:
     pairs = [(each, result) for each in run.cases for result in each.results]
     yield Section("", [f"**{_line(problem)}**\n" for problem in run.problems], "problem")
     yield _list("", warning_notes(cases, MOST_NAMES), "warning")
+    yield _list("### Can't run\n\n", map(Note, map(stop_text, run.stops)), "node")
     yield _faults(run)
     title = "### Findings\n\n" if run.swept else "### Mismatches\n\n"
     yield _results(title, [pair for pair in pairs if pair[1].is_news])
@@ -98,6 +101,7 @@ def _sections(run: Run) -> Iterator[Section]:
     yield _list("", account_notes(run.accounts()), "line")
     sentences = [*backend_notes(run.backends, run.left_out), *baseline_notes(run)]
     sentences += run.swept.notes if run.swept else []
+    sentences += run.audited.notes if run.audited else []
     yield _list("### Notes\n\n", map(Note, sentences), "note")._replace(most=MOST_ROWS)
     yield _list("### Pasted calls\n\n", call_notes(run), "call")
     known = [pair for pair in pairs if pair[1].is_known]

@@ -136,7 +136,9 @@ def _oldest_ir_version(opset: int) -> int:
 
 def model_bytes(graphs: Sequence[Graph], opset: int) -> bytes:
     """Built here, so that a worker's environment needs its runtime but not the onnx package."""
-    import onnx.parser  # Slow to import, and only ONNX-fed backends need it.
+    # It is slow to import. Two threads that import it and its parser at once would deadlock.
+    import onnx
+    import onnx.parser
 
     model = onnx.parser.parse_model(model_text(graphs, opset))
     for suffix, each in zip(suffixes_for(graphs), graphs, strict=True):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from math import isqrt
 from typing import NamedTuple
 
 from padcheck.backends.model import Model, ModelInput, Shape
@@ -11,7 +12,8 @@ from padcheck.core.errors import BadInput, suggest
 from padcheck.core.text import counted, quoted
 
 MOST_SIZES = 256
-LARGEST_SIZE = 4096
+LARGEST_PLANE = 2**24
+"""Cells on the axes that --sizes sets: an image of 4,096 by 4,096, or 17 minutes at 16 kHz."""
 
 Shapes = dict[str, Shape]
 
@@ -23,6 +25,9 @@ class Images(NamedTuple):
     axes: tuple[int, ...]
 
     def at(self, shapes: Mapping[str, Shape], size: int) -> Shapes:
+        if size ** min(len(self.axes), 2) > LARGEST_PLANE:
+            limit = f"the limit of {isqrt(LARGEST_PLANE):,} for an image"
+            raise BadInput(f"--sizes: {size:,} is past {limit}; use less")
         return {
             name: tuple(
                 size if name in self.names and axis in self.axes else length
@@ -40,8 +45,8 @@ def parse_sizes(text: str) -> range:
     if len(sizes) > MOST_SIZES:
         amount = f"{len(sizes):,} sizes are past the limit of {MOST_SIZES}"
         raise BadInput(f"--sizes: {amount}; narrow the range")
-    if sizes[-1] > LARGEST_SIZE:
-        raise BadInput(f"--sizes: {sizes[-1]:,} is past the limit of {LARGEST_SIZE:,}; use less")
+    if sizes[-1] > LARGEST_PLANE:
+        raise BadInput(f"--sizes: {sizes[-1]:,} is past the limit of {LARGEST_PLANE:,}; use less")
     return sizes
 
 
@@ -67,8 +72,12 @@ def given_shapes(inputs: Sequence[ModelInput], texts: Sequence[str]) -> Shapes:
 
 
 def fixed_shapes(model: Model, given: Mapping[str, Shape], sizes: range | None) -> Shapes:
-    """A dynamic batch is 1. With `sizes`, dynamic spatial axes take the first of them."""
+    """A dynamic batch is 1. With `sizes`, dynamic spatial axes take the first of them.
+
+    Axes with the same name have the same length.
+    """
     shapes, problems = dict(given), []
+    lengths = _named_lengths(model, given)
     for name, axes in model.inputs:
         if name in given:
             continue
@@ -78,6 +87,9 @@ def fixed_shapes(model: Model, given: Mapping[str, Shape], sizes: range | None) 
         filled: dict[int, int] = {0: 1} if len(axes) > 1 else {}
         if sizes and 3 <= len(axes) <= 5:
             filled |= dict.fromkeys(_spatial_axes(model, axes), sizes[0])
+        elif sizes and axes:
+            filled[len(axes) - 1] = sizes[0]
+        filled |= {axis: lengths[length] for axis, length in enumerate(axes) if length in lengths}
         dynamic = [axis for axis, length in enumerate(axes) if isinstance(length, str)]
         if not filled.keys() >= set(dynamic):
             problems.append(_needs_shape(name, axes, dynamic))
@@ -90,11 +102,21 @@ def fixed_shapes(model: Model, given: Mapping[str, Shape], sizes: range | None) 
     return shapes
 
 
+def _named_lengths(model: Model, given: Mapping[str, Shape]) -> dict[int | str, int]:
+    lengths = {axes[0]: 1 for _, axes in model.inputs if axes and len(axes) > 1}
+    for name, axes in model.inputs:
+        lengths.update(zip(axes or (), given.get(name, ()), strict=False))
+    return {name: length for name, length in lengths.items() if name and isinstance(name, str)}
+
+
 def images_of(model: Model, shapes: Mapping[str, Shape]) -> Images:
     """The first image input, a dynamic one if there is one, and the others of its size."""
     images = [each for each in model.inputs if 3 <= len(shapes[each.name]) <= 5]
+    has_dynamic_image = any(_dynamic_axes(each.axes or ()) for each in images)
+    if not has_dynamic_image and (rows := _rows(model, shapes, only_dynamic=bool(images))):
+        return rows
     if not images:
-        raise BadInput("--sizes: the model has no input with 1, 2 or 3 spatial axes; leave it out")
+        raise BadInput("--sizes: the model has no input that is an image or a row; leave it out")
     name, declared = max(images, key=lambda each: bool(_dynamic_axes(each.axes or ())))
     shape = shapes[name]
     axes = _dynamic_axes(declared or ())
@@ -106,6 +128,25 @@ def images_of(model: Model, shapes: Mapping[str, Shape]) -> Images:
         if len(other := shapes[each.name]) == len(shape) and all(other[a] == shape[a] for a in axes)
     ]
     return Images(tuple(alike), axes)
+
+
+def _rows(model: Model, shapes: Mapping[str, Shape], only_dynamic: bool) -> Images | None:
+    """Inputs of samples or tokens, with or without a batch, whose last axis is the length."""
+    batches = {axes[0] for _, axes in model.inputs if axes and len(axes) > 1}
+    rows = [each for each in model.inputs if len(shapes[each.name]) in (1, 2)]
+    dynamic = [
+        each
+        for each in rows
+        if each.axes
+        and isinstance(each.axes[-1], str)
+        and (len(each.axes) == 2 or each.axes[-1] not in batches)
+    ]
+    if not (rows := dynamic or ([] if only_dynamic else rows)):
+        return None
+    shape = max((shapes[each.name] for each in rows), key=lambda shape: (len(shape), shape[-1]))
+    return Images(
+        tuple(each.name for each in rows if shapes[each.name] == shape), (len(shape) - 1,)
+    )
 
 
 def _dynamic_axes(axes: Sequence[int | str]) -> tuple[int, ...]:

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-
-import yaml
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from padcheck.backends.model import Layers, ModelLayer, Unreadable
 from padcheck.core.case import Case
 from padcheck.core.text import counted
-from padcheck.drivers.audit.cases import case_from, file_keys_of
-from padcheck.formats.cases.write import case_keys
+from padcheck.drivers.audit.cases import Cases, Form
 
 LONGEST_NAME = 100
 
@@ -24,83 +20,96 @@ Place = tuple[str, int]
 
 @dataclass(frozen=True)
 class Merged:
-    """Layers that are identical, at every size that is audited."""
+    """Layers that make the same case, at every size that is audited."""
 
-    case: Case
-    nodes: tuple[str, ...]
-    at_sizes: dict[int, Case] = field(default_factory=dict)
-    """By the model's input size, wherever the layers can be read."""
+    name: str
+    layers: tuple[ModelLayer, ...]
+    form: Form
+    at_sizes: Mapping[int, ModelLayer] = field(default_factory=dict)
+    """The first of them, by the model's input size, wherever it can be read."""
     input_size: int | None = None
-    """Where `case` is at another size than the model's own."""
+    """Where `layers` are at another size than the model's own."""
+    not_on: frozenset[str] = frozenset()
+    """The backends on which another case stands for them."""
+
+    @property
+    def nodes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(layer.node for layer in self.layers))
+
+    def in_form(self, **changes: bool) -> Merged:
+        return replace(self, form=self.form._replace(**changes))
 
 
 class Plan:
-    def __init__(self, layers: Layers, at_sizes: Mapping[int, Layers], keep_channels: bool) -> None:
-        self._keep_channels = keep_channels
-        self.is_reduced = False
-        self._built: dict[str, Case] = {}
-        self._distinct: dict[str, Case] = {}
+    def __init__(self, layers: Layers, at_sizes: Mapping[int, Layers], form: Form) -> None:
+        self.cases = Cases()
+        self._form = form
         self._names: set[str] = set()
         self.unread = list(dict.fromkeys(layers.unread))
-        own = self._cases(layers, self.unread)
-        others = {size: self._cases(each, []) for size, each in at_sizes.items()}
+        own = self._by_place(layers, self.unread)
+        others = {size: self._by_place(each, []) for size, each in at_sizes.items()}
         groups: dict[tuple[int, ...], list[Place]] = {}
-        for place, case in own.items():
-            twins = [case, *[cases.get(place) for cases in others.values()]]
-            groups.setdefault(tuple(map(id, twins)), []).append(place)
+        for place, layer in own.items():
+            twins = [layer, *[each.get(place) for each in others.values()]]
+            # A chain has no type, so the layer alone must be the same too.
+            forms = [form, form._replace(fused=False)] if layer.before else [form]
+            cases = [twin and self.cases.if_any(twin, each) for twin in twins for each in forms]
+            groups.setdefault(tuple(map(id, cases)), []).append(place)
         self.merged: list[Merged] = []
-        for places in groups.values():
-            first, nodes = places[0], tuple(dict.fromkeys(node for node, _ in places))
-            sized = {size: cases[first] for size, cases in others.items() if first in cases}
-            self.merged.append(
-                Merged(self._named(own[first], _slug(nodes[0]), nodes), nodes, sized)
-            )
+        for first, *rest in groups.values():
+            sized = {size: each[first] for size, each in others.items() if first in each}
+            alike = tuple(own[place] for place in (first, *rest))
+            self.merged.append(Merged(self.name_for(first[0]), alike, form, sized))
+
+    def case(self, merged: Merged) -> Case:
+        """Without its name, so that it is the very same object wherever it is the same."""
+        return self.cases.of(merged.layers[0], merged.form)
+
+    def sized_cases(self, merged: Merged) -> dict[int, Case]:
+        cases = {size: self.cases.if_any(at, merged.form) for size, at in merged.at_sizes.items()}
+        return {size: case for size, case in cases.items() if case}
+
+    def named_case(self, merged: Merged) -> Case:
+        where = f", at input size {merged.input_size}" if merged.input_size else ""
+        nodes = merged.nodes
+        description = f"Stands for {counted(len(nodes), 'node')}{where}: {', '.join(nodes)}"
+        return self.case(merged).model_copy(
+            update={"name": merged.name, "description": description}
+        )
 
     def at_size(self, merged: Merged, size: int) -> Merged:
         """The same layers as a case of their own, at another input size."""
-        name = f"{merged.case.name}-at-{size}"
-        case = self._named(merged.at_sizes[size], name, merged.nodes, f", at input size {size}")
-        return Merged(case, merged.nodes, merged.at_sizes, size)
+        layers = [merged.at_sizes[size]._replace(node=node) for node in merged.nodes]
+        name = self.unused(f"{merged.name}-at-{size}")
+        return replace(merged, name=name, layers=tuple(layers), input_size=size)
 
-    def _cases(self, layers: Layers, unread: list[tuple[str, str]]) -> dict[Place, Case]:
-        cases: dict[Place, Case] = {}
-        seen: Counter[str] = Counter()
-        for layer in layers.read:
-            node = layer.node
-            seen[node] += 1
-            try:
-                cases[node, seen[node]] = self._case(layer)
-            except Unreadable as reason:
-                unread.append((node, str(reason)))
-        return cases
+    def name_for(self, node: str) -> str:
+        """After the first node, so that a baseline outlasts changes to other layers.
 
-    def _case(self, layer: ModelLayer) -> Case:
-        """Identical layers give the very same object, however each spells its defaults."""
-        if (spelling := json.dumps(whole := file_keys_of(layer, whole=True))) not in self._built:
-            keys = file_keys_of(layer, self._keep_channels)
-            self.is_reduced |= keys != whole
-            case = case_from(keys)
-            calls = [call.text for call in case.calls_by_step.values()]
-            self._built[spelling] = self._distinct.setdefault(repr((case.meaning(), calls)), case)
-        return self._built[spelling]
+        It is safe in a file's name. A converter joins fused nodes' names with ;.
+        """
+        words = re.findall(r"\w+(?:\.\w+)*", node.split(";")[0])
+        return self.unused("-".join(words)[:LONGEST_NAME].rstrip("-.") or "layer")
 
-    def _named(self, case: Case, stem: str, nodes: tuple[str, ...], where: str = "") -> Case:
-        """Named after the first node, so that a baseline outlasts changes to other layers."""
+    def unused(self, stem: str) -> str:
         numbered = (f"{stem}-{number}" for number in range(2, len(self._names) + 3))
         name = (
             stem if stem not in self._names else next(n for n in numbered if n not in self._names)
         )
         self._names.add(name)
-        description = f"Stands for {counted(len(nodes), 'node')}{where}: {', '.join(nodes)}"
-        return case.model_copy(update={"name": name, "description": description})
+        return name
 
-
-def _slug(node: str) -> str:
-    """A name that is safe in a file's name. A converter joins fused nodes' names with ;."""
-    words = re.findall(r"\w+(?:\.\w+)*", node.split(";")[0])
-    return "-".join(words)[:LONGEST_NAME].rstrip("-.") or "layer"
-
-
-def cases_yaml(cases: Sequence[Case]) -> str:
-    keys = {"cases": [case_keys(case) for case in cases]}
-    return yaml.safe_dump(keys, sort_keys=False, default_flow_style=None, allow_unicode=True)
+    def _by_place(self, layers: Layers, unread: list[tuple[str, str]]) -> dict[Place, ModelLayer]:
+        """Those that make a case."""
+        found: dict[Place, ModelLayer] = {}
+        seen: Counter[str] = Counter()
+        for layer in layers.read:
+            seen[layer.node] += 1
+            if layer.before and not self.cases.if_any(layer, self._form):
+                layer = layer._replace(before=None)
+            try:
+                self.cases.of(layer, self._form._replace(fused=False))
+                found[layer.node, seen[layer.node]] = layer
+            except Unreadable as reason:
+                unread.append((layer.node, str(reason)))
+        return found

@@ -39,9 +39,16 @@ class Team:
     def __init__(self, sessions: Sequence[Session], pool: ThreadPoolExecutor) -> None:
         self.sessions, self.pool = sessions, pool
         self.failures: dict[str, str] = {}
+        self._starts: Iterable[object] = ()
+
+    def start_early(self) -> None:
+        """Workers import their frameworks while the caller does something else."""
+        self._starts = self.each(Session.start)
 
     def each(self, work: Callable[[Session], T]) -> Iterator[tuple[str, T]]:
         """Starts the work at once, and gives each backend's name and result as they are read."""
+        starts, self._starts = self._starts, ()
+        list(starts)
         working = [each for each in self.sessions if each.backend.name not in self.failures]
         # Long work that starts last would leave the other cores idle.
         longest_first = sorted(working, key=lambda e: not (e.backend.slow or e.backend.compiles))

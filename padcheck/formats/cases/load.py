@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -37,10 +38,18 @@ def load_cases(paths: Iterable[str | os.PathLike[str]]) -> list[Case]:
                 cases.append(case)
             problems.raise_any()
         except BadInput as error:
-            messages += error.problems
+            messages += _if_a_model(path) or error.problems
     if messages:
         raise BadInput(*messages)
     return cases
+
+
+def _if_a_model(path: Path) -> list[str]:
+    from padcheck.backends.model_files import FORMATS  # Slow to import, and seldom needed.
+
+    if path.suffix.lower() not in FORMATS:
+        return []
+    return [f"{path}: is a model, not a case file; use: padcheck audit {shlex.quote(str(path))}"]
 
 
 def case_from_keys(keys: Mapping[str, Any]) -> Case:

@@ -1,4 +1,4 @@
-"""The terminal report of an audit: each hazard by node name, with its cause and its port."""
+"""The terminal report of an audit: the headline, each fault once, and what wasn't compared."""
 
 from __future__ import annotations
 
@@ -6,142 +6,137 @@ from collections.abc import Iterable, Sequence
 
 from rich.console import Console
 
+from padcheck.core.audited import Audited
+from padcheck.core.faults import Fault, Sighting
 from padcheck.core.results import CaseResult, Result
 from padcheck.core.run import Run
-from padcheck.core.text import counted, printable, shape_text
-from padcheck.drivers.audit.audit import Audit
-from padcheck.present.terminal.run import print_summary
+from padcheck.core.text import counted, listed, printable
+from padcheck.present import notes
+from padcheck.present.audit_text import model_text, stop_text
+from padcheck.present.faults import failing_faults, under_headings
+from padcheck.present.headline import caveats, headline
+from padcheck.present.summary import backend_notes, baseline_notes, version_text
+from padcheck.present.terminal.audit_layers import MOST_NODES, LayerWriter
+from padcheck.present.terminal.emitted import print_emitted
+from padcheck.present.terminal.ending import print_tracebacks
 from padcheck.present.terminal.writer import Writer
-from padcheck.present.text import (
-    cause_text,
-    cell_text,
-    digits_to_tell_apart,
-    number,
-    sizes_text,
-    spans_text,
-)
+from padcheck.present.text import cause_ids, cause_text, stage_text
 
-SHOWN_INPUTS = 4
-"""A model that was exported without weights has an input for each of them."""
+FEW_FAULTS = 3
+"""Up to this many, conventions, refusals and layers that can't be spelled are shown in full too."""
 
 
-def print_audit(audit: Audit, run: Run, console: Console) -> None:
-    out = Writer(console)
-    _heading(audit, out)
-    told: set[tuple[object, ...]] = set()
+def print_audit(run: Run, console: Console, verbose: bool = False, command: str = "") -> None:
+    """`command` is what the user typed, to say what to type next."""
+    assert run.audited
+    out, about = Writer(console), run.audited
+    layers = LayerWriter(out, about.sizes, None if verbose else MOST_NODES)
+    out.paragraph(model_text(about), style="bold")
+    _headline(run, out)
+    _stops(about, out)
+    faults, unsupported = failing_faults(run), _unsupported(run)
+    in_full = verbose or len(faults) + len(unsupported) <= FEW_FAULTS
+    for heading, group in under_headings(faults):
+        out.line()
+        out.line(heading, "bold")
+        for fault in group:
+            is_minor = fault.kind == "convention" or fault.verdict == "error"
+            _fault(fault, layers, in_full or not is_minor, verbose)
+    _not_compared(run, unsupported, layers, in_full, verbose)
+    out.line()
+    print_tracebacks(run.cases, out)
+    _notes(run, about, out, verbose)
+    if command and not verbose and (faults or unsupported or len(run.unread) > MOST_NODES):
+        out.paragraph("For every layer, each with its own port:")
+        out.line(f"  {printable(command)} -v")
+
+
+def _headline(run: Run, out: Writer) -> None:
+    sentences = [headline(run), *caveats(run)]
+    is_clear = len(sentences) == 1 and not run.mismatches and not run.stops
+    colour = "red" if run.exit_status else "green" if is_clear else "yellow"
+    out.paragraph(" ".join(sentences), style=f"bold {colour}")
+
+
+def _stops(about: Audited, out: Writer) -> None:
+    if failing := [stop for stop in about.stops if stop.fails]:
+        out.line()
+        out.line("Can't run", "bold")
+        for stop in failing:
+            out.paragraph(stop_text(stop), 2, 2, "red")
+
+
+def _nodes_of(sightings: Iterable[Sighting]) -> list[str]:
+    return list(dict.fromkeys(node for each in sightings for node in each.each.nodes))
+
+
+def _fault(fault: Fault, layers: LayerWriter, in_full: bool, verbose: bool) -> None:
+    out, nodes, result = layers.out, _nodes_of(fault.sightings), fault.example.result
+    stage = f", in the {result.stage}" if result.stage else ""
+    facts = f"{cause_ids(result)} ({fault.kind}{stage}) on {listed(fault.backends)}"
+    if not in_full:
+        out.paragraph(printable(f"{fault.title}: {facts}, in {listed(nodes, 1)}"), 2, 2, "yellow")
+        return
+    out.paragraph(printable(fault.title), 2, 2, "red")
+    out.paragraph(printable(f"{facts}, in {counted(len(nodes), 'layer')}:"), 4, 2)
+    layers.nodes(nodes, 6)
+    for each, shown in fault.sightings if verbose else [fault.example]:
+        layers.mismatch(each, shown)
+        out.paragraph(printable(f"Why: {shown.message}. {stage_text(shown)}"), 4, 2, "cyan")
+        print_emitted(shown, out, 4)
+        layers.hazard(each, shown)
+
+
+def _unsupported(run: Run) -> list[list[Sighting]]:
+    """Those with one reason on one backend are together."""
+    groups: dict[tuple[str, str], list[Sighting]] = {}
     for each in run.cases:
-        # A case at another size needn't repeat what a backend can't spell at any.
-        keyed = {(each.nodes, r.backend, r.message): r for r in each.results if r.verdict != "ok"}
-        hazards = [result for key, result in keyed.items() if result.is_mismatch or key not in told]
-        told |= keyed.keys()
-        if hazards:
-            out.line()
-            _nodes(each.nodes, out, 0, "bold")
-            out.paragraph(_layer_text(each), 2, style="dim")
-            for result in hazards:
-                _hazard(audit, each, result, out)
-    _unread(run.unread, out)
-    out.line()
-    out.paragraph(_coverage(run))
-    out.line()
-    print_summary(run, console)
+        for result in each.results:
+            if result.verdict == "unsupported":
+                key = result.backend, cause_text(result)
+                groups.setdefault(key, []).append(Sighting(each, result))
+    return list(groups.values())
 
 
-def _heading(audit: Audit, out: Writer) -> None:
-    shapes = [f"{name} {shape_text(shape)}" for name, shape in audit.shapes.items()]
-    inputs = ", ".join(shapes[:SHOWN_INPUTS])
-    if more := shapes[SHOWN_INPUTS:]:
-        inputs += f" and {counted(len(more), 'more input')}"
-    out.paragraph(printable(f"{audit.path.name}, with {inputs or 'no inputs'}."), style="bold")
-    if audit.plan.is_reduced:
-        out.paragraph("Layers run at their own spatial size, on fewer channels or images.")
-    if audit.sizes and audit.images:
-        names, axes = ", ".join(audit.images.names), audit.images.axes
-        which = f"{'axis' if len(axes) == 1 else 'axes'} {', '.join(map(str, axes))} of {names}"
-        out.paragraph(printable(f"Sizes {audit.sizes[0]}..{audit.sizes[-1]} are set on {which}."))
-
-
-def _nodes(nodes: Sequence[str], out: Writer, indent: int, style: str = "") -> None:
-    """A name is never broken, so that it can be searched for."""
-    line = ""
-    for name in map(printable, nodes):
-        if line and indent + len(line) + len(name) + 3 > out.width:
-            out.line(f"{' ' * indent}{line},", style)
-            line = ""
-        line = f"{line}, {name}" if line else name
-    out.line(" " * indent + line, style)
-
-
-def _layer_text(each: CaseResult) -> str:
-    return (f"At input size {each.input_size}: " if each.input_size else "") + each.case.describe()
-
-
-def _hazard(audit: Audit, each: CaseResult, result: Result, out: Writer) -> None:
-    label = result.label
-    if result.is_mismatch:
-        status = f" ({result.standing.state})" if result.standing else ""
-        line = f"{label}: {result.verdict}{status}{_comparison(each, result)}"
-        out.paragraph(line, 2, 2, "red" if result.fails else "")
-        out.paragraph(cause_text(result), 4, style="cyan")
-        if result.standing:
-            out.paragraph(printable(result.standing.change), 4)
-    else:
-        state = "can't spell it" if _cannot_spell(result) else "not compared"
-        out.paragraph(f"{label}: {state}: {cause_text(result)}", 2, 2, "yellow")
-    port, sizes = result.hazard
-    if sizes and audit.sizes:
-        unread = [size for size in audit.sizes if not any(size in part for part in sizes)]
-        rest = f"; can't be read at {spans_text(unread)}" if unread else ""
-        out.paragraph(f"Sizes: {sizes_text(sizes)}{rest}.", 4, 2)
-    if port:
-        code, note = port
-        out.paragraph(f"{'Port' if code else 'No port'}: {printable(note)}", 4, 2)
-        for line in (code or "").splitlines():
-            out.line(f"      {line}", "green")
-
-
-def _cannot_spell(result: Result) -> bool:
-    return result.obstacle in ("inexpressible", "forbidden")
-
-
-def _comparison(each: CaseResult, result: Result) -> str:
-    if each.reference is None:
-        return ""
-    if difference := result.difference:
-        digits = digits_to_tell_apart(*difference.first)
-        expected, got = (number(value, digits) for value in difference.first)
-        cell = cell_text(each.case, each.reference.shape, difference.cell)
-        return f", {got} for {expected} at {cell} ({counted(difference.cells, 'wrong cell')})"
-    if result.output:
-        return f", {shape_text(result.output.shape)} for {shape_text(each.reference.shape)}"
-    return ""
-
-
-def _unread(unread: Sequence[tuple[str, str]], out: Writer) -> None:
+def _not_compared(
+    run: Run,
+    unsupported: Sequence[list[Sighting]],
+    layers: LayerWriter,
+    in_full: bool,
+    verbose: bool,
+) -> None:
+    out, named = layers.out, {backend.name for backend in run.backends if backend.named}
+    if unsupported or run.unread:
+        out.line()
+        out.line("Not compared", "bold")
+    for group in unsupported:
+        nodes, result = _nodes_of(group), group[0].result
+        lead = f"{counted(len(nodes), 'layer')} on {result.label}: {cause_text(result)}"
+        out.paragraph(lead, 2, 2, "yellow")
+        if in_full or result.backend in named:
+            layers.nodes(nodes, 6)
+            for each, shown in _one_for_each_layer(group) if verbose else group[:1]:
+                layers.hazard(each, shown)
     by_reason: dict[str, list[str]] = {}
-    for node, reason in unread:
+    for node, reason in run.unread:
         by_reason.setdefault(reason, []).append(node)
     for reason, nodes in by_reason.items():
-        out.line()
-        out.paragraph(f"Not checked: {printable(reason)}", hang=4, style="yellow")
-        _nodes(nodes, out, 2)
+        out.paragraph(printable(f"{counted(len(nodes), 'layer')}: {reason}"), 2, 2, "yellow")
+        layers.nodes(nodes, 6)
 
 
-def _coverage(run: Run) -> str:
-    def layers(cases: Iterable[CaseResult]) -> int:
-        return len({node for each in cases for node in each.nodes})
+def _one_for_each_layer(group: Sequence[Sighting]) -> Iterable[tuple[CaseResult, Result]]:
+    """A case at another size needn't repeat what a backend can't spell at any."""
+    return reversed({each.each.nodes: each for each in reversed(group)}.values())
 
-    unspelled = (each for each in run.cases if any(map(_cannot_spell, each.results)))
-    passed_over = (
-        each
-        for each in run.cases
-        if any(r.verdict == "unsupported" and not _cannot_spell(r) for r in each.results)
-    )
-    counts = {
-        "with a mismatch": layers(each for each in run.cases if each.mismatches),
-        "that a backend can't spell": layers(unspelled),
-        "not compared on a backend": layers(passed_over),
-    }
-    found = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-    unread = f" {counted(len(run.unread), 'layer')} couldn't be read." if run.unread else ""
-    return f"Read {counted(layers(run.cases), 'layer')}{': ' if found else ''}{found}.{unread}"
+
+def _notes(run: Run, about: Audited, out: Writer, verbose: bool) -> None:
+    accounts = run.accounts()
+    started = [f"{b.name} ({version_text(b)})" for b in run.backends if b.version and not b.failure]
+    sentences = [f"Ran on {listed(started)}."] if started else []
+    sentences += [*about.notes, *backend_notes(run.backends, run.left_out), *baseline_notes(run)]
+    cases = [each.case for each in run.cases if verbose or each.mismatches]
+    more = [*notes.valueless_notes(accounts), *notes.remark_notes(accounts)]
+    sentences += [note.text for note in (*more, *notes.warning_notes(cases, MOST_NODES))]
+    for sentence in sentences:
+        out.paragraph(printable(sentence), hang=2)

@@ -81,8 +81,9 @@ def test_identical_layers_merge_and_the_cases_become_a_regression_job(tmp_path, 
     baseline = ["-b", "onnxruntime", "--baseline", tmp_path / "known.json"]
     audit = ["audit", strided, "--shape", "x=1x64x8x8", *baseline]
     done = padcheck(*audit, "--update-baseline", "--out", tmp_path / "cases")
+    assert "4 window layers, 3 compared: 1 mismatch (1 new) in 2 layers." in done.stdout
     assert "[red]first/conv, twin\n" in done.stdout
-    assert "Not checked: padcheck has no case for FancyPool\n  odd\n" in done.stdout
+    assert "1 layer: padcheck has no case for FancyPool\n      odd\n" in done.stdout
     assert [case.name for case in load_cases([tmp_path / "cases"])] == ["red-first-conv", "plain"]
     assert padcheck(*audit, "--strict").returncode == 0
     assert padcheck("run", tmp_path / "cases", *baseline, "--strict").returncode == 0
@@ -146,7 +147,7 @@ def test_sizes_stand_in_for_a_shape(strided):
 
 
 def test_every_problem_is_reported_at_once_with_status_2(tmp_path):
-    done = padcheck("audit", write(tmp_path / "model.h5", "x"), "-b", "onnxruntim")
+    done = padcheck("audit", write(tmp_path / "model.pb", "x"), "-b", "onnxruntim")
     assert done.returncode == 2
     assert ".tflite" in done.stderr
     assert "did you mean onnxruntime" in done.stderr

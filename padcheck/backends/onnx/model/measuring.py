@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 import onnx
 
-from padcheck.backends.model import RunCall, Shape, Value
+from padcheck.backends.model import OP_FAILURES, RunCall, Shape, Unreadable, Value
 from padcheck.backends.onnx.model.gaps import Gaps
 from padcheck.backends.onnx.model.probe import Probe
 from padcheck.backends.onnxruntime.measuring import GraphRunner, loading, outputs_in, running
@@ -29,7 +29,10 @@ class Measurer:
         if loaded and loaded[0] == asked:
             probe = loaded[1]
         else:
-            probe = Probe(self._model, *asked)
+            try:
+                probe = Probe(self._model, *asked)
+            except OP_FAILURES:
+                raise Unreadable("the graph is malformed") from None
             run(self._runner, loading(probe.content))
         reply = outputs_in(run(self._runner, running(probe.feeds(shapes))))
         self._loaded = asked, probe

@@ -1,0 +1,51 @@
+"""Ports for the layers that a backend gets wrong or can't spell, as the model has them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from padcheck.backends.model import Unreadable
+from padcheck.core.results import CaseResult, Port, Result
+from padcheck.drivers.audit.plan import Merged, Plan
+from padcheck.drivers.audit.twins import Ran
+from padcheck.engine.workers.session import Session
+from padcheck.engine.workers.team import Team
+
+
+def with_ports(plan: Plan, ran: Sequence[Ran], team: Team) -> list[CaseResult]:
+    def ports_on(session: Session) -> dict[str, Port]:
+        name = session.backend.name
+        return {
+            merged.name: _port(plan, merged, session)
+            for merged, each in ran
+            if any(result.backend == name and result.verdict != "ok" for result in each.results)
+        }
+
+    ports = dict(team.each(ports_on))
+
+    def ported(name: str, result: Result) -> Result:
+        port = ports.get(result.backend, {}).get(name)
+        return replace(result, hazard=result.hazard._replace(port=port))
+
+    return [
+        replace(each, results=[ported(merged.name, result) for result in each.results])
+        for merged, each in ran
+    ]
+
+
+def _port(plan: Plan, merged: Merged, session: Session) -> Port:
+    """For the first of the layers, with its own channels, groups and names."""
+    from padcheck.drivers.port.search import port_for  # Slow to import, and most audits need none.
+
+    layer = merged.layers[0]
+    try:
+        case = plan.cases.of(layer, merged.form._replace(whole=True))
+    except Unreadable as reason:
+        return Port(None, f"with all of its channels, {reason}")
+    names = layer.names._replace(node=layer.node)
+    if merged.form.fused and layer.before:
+        names = names._replace(x=layer.before.names.x)
+    elif names.b and case.w_shape:
+        case = case.changed(bias="ramp").read_from(case.call)
+    return port_for(case, session, names=names)
