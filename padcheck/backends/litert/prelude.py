@@ -4,17 +4,18 @@ from __future__ import annotations
 
 # The converter would need TensorFlow, and would rewrite the ops before LiteRT saw them.
 PRELUDE = '''\
+from contextlib import suppress
 import ai_edge_litert
 import flatbuffers
 from ai_edge_litert import schema_py_generated as fb
-from ai_edge_litert.interpreter import Interpreter
+from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
 
 class Op:
     """A builtin op on other Ops and arrays.
 
     An array is a constant, unless its place among the operands is `fed` or `computed`. `quant`
-    lists arrays, and None for the result, each with its scales, its zero point and the scales' axis.
+    lists arrays, and None for the result, each with its scales, its zero point and their axis.
     """
 
     def __init__(self, name, options, operands, fed=0, quant=(), computed=None):
@@ -31,6 +32,15 @@ def quantization(scales, zero_point, axis=0):
     return fb.QuantizationParametersT(
         scale=scales, zeroPoint=[zero_point] * len(scales), quantizedDimension=axis
     )
+
+
+def allocated(model, kernels):
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), b"TFL3")
+    content = bytes(builder.Output())
+    interpreter = Interpreter(model_content=content, experimental_op_resolver_type=kernels)
+    interpreter.allocate_tensors()
+    return interpreter
 
 
 def run(*op, **more):
@@ -69,10 +79,14 @@ def run(*op, **more):
 
     output = place(Op(*op, **more), False)
     graph = fb.SubGraphT(tensors, list(inputs), [output], ops)
-    builder = flatbuffers.Builder()
-    builder.Finish(fb.ModelT(3, codes, [graph], buffers=buffers).Pack(builder), b"TFL3")
-    interpreter = Interpreter(model_content=bytes(builder.Output()))
-    interpreter.allocate_tensors()
+    model = fb.ModelT(3, codes, [graph], buffers=buffers)
+    if len(ops) > 1:  # XNNPACK takes an op only if its input has its real shape, as in a file.
+        own_kernels = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+        with suppress(RuntimeError):  # XNNPACK may yet run what those refuse.
+            for details in allocated(model, own_kernels).get_tensor_details():
+                if details["index"] < len(tensors):
+                    tensors[details["index"]].shape = details["shape"].tolist()
+    interpreter = allocated(model, OpResolverType.AUTO)
     for index, array in inputs.items():
         interpreter.set_tensor(index, array)
     interpreter.invoke()

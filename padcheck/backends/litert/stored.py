@@ -8,6 +8,7 @@ import numpy as np
 
 from padcheck.backends.call import Form, python_float, require, require_covered
 from padcheck.backends.litert.nodes import TRANSPOSED_CONVS, Node
+from padcheck.core.dtypes import INTEGERS
 from padcheck.core.grid import CODES, Grid, weights_grid
 from padcheck.core.layer import Array, Tensors
 from padcheck.core.typed_cases import output_type
@@ -33,8 +34,9 @@ class Stored:
 
     def __init__(self, node: Node, case: Any, data: Tensors, form: Form) -> None:
         self.node, self.given, self.case = node, node.given, case
-        self.grid: Grid | None = case.number_type
-        self.arrays = {"x": form.place(self.grid.codes(data.x) if self.grid else data.x)}
+        self.grid: Grid | None = case.number_type if case.dtype in INTEGERS else None
+        x = self.grid.codes(data.x) if self.grid else data.x.astype(case.dtype)
+        self.arrays = {"x": form.place(x)}
         self.constants: list[str] = []
         """The operands that follow from its weights, its bias or its padding value."""
         self._quant: list[str] = []
@@ -65,7 +67,7 @@ class Stored:
 
     def _fill(self, value: float) -> None:
         if self.grid is None:
-            self.constants.append(f"np.float32([{python_float(value)}])")
+            self.constants.append(f"np.{self.case.dtype}([{python_float(value)}])")
             return
         self.arrays["fill"] = self.grid.codes(value).reshape(1)
         self.constants.append("fill")
@@ -101,7 +103,8 @@ class Stored:
             fits = kind == dtype and not is_unpacked
         else:
             require_covered("output_scale" not in self.given, "the call's output is quantised")
-            fits = kind in (("float16", "int8") if is_unpacked else ("float32", "int8"))
+            fits = kind in (("float16", "int8") if is_unpacked else (dtype, "int8"))
+            fits &= dtype == "float32" or (kind == dtype and not is_unpacked)
         through = " through DEQUANTIZE" if is_unpacked else ""
         require_covered(fits, f"padcheck doesn't give a {dtype} input {kind} weights{through}")
 
@@ -148,8 +151,9 @@ class Stored:
 
     def _bias(self, bias: Array) -> None:
         self.constants.append("b")
-        self.arrays["b"] = bias
-        if self.grid:
+        if self.grid is None:
+            self.arrays["b"] = bias.astype(self.case.dtype)
+        else:
             sums = Grid("int32", self.grid.scale * self._step)
             self.arrays["b"] = sums.codes(bias * self._finer)
             self._quant.append(f"(b, {self._scales(self.grid.scale)}, 0)")

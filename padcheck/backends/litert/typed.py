@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from padcheck.backends.call import Call, require
+from padcheck.backends.calls.reader import Speller
 from padcheck.backends.readers import speller_of
 from padcheck.backends.typed import Types, turned_back, with_fill_rounded
 from padcheck.core.case import Case
@@ -21,9 +22,17 @@ class LiteRtTypes(Types):
     dtypes = INTEGERS
     pasted_in_types = ("conv", "conv_transpose", "max_pool", "avg_pool", "resize", "pad")
 
+    def _own_node(self, case: Case) -> Speller | None:
+        """A model's node brings its own types and quantisation."""
+        return speller_of(case) if case.call and case.call.framework == self.framework else None
+
+    def require_dtype(self, case: Case) -> None:
+        if case.dtype != "float16" or not self._own_node(case):
+            super().require_dtype(case)
+
     def quantised(self, case: Case, data: Tensors, grid: Grid, result: Grid) -> Call:
-        if case.call and case.call.framework == self.framework and (spell := speller_of(case)):
-            return spell(self, case, data)  # It has the quantisation of its own node.
+        if spell := self._own_node(case):
+            return spell(self, case, data)
         call = self.spell_float32(with_fill_rounded(case, grid), data)
         lacking = _ONLY_FLOAT.search(call.code)
         require(not lacking, f"{lacking and lacking[1]} has no integer kernel")

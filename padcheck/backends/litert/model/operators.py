@@ -79,6 +79,18 @@ def node_of(op: Applied) -> Node:
     return Node(op.name, shape, given)
 
 
+def as_delegated(node: Node, stored: Shape) -> Node:
+    """XNNPACK keeps the padding that a transposed conv has at its stored size, and not its size."""
+    try:
+        node._replace(shape=stored).meaning()
+    except Unreadable:
+        return node  # It leaves such a node to LiteRT.
+    axes = zip(
+        node.given["size"], node.per_axis("stride_{}"), node.shape[1:], stored[1:], strict=False
+    )
+    return node.having(size=[size + stride * (now - then) for size, stride, now, then in axes])
+
+
 def _options(op: Applied) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for field, name in enumerate(OPTIONS[op.name][1].split()):

@@ -31,9 +31,11 @@ def storage_of(graph: Subgraph, operator: Operator) -> Storage:
     if op not in (*CONVS, *POOLS) and not graph.is_constant(inputs[op not in TRANSPOSED_CONVS]):
         given["computed"] = True
     is_quantised = _is_on_a_grid(x) and _is_on_a_grid(y) and x.dtype == y.dtype
-    if not is_quantised and x.dtype != "float32":
+    if not is_quantised and x.dtype not in ("float32", "float16"):
         return Storage({}, given, f"in float32, where the file has {x.dtype}")
-    keys: Keys = {"dtype": x.dtype, "quant": _quant(x)} if is_quantised else {}
+    keys: Keys = {} if x.dtype == "float32" else {"dtype": x.dtype}
+    if is_quantised:
+        keys["quant"] = _quant(x)
     if op not in (*CONVS, *TRANSPOSED_CONVS):
         is_same = x.quant == y.quant
         return Storage(keys, given, "" if is_same else "with the input's scale for the output too")
@@ -62,10 +64,11 @@ def _weights(graph: Subgraph, index: int, dtype: str) -> tuple[dict[str, Any], s
     w = graph.tensors[stored]
     if not graph.is_constant(stored):
         return {}, "with constant weights, where the file computes or unpacks them"
-    if w.dtype == dtype == "float32":
+    if w.dtype == dtype and w.quant is None:
         return {}, ""
     is_held = w.quant and (w.dtype == dtype or (w.dtype, dtype) == ("int8", "float32"))
-    if not is_held and (w.dtype != "float16" or stored == index):
+    is_unpacked = (w.dtype, dtype) == ("float16", "float32") and stored != index
+    if not (is_held or is_unpacked):
         return {}, f"with {dtype} weights, where the file has {w.dtype}"
     given: dict[str, Any] = {"weights_type": w.dtype, "dequantize": stored != index}
     if w.quant is None:

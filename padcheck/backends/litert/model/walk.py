@@ -11,10 +11,11 @@ from padcheck.backends.litert.model.dilated import IN_BLOCKS, Dilated, dilated_i
 from padcheck.backends.litert.model.flows import part_of, role_of
 from padcheck.backends.litert.model.graph import Operator, Subgraph
 from padcheck.backends.litert.model.names import names_in
-from padcheck.backends.litert.model.operators import Applied, image_place, node_of
+from padcheck.backends.litert.model.operators import Applied, as_delegated, image_place, node_of
 from padcheck.backends.litert.model.own_layers import OwnLayers
+from padcheck.backends.litert.model.repeats import as_resize, repeats_in
 from padcheck.backends.litert.model.shapes import other_outputs
-from padcheck.backends.litert.nodes import OPTIONS
+from padcheck.backends.litert.nodes import OPTIONS, Node
 from padcheck.backends.model import (
     OP_FAILURES,
     CannotRun,
@@ -26,6 +27,12 @@ from padcheck.backends.model import (
 )
 from padcheck.core.case import Keys
 
+_ONLY_DELEGATED = (
+    "The file fixes a TRANSPOSE_CONV's output for another input size. It is read as XNNPACK, "
+    "LiteRT's default delegate, runs it: with an output that follows its input. LiteRT's own "
+    "kernel refuses that."
+)
+
 
 class Outline:
     """What holds for a subgraph at every size."""
@@ -34,6 +41,7 @@ class Outline:
         self.graph, self.names = graph, names_in(graph)
         self.on_blocks = on_blocks(graph)
         self.dilated = {op.place: each for each in dilated_in(graph) for op in each.operators}
+        self.repeats = {run[-1].place: run for run in repeats_in(graph)}
 
 
 class Walk:
@@ -56,6 +64,8 @@ class Walk:
                 self.follow(operator)
             elif operator is dilated.operators[-1]:
                 self.dilated(dilated)
+            if run := self.outline.repeats.get(operator.place):
+                self.follow_repeats(run)
 
     def applied(self, operator: Operator) -> Applied:
         inputs = [self.values[index] for index in operator.inputs]
@@ -103,12 +113,21 @@ class Walk:
             failure = Unreadable(str(failure))
         self.layers.pass_over(self.name(operator), failure)
 
+    def node(self, operator: Operator) -> Node:
+        node = node_of(self.applied(operator))
+        if node.op != "TRANSPOSE_CONV" or not self.graph.is_constant(operator.inputs[0]):
+            return node
+        followed = as_delegated(node, self.graph.tensors[operator.inputs[2]].shape)
+        if followed != node:
+            self.layers.note(_ONLY_DELEGATED)
+        return followed
+
     def window(self, operator: Operator) -> None:
         op, keys = self.applied(operator), None
         try:
             if operator.place in self.outline.on_blocks:
                 raise Unreadable(IN_BLOCKS)
-            keys = self.own.add(self.name(operator), operator, node_of(op))
+            keys = self.own.add(self.name(operator), operator, self.node(operator))
             outputs = [Value(output_shape(keys))]
         except (Unreadable, *OP_FAILURES) as failure:
             self.pass_over(operator, failure)
@@ -140,6 +159,17 @@ class Walk:
             name, operator.op, "window" if keys else "unread", image, output, keys=keys
         )
         self.follow_cellwise(operator, self.applied(operator).activation, result)
+
+    def follow_repeats(self, run: list[Operator]) -> None:
+        """One flow takes the place of theirs. It is no layer, since LiteRT runs no resize."""
+        x, *results = (self.values[i] for i in [run[0].inputs[0], *[op.outputs[0] for op in run]])
+        shapes = [value.shape for value in (x, *results) if value.shape]
+        if len(shapes) > len(run) and x.flow and (keys := as_resize(run, shapes)):
+            replaced = {value.flow for value in results}
+            self.layers.flows[:] = [flow for flow in self.layers.flows if flow not in replaced]
+            self.values[run[-1].outputs[0]] = self.layers.follow(
+                self.name(run[1]), run[1].op, "window", [x], results[-1], keys=keys
+            )
 
     def follow_cellwise(self, operator: Operator, op: str, result: int) -> None:
         if op != "NONE":
