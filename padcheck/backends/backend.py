@@ -6,13 +6,15 @@ import os
 import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
 from padcheck.backends.call import Call, Unsupported, require_covered
-from padcheck.backends.notation import Notation
+from padcheck.backends.names import Names, identifiers
+from padcheck.backends.notation import Notation, with_names
 from padcheck.backends.programs import (
     ROW,
     as_image,
@@ -65,6 +67,11 @@ class Listing(NamedTuple):
     code: str
 
 
+def _with_identifiers(snippet: Snippet, names: Names) -> tuple[str, dict[str, str]]:
+    words = identifiers(names, f"{snippet.imports}\n{snippet.code}")
+    return with_names(snippet.code, words), words
+
+
 class Snippet(NamedTuple):
     """A call as `padcheck port` prints it, to be pasted into other code."""
 
@@ -73,6 +80,17 @@ class Snippet(NamedTuple):
     """What the reader must supply, and may have besides."""
     code: str
     note: str = ""
+    named: Callable[[Snippet, Names], tuple[str, dict[str, str]]] = _with_identifiers
+    """Gives the code with a model's own names, and what it then calls each array."""
+
+
+class OtherwiseSet(NamedTuple):
+    """The same framework, with a setting that its users have either way."""
+
+    backend: Backend
+    setting: str
+    either: str
+    """Words for that setting alone, and for both."""
 
 
 class Blamed(NamedTuple):
@@ -136,6 +154,8 @@ class Backend(Types):
     """A regular expression that finds the ops in a call's code, and not the steps around them."""
     notation: ClassVar[Notation | None] = None
     """How to join the code of several steps."""
+    usually_channels_last: ClassVar[bool | None] = None
+    """The layout that ports keep. None if its users have no usual one."""
     no_ports: ClassVar[str] = ""
     """Why no port is looked for, if none is."""
     respelled: ClassVar[tuple[str, ...]] = ()
@@ -289,6 +309,17 @@ class Backend(Types):
             )
         return self.join(program, calls, data)
 
+    def spell_port(self, case: Case, program: Program, data: Tensors) -> Call:
+        """The program, in the type of the case that it stands for."""
+        if case.dtype == "float32":
+            return self.spell_program(program, data)
+        if len(program) == 1 and not program[0].case.is_port_step:
+            return self.typed_call(program[0].case, data)
+        # An adapter puts its casts or scales around whatever `spell_float32` gives it.
+        around = copy(self)
+        vars(around)["spell_float32"] = lambda _, given: self.spell_program(program, given)
+        return around.typed_call(case.read_from(None), data)
+
     def join(self, program: Program, calls: Mapping[Step, Call], data: Tensors) -> Call:
         """`calls` has each step as its op's method spelled it, reading x and leaving y."""
         if self.notation is None:
@@ -301,7 +332,7 @@ class Backend(Types):
 
     def spell(self, case: Case, data: Tensors) -> Call:
         spell_op = self._as_pasted(case) or getattr(self, case.op, None)
-        if spell_op is None and case.is_port_step:
+        if spell_op is None and case.is_port_step and self.notation is None:
             raise self._single_calls_only()
         if spell_op is None:
             raise Unsupported(f"{self.title} has no {case.op}")
@@ -341,6 +372,18 @@ class Backend(Types):
     def exporting(self, case: Case, call: Call) -> Call:
         """A port's call, which a route exports at the case's export_shape."""
         return call
+
+    def for_pasting(self, call: Call) -> Call:
+        """The call as a model's code would have it, where a test of it needs another form."""
+        return call
+
+    def left_open(self, call: Call, made_at: tuple[int, ...]) -> Call | None:
+        """The call in a model that takes other sizes than it is made at, if it has models."""
+        return None
+
+    def otherwise_set(self) -> OtherwiseSet | None:
+        """What a port must be right on too."""
+        return None
 
     def blamed(self, mismatch: Trial, make: Callable[[Call], Outcome]) -> Blamed | None:
         """None unless it is a route. `make` has its worker make a call."""

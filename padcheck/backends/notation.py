@@ -11,8 +11,8 @@ import numpy as np
 from padcheck.backends.call import Call, Form
 from padcheck.core.program import Program, Source, Step
 
-WIDTH = 96
-_SHORT_LIST = re.compile(r"\[[^\[\]]{,40}\]")
+WIDTH = 100
+_SHORT_LIST = re.compile(r"\[[^\[\]]{,40}\]|\([^()]{,56}\)")
 _TEXT_OR_NAME = re.compile(
     r""" "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*' | (?<![\w.])\w+\b(?!=) """, re.VERBOSE
 )
@@ -52,10 +52,10 @@ class Notation(NamedTuple):
                     inputs[0] = f"{step.name}_input"
                     lines.append(self.statement.format(inputs[0], given))
             names = _input_names(inputs) | array_names(step, calls)
-            code = _renamed(
+            code = with_names(
                 calls[step].code, names | {"y": "y" if step is program[-1] else step.name}
             )
-            lines += map(wrapped, code.split("\n")) if step.case.is_port_step else [code]
+            lines.append(code)
         return "\n".join(lines).lstrip("\n")
 
     def _expression(self, source: Source, calls: Mapping[Step, Call]) -> str:
@@ -63,14 +63,14 @@ class Notation(NamedTuple):
             return source.name
         opening, closing = self.statement.format("y", "\0").split("\0")
         code = calls[source].code.removeprefix(opening).removesuffix(closing)
-        return _renamed(code, _input_names([self._expression(s, calls) for s in source.inputs]))
+        return with_names(code, _input_names([self._expression(s, calls) for s in source.inputs]))
 
 
 def _input_names(inputs: Sequence[str]) -> dict[str, str]:
     return dict(zip(("x", SECOND_INPUT), inputs, strict=False))
 
 
-def _renamed(code: str, names: Mapping[str, str]) -> str:
+def with_names(code: str, names: Mapping[str, str]) -> str:
     return _TEXT_OR_NAME.sub(lambda found: names.get(found[0], found[0]), code)
 
 

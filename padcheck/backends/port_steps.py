@@ -2,37 +2,96 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import ClassVar
 
-from padcheck.backends.call import Call, Form
-from padcheck.backends.notation import SECOND_INPUT, Notation, float32_list
+import numpy as np
+
+from padcheck.backends.backend import Backend
+from padcheck.backends.call import Call, Form, require_covered
+from padcheck.backends.formulas import Dialect, worked_out
+from padcheck.backends.notation import SECOND_INPUT, float32_list, with_names, wrapped
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
-from padcheck.ops.basic.case import Arithmetic, Gather, Slice
+from padcheck.core.program import Program, Step
+from padcheck.ops.basic.case import Arithmetic, Gather, Sampling, Slice
+from padcheck.ops.basic.formulas import formula
 from padcheck.ops.basic.reference import Operation
+from padcheck.ops.conv.ports import SpreadFilter
 
 
-class ExpressionSteps(ABC):
+class ExpressionSteps(Backend):
     """Mixed into an adapter. A step arrives in the layout of its input, with N and C."""
 
-    notation: ClassVar[Notation | None]
     operations: ClassVar[dict[Operation, str]]
+    dialect: ClassVar[Dialect]
+    folds: ClassVar[dict[str, str]]
+    """For sum and max. Each takes a tensor and an axis."""
+
+    def join(self, program: Program, calls: Mapping[Step, Call], data: Tensors) -> Call:
+        call = super().join(program, calls, data)
+        if not any(step.case.is_port_step for step in calls):
+            return call
+        assert self.notation is not None
+        first, held = next(iter(calls.items()))
+        layout = held.form.layout(first.case.rank)
+        code = worked_out(call.code, self.dialect, self.notation.statement, layout)
+        return replace(call, code="\n".join(map(wrapped, code.split("\n"))))
+
+    def _statement(self, name: str, expression: str) -> str:
+        assert self.notation is not None
+        return self.notation.statement.format(name, expression)
 
     def _assigned(self, expression: str, case: Case, data: Tensors) -> Call:
-        assert self.notation is not None
-        return Call.of(
-            self.notation.statement.format("y", expression), data, Form(case.channels_last)
-        )
+        return Call.of(self._statement("y", expression), data, Form(case.channels_last))
 
     def strided_slice(self, case: Slice, data: Tensors) -> Call:
         parts = Form(case.channels_last).whole(case.parts, slice(None))
         return self._assigned(self.sliced(parts), case, data)
 
     def gather(self, case: Gather, data: Tensors) -> Call:
-        return self._assigned(
-            self.gathered(list(case.cells), case.layout.index(case.axis)), case, data
-        )
+        cells = self.listed(list(case.cells))
+        return self._assigned(self.gathered(cells, case.layout.index(case.axis)), case, data)
+
+    def sampling(self, case: Sampling, data: Tensors) -> Call:
+        read = self.gathered(case.cells, case.axis_index)
+        if not case.folds:
+            return self._assigned(read, case, data)
+        terms = name = f"taps_{case.axis.lower()}"
+        if case.factors:
+            terms = self._weighted(name, case.factors, case.later_axes)
+        call = self._assigned(self.folds[case.folds].format(terms, case.axis_index + 1), case, data)
+        return replace(call, code=f"{self._statement(name, read)}\n{call.code}")
+
+    def spread_filter(self, case: SpreadFilter, data: Tensors) -> Call:
+        plain = case.undilated()
+        assert data.w is not None
+        call = self.spell(plain, data._replace(w=np.zeros(plain.w_shape or (), np.float32)))
+        w = call.place_weights(data.w) if call.place_weights else data.w
+        lines, source = [], "w"
+        for axis, (cells, span) in enumerate(zip(w.shape, call.arrays["w"].shape, strict=True)):
+            if cells != span:
+                require_covered(axis < w.ndim - 1, "padcheck spreads no last axis of a filter")
+                step = (span - 1) // (cells - 1)
+                repeated = self.gathered(formula(f"arange({span}) // {step}"), axis)
+                kept = f"where(column({span}) % {step} == 0, 1.0, 0.0)"
+                spread = self._weighted(repeated, kept, w.ndim - axis - 2)
+                lines.append(self._statement(f"spread{axis}", with_names(spread, {"x": source})))
+                source = f"spread{axis}"
+        code = "\n".join([*lines, with_names(call.code, {"w": source})])
+        return replace(call, code=code, arrays=call.arrays | {"w": w})
+
+    def _weighted(self, tensor: str, table: str, later_axes: int) -> str:
+        weights = self.with_last_axes(formula(f"real({table})"), later_axes)
+        return self.operations["multiply"].format(tensor, weights)
+
+    def with_last_axes(self, table: str, count: int) -> str:
+        return f"{table}[:, :{', None' * count}]" if count else table
+
+    def listed(self, cells: list[int]) -> str:
+        return str(cells)
 
     def arithmetic(self, case: Arithmetic, data: Tensors) -> Call:
         if case.numbers:
@@ -47,8 +106,8 @@ class ExpressionSteps(ABC):
     def number(self, value: float) -> str:
         return repr(value).removesuffix(".0")
 
-    @abstractmethod
-    def gathered(self, cells: list[int], axis: int) -> str: ...
+    def gathered(self, cells: str, axis: int) -> str:
+        return f"x[{':, ' * axis}{cells}]"
 
     @abstractmethod
     def constant(self, numbers: str, shape: list[int]) -> str: ...
@@ -65,6 +124,10 @@ def python_operations(module: str) -> dict[Operation, str]:
         "divide": "{} / {}",
         "power": "{} ** {}",
     }
+
+
+def python_folds(module: str) -> dict[str, str]:
+    return {name: f"{module}.{name}({{}}, axis={{}})" for name in ("sum", "max")}
 
 
 def _slice_text(part: slice) -> str:

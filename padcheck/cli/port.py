@@ -8,8 +8,6 @@ import click
 
 from padcheck.cli import options, pasted
 
-NEIGHBOURS = 6
-
 
 @click.command()
 @click.argument("path", required=False)
@@ -50,12 +48,13 @@ def port(
     cases, selection = options.read_inputs(
         [path] if path else [], keyword, [spec], opset, calls=calls
     )
-    any_missing = False
+    any_missing = any_found = False
     with options.session_of(selection, timeout) as session:
         for number, case in enumerate(options.named_exactly(cases, keyword)):
-            found = find_port(case, session, NEIGHBOURS)
+            found = find_port(case, session)
             any_missing |= isinstance(found, Missing)
             conventions = conventions_of_its_call(case, chosen_opset(opset))
-            text = port_text(case, Target.of(session.backend), found, conventions)
+            text = port_text(case, Target.of(session.backend), found, conventions, not any_found)
+            any_found |= not isinstance(found, Missing)
             click.echo(("\n" if number else "") + text)
     sys.exit(int(any_missing))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 from padcheck.backends.backend import Backend
@@ -13,7 +14,7 @@ from padcheck.core.layer import Tensors
 from padcheck.core.results import CaseResult, Result
 from padcheck.drivers.conventions import Convention, conventions_on
 from padcheck.drivers.port.arrays import describe_arrays
-from padcheck.drivers.port.search import AS_WRITTEN, candidates, spell_recipe
+from padcheck.drivers.port.candidates import AS_WRITTEN, candidates, in_usual_layout, spell_recipe
 
 
 class Matching(NamedTuple):
@@ -59,7 +60,8 @@ def matching_call(case: Case, data: Tensors, backend: Backend) -> Matching:
     """The first way to write the case that the backend can spell. It needn't have started."""
     matching, backend = Matching(backend.framework, backend.name), backend.for_cases([case])
     matching = matching._replace(may_be_ported=case.dtype == "float32")
-    for recipe in candidates(case):
+    ports = islice(candidates(in_usual_layout(case, backend)), 1, None)
+    for recipe in chain(islice(candidates(case), 1), ports if matching.may_be_ported else ()):
         try:
             call = spell_recipe(backend, case, recipe, data)
         except Unsupported as reason:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from padcheck.backends.call import Call, Form, arguments, require
-from padcheck.backends.port_steps import ExpressionSteps, python_operations
+from padcheck.backends.formulas import Dialect, numpy_like
+from padcheck.backends.port_steps import ExpressionSteps, python_folds, python_operations
 from padcheck.core.layer import Tensors
 from padcheck.ops.unpool.ports import UnpoolByIndices
 
@@ -20,9 +21,14 @@ y = flat.reshape(x.shape)"""
 
 class JaxSteps(ExpressionSteps):
     operations = python_operations("jnp")
+    dialect = Dialect("x.shape[{}]", numpy_like("jnp"))
+    folds = python_folds("jnp")
 
-    def gathered(self, cells: list[int], axis: int) -> str:
-        return f"jnp.take(x, jnp.array({cells}), axis={axis})"
+    def listed(self, cells: list[int]) -> str:
+        return f"jnp.array({cells})"
+
+    def gathered(self, cells: str, axis: int) -> str:
+        return f"jnp.take(x, {cells}, axis={axis})"
 
     def constant(self, numbers: str, shape: list[int]) -> str:
         return f"jnp.array({numbers}).reshape({shape})"

@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from padcheck.backends.backend import OtherwiseSet
 from padcheck.backends.call import Call
 from padcheck.backends.jax.adapter import Jax
 from padcheck.backends.keras.adapter import Keras
@@ -13,6 +14,7 @@ from padcheck.backends.keras.claims import ON_TORCH, transposed_page
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.tensorflow.adapter import TensorFlow
 from padcheck.backends.tensorflow.claims import cpu_limits, kernel_faults
+from padcheck.backends.tensorflow.port_steps import with_onednn_flipped
 from padcheck.backends.torch.adapter import Torch
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
@@ -43,6 +45,9 @@ class KerasTensorFlow(Keras):
 
     def settings(self) -> dict[str, Any]:
         return super().settings() | {"onednn": self.facts.get("onednn")}
+
+    def otherwise_set(self) -> OtherwiseSet | None:
+        return with_onednn_flipped(self)
 
     def script_env(self) -> dict[str, str]:
         return TensorFlow(self.name, facts=self.facts).script_env() | self.env

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
+from padcheck.backends.backend import Snippet
 from padcheck.backends.call import Call, Unsupported, arguments, python_float
+from padcheck.backends.formulas import Dialect, numpy_like
 from padcheck.backends.port_steps import ExpressionSteps, slice_bounds
 from padcheck.core.layer import Tensors
 from padcheck.ops.unpool.ports import UnpoolByIndices
+
+_BUILT_FOR_A_SIZE = (
+    "What the code works out from the shape goes into the model as constants, so a model that it "
+    "builds is for one size: run it again for another."
+)
 
 
 def builtin(name: str, options: str, *operands: str, **fields: object) -> str:
@@ -26,6 +33,19 @@ class LiteRtSteps(ExpressionSteps):
         "divide": builtin("DIV", "Div", "{}", "{}"),
         "power": builtin("POW", "Pow", "{}", "{}"),
     }
+    dialect = Dialect("x.shape[{}]", numpy_like("np"))
+    folds = {
+        "sum": builtin("SUM", "Reducer", "{}", "np.int32([{}])"),
+        "max": builtin("REDUCE_MAX", "Reducer", "{}", "np.int32([{}])"),
+    }
+    usually_channels_last = True
+
+    def snippet(self, call: Call) -> Snippet:
+        snippet = super().snippet(call)
+        return snippet._replace(note=_BUILT_FOR_A_SIZE) if ".shape[" in call.code else snippet
+
+    def with_last_axes(self, table: str, count: int) -> str:
+        return f"np.float32({super().with_last_axes(table, count)})"
 
     def number(self, value: float) -> str:
         return f"np.float32([{python_float(value)}])"
@@ -34,7 +54,7 @@ class LiteRtSteps(ExpressionSteps):
         *bounds, mask = slice_bounds(parts)
         return builtin("STRIDED_SLICE", "StridedSlice", "x", *map(int32, bounds), endMask=bin(mask))
 
-    def gathered(self, cells: list[int], axis: int) -> str:
+    def gathered(self, cells: str, axis: int) -> str:
         return builtin("GATHER", "Gather", "x", int32(cells), axis=axis)
 
     def constant(self, numbers: str, shape: list[int]) -> str:

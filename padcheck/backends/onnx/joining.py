@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from padcheck.backends.notation import SECOND_INPUT
+from padcheck.backends.onnx.formulas import with_formulas_as_nodes
 from padcheck.backends.onnx.graph import Graph, integers, names_in, node, renamed
 from padcheck.core.layer import Array, Tensors
 from padcheck.core.program import Program, Step
@@ -45,11 +46,16 @@ class Joiner:
         """Sharing keeps a printed port short. A chain's steps each keep their own."""
         if shared:
             for name, known in self.constants.items():
-                if name.rstrip("0123456789") == stem and np.array_equal(known, array):
+                if stem in (name, name.rstrip("0123456789")) and _are_equal(known, array):
                     return name
         name = self._unused(stem)
         self.constants[name] = array
         return name
+
+
+def _are_equal(a: Array, b: Array) -> bool:
+    """Two formulas can have the same value at one size."""
+    return repr(a.tolist()) == repr(b.tolist()) if a.dtype == object else np.array_equal(a, b)
 
 
 def _result_stem(graph: Graph) -> str:
@@ -79,6 +85,6 @@ def join_graphs(program: Program, graphs: Mapping[Step, Graph], data: Tensors, o
     for step in program:
         joiner.add(step, "y" if step is program[-1] else step.name)
     form = graphs[program[-1]].form
-    return Graph(
-        "\n".join(joiner.nodes), {"x": form.place(data.x)}, form, constants=joiner.constants
-    )
+    nodes = "\n".join(joiner.nodes)
+    whole = Graph(nodes, {"x": form.place(data.x)}, form, constants=joiner.constants)
+    return with_formulas_as_nodes(whole, form.layout(program[0].case.rank), opset)

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from math import prod
+from dataclasses import replace
 
-from padcheck.backends.call import Call
+import numpy as np
+
+from padcheck.backends.backend import Backend
+from padcheck.backends.call import Call, Unsupported
 from padcheck.backends.notation import SECOND_INPUT
-from padcheck.backends.onnx.graph import floats, graph, integers, node, starts_then_ends
+from padcheck.backends.onnx.formulas import along
+from padcheck.backends.onnx.graph import Graph, floats, graph, integers, node, starts_then_ends
+from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
-from padcheck.ops.basic.case import Arithmetic, Gather, Slice
+from padcheck.ops.basic.case import Arithmetic, Gather, Sampling, Slice
+from padcheck.ops.basic.formulas import formula
 from padcheck.ops.basic.reference import Operation
 from padcheck.ops.unpool.ports import UnpoolByIndices
 from padcheck.ops.window.ports import overhang
@@ -25,7 +31,38 @@ _OPS: dict[Operation, str] = {
 }
 
 
-class OnnxSteps:
+class OnnxSteps(Backend):
+    usually_channels_last = False
+
+    def left_open(self, call: Call, made_at: tuple[int, ...]) -> Call | None:
+        if not isinstance(call, Graph) or call.left_out or self.shapes_only:
+            return None
+        layout = call.form.layout(len(made_at) - 2)
+        return replace(call, dynamic=tuple(n for n, axis in enumerate(layout) if axis != "C"))
+
+    def spread_filter(self, case: Case, data: Tensors) -> Call:
+        raise Unsupported("padcheck spreads no filter in a graph", obstacle="unchecked")
+
+    def sampling(self, case: Sampling, data: Tensors) -> Call:
+        constants = {"cells": np.array(case.cells, object)}
+        read = "read" if case.folds else "y"
+        nodes = [node("Gather", "x,cells", read, axis=case.axis_index)]
+        if case.factors:
+            constants["factors"] = np.array(formula(f"real({case.factors})"), object)
+            factors = "spread" if case.later_axes else "factors"
+            if case.later_axes:
+                last_axes = list(range(2, 2 + case.later_axes))
+                spread, axes = along("Unsqueeze", "factors", factors, last_axes, self.opset)
+                nodes.append(spread)
+                constants |= axes
+            nodes.append(node("Mul", f"read,{factors}", read := "terms"))
+        if case.folds:
+            op = f"Reduce{case.folds.title()}"
+            fold, axes = along(op, read, "y", [case.axis_index + 1], self.opset, keepdims=0)
+            nodes.append(fold)
+            constants |= axes
+        return graph("\n".join(nodes), data, **constants)
+
     def strided_slice(self, case: Slice, data: Tensors) -> Call:
         cut = {axis: part for axis, part in enumerate(case.parts, 2) if part != slice(None)}
         bounds = {
@@ -70,12 +107,14 @@ class OnnxSteps:
             pool,
             node("Reshape", "pooled,flat", "maxima"),
             node("Reshape", "indices,flat", "places"),
+            node("Reshape", "x,flat", "row"),
+            node("Shape", "row", "count"),
             node("ConstantOfShape", "count", "zeros"),
+            node("Shape", "x", "size"),
             node("ScatterElements", "zeros,places,maxima", "scattered"),
             node("Reshape", "scattered,size"),
         ]
-        sizes = {"flat": [-1], "count": [prod(case.x_shape)], "size": list(case.x_shape)}
-        return graph("\n".join(nodes), data, **{name: integers(n) for name, n in sizes.items()})
+        return graph("\n".join(nodes), data, flat=integers([-1]))
 
 
 def _sized_unpool(case: UnpoolByIndices) -> str:

@@ -72,6 +72,7 @@ class Route(PythonBackend):
             before_forks=_lines(converter.before_forks for converter in self.converters),
             forks_safely=all(part.forks_safely for part in parts),
             fuses=min(part.fuses for part in [*self.converters, runtime] if part),
+            usually_channels_last=self.speller_kind.usually_channels_last,
             shapes_only=bool(runtime and runtime.shapes_only),
         )
         self._parts = parts
@@ -171,6 +172,9 @@ class Route(PythonBackend):
         if case.export_x_shape:
             require_covered(not self.shapes_only, "it leaves a dynamic axis's length open")
         return RouteCall.around(cast(RouteCall, call).source, case.export_x_shape)
+
+    def left_open(self, call: Call, made_at: tuple[int, ...]) -> Call | None:
+        return None if self.shapes_only else RouteCall.around(cast(RouteCall, call).source, made_at)
 
     def fuse(self, calls: Sequence[Call]) -> Call:
         own = [call for call in calls if isinstance(call, RouteCall)]

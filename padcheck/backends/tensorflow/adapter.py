@@ -8,6 +8,7 @@ from dataclasses import replace
 from textwrap import indent
 from typing import Any
 
+from padcheck.backends.backend import OtherwiseSet
 from padcheck.backends.call import (
     Call,
     Form,
@@ -34,7 +35,7 @@ from padcheck.backends.tensorflow.limits import (
     require_groups_allowed,
     require_pool_padding_fits,
 )
-from padcheck.backends.tensorflow.port_steps import TensorFlowSteps
+from padcheck.backends.tensorflow.port_steps import TensorFlowSteps, with_onednn_flipped
 from padcheck.backends.tensorflow.resizing import LEGACY_METHODS as LEGACY_METHODS
 from padcheck.backends.tensorflow.resizing import METHODS as METHODS
 from padcheck.backends.tensorflow.resizing import crop_call, resize_call
@@ -122,6 +123,9 @@ class TensorFlow(TensorFlowSteps, TensorFlowTypes, GlobalPools, PythonBackend):
 
     def settings(self) -> dict[str, Any]:
         return {"onednn": self.facts.get("onednn")}
+
+    def otherwise_set(self) -> OtherwiseSet | None:
+        return with_onednn_flipped(self) if self.runs_eagerly else None
 
     def limit_resize(self, case: ResizeCase) -> None:
         require(not (case.method == "area" and case.grad), "ResizeArea has no gradient")

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from padcheck.backends.backend import OtherwiseSet
 from padcheck.backends.call import Call, Form, arguments, require
+from padcheck.backends.formulas import Dialect, numpy_like
 from padcheck.backends.port_steps import ExpressionSteps, python_operations
+from padcheck.backends.python.backend import PythonBackend
 from padcheck.core.layer import Tensors
 from padcheck.ops.unpool.ports import UnpoolByIndices
 
@@ -15,10 +20,31 @@ def form_for_argmax(case: UnpoolByIndices, name: str) -> Form:
     return Form(channels_last=True, lift=2 - case.rank)
 
 
+def with_onednn_flipped(backend: PythonBackend) -> OtherwiseSet:
+    """It is on by default only on some processors, and some ops exist only with it."""
+    flag, other = int(not backend.facts.get("onednn")), replace(backend, facts={})
+    vars(other)["env"] = backend.env | {"TF_ENABLE_ONEDNN_OPTS": str(flag)}
+    return OtherwiseSet(other, f"oneDNN {'on' if flag else 'off'}", "oneDNN on and off")
+
+
 class TensorFlowSteps(ExpressionSteps):
     operations = python_operations("tf")
+    dialect = Dialect(
+        "tf.shape(x)[{}]",
+        numpy_like(
+            "tf",
+            arange="tf.range({all})",
+            floor="tf.cast(tf.floor({}), tf.int32)",
+            row_sums="tf.reduce_sum({}, 1, keepdims=True)",
+            clip="tf.clip_by_value({all})",
+        ),
+        numpy_like("tf"),
+        "tf.cast({}, tf.float32)",
+    )
+    folds = {name: f"tf.reduce_{name}({{}}, axis={{}})" for name in ("sum", "max")}
+    usually_channels_last = True
 
-    def gathered(self, cells: list[int], axis: int) -> str:
+    def gathered(self, cells: str, axis: int) -> str:
         return f"tf.gather(x, {cells}, axis={axis})"
 
     def constant(self, numbers: str, shape: list[int]) -> str:

@@ -3,16 +3,30 @@
 from __future__ import annotations
 
 from padcheck.backends.call import Call, arguments, require
+from padcheck.backends.formulas import Dialect, numpy_like
 from padcheck.backends.port_steps import ExpressionSteps, python_operations
 from padcheck.core.layer import Tensors
 from padcheck.ops.unpool.ports import UnpoolByIndices
 
+# torch.minimum takes only tensors, and clamp takes a number too.
+_BOUNDS = {"minimum": "torch.clamp({}, max={})", "maximum": "torch.clamp({}, min={})"}
+
 
 class TorchSteps(ExpressionSteps):
     operations = python_operations("torch")
-
-    def gathered(self, cells: list[int], axis: int) -> str:
-        return f"x.index_select({axis}, torch.tensor({cells}))"
+    dialect = Dialect(
+        "x.shape[{}]",
+        numpy_like(
+            "torch",
+            arange="torch.arange({all}, device=x.device)",
+            floor="torch.floor({}).long()",
+            row_sums="torch.sum({}, 1, keepdim=True)",
+            clip="torch.clamp({all})",
+            **_BOUNDS,
+        ),
+    )
+    folds = {"sum": "torch.sum({}, {})", "max": "torch.amax({}, {})"}
+    usually_channels_last = False
 
     def constant(self, numbers: str, shape: list[int]) -> str:
         return f"torch.tensor({numbers}).reshape({shape})"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from padcheck.backends.backend import Snippet
@@ -10,9 +12,13 @@ from padcheck.core.case import Case
 from padcheck.ops.registry import op_of
 
 
-def describe_arrays(case: Case, call: Call, snippet: Snippet) -> str:
+def describe_arrays(
+    case: Case, call: Call, snippet: Snippet, names: Mapping[str, str] = {}, held_in: str = ""
+) -> str:
+    """`names` are what the code calls x, w and b, and `held_in` is x's type, if not its array's."""
     given = snippet.arrays
-    parts = [f"x is float32 {list(given['x'].shape)}"]
+    x, w, b = (names.get(own, own) for own in "xwb")
+    parts = [f"{x} is {held_in or given['x'].dtype} {list(given['x'].shape)}"]
     # The libraries that take one image at a time have no N axis, or fold C into it.
     if given["x"].shape == tuple(call.form.shape(case.x_shape)):
         parts[0] += f", {call.form.layout(case.rank)}"
@@ -20,12 +26,12 @@ def describe_arrays(case: Case, call: Call, snippet: Snippet) -> str:
     if case.w_shape and "w" in given:
         place = call.place_weights or np.asarray
         order = op_of(case).describe_weights(case, place, given["w"].ndim)
-        parts.append(f"w is {list(given['w'].shape)}, {order}")
+        parts.append(f"{w} is {list(given['w'].shape)}, {order}")
     elif case.is_chain:
         steps = [name for name in given if name.startswith("w")]
         parts += [f"{name} is {list(given[name].shape)}, a step's weights" for name in steps]
     if "b" in given:
-        parts.append(f"b is {list(given['b'].shape)}, the bias")
+        parts.append(f"{b} is {list(given['b'].shape)}, the bias")
     elif case.call and case.call.has_bias and not any(name.startswith("b") for name in given):
         parts.append("the pasted call's bias is zero here, so this code leaves it out")
     if "dy" in given:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from padcheck.backends.backend import Backend, Snippet
+from padcheck.core.text import counted, listed
 from padcheck.core.verdict import Verdict
 
 Size = tuple[int, ...]
@@ -19,8 +20,11 @@ _FAULTS = {
 
 
 def sizes_text(sizes: Sequence[Size]) -> str:
-    *others, last = ["×".join(map(str, size)) for size in sizes]
-    return f"{', '.join(others)} and {last}" if others else last
+    return listed(["×".join(map(str, size)) for size in sizes])
+
+
+def comment_mark(language: str) -> str:
+    return "//" if language == "javascript" else "#"
 
 
 class Target(NamedTuple):
@@ -37,7 +41,7 @@ class Target(NamedTuple):
 
 
 class Failure(NamedTuple):
-    """A candidate that can't be spelled, or that ran and was wrong."""
+    """A candidate that can't be spelled, or that ran and was wrong here or elsewhere."""
 
     does: str
     verdict: Verdict
@@ -47,11 +51,90 @@ class Failure(NamedTuple):
 
     @property
     def fault(self) -> str:
+        if self.verdict == "ok":
+            return f"is right on this input, but {self.message}"
         if self.verdict == "unsupported":
             return f"can't be spelled ({self.message})"
         where = " on other data than the case's" if self.on_other_data else ""
         said = f" ({self.message})" if self.message else ""
         return f"{_FAULTS[self.verdict]}{where}{said}"
+
+
+class Checks(NamedTuple):
+    """What is known of code that is right on the case itself."""
+
+    right: list[Size]
+    """The case's own size comes first."""
+    wrong: Sequence[Size] = ()
+    rewritten: Sequence[Size] = ()
+    """Sizes at which the recipe gives other code, or none."""
+    batch: int = 0
+    """Another batch in which it was right."""
+    holds_batch: bool = False
+    opens: bool | None = None
+    """Whether one model, with its sizes left open, was right at all of those. None if untried."""
+    holds_with: str = ""
+    fails_with: str = ""
+    """These two name settings of the framework."""
+    shapes_only: bool = False
+
+    @property
+    def shortcomings(self) -> tuple[bool, ...]:
+        """The worst first, so that the lesser tuple is the better code."""
+        sized = bool(self.wrong or self.rewritten)
+        return bool(self.fails_with), sized, bool(self.wrong), self.holds_batch, self.opens is False
+
+    @property
+    def _faults(self) -> list[str]:
+        faults = []
+        if self.fails_with:
+            faults.append(f"it fails with {self.fails_with}")
+        if self.wrong:
+            faults.append(f"it is wrong at {sizes_text(self.wrong)}")
+        if self.rewritten:
+            faults.append(f"it would have to change for {sizes_text(self.rewritten[:1])}")
+        if self.holds_batch:
+            faults.append("it is only for this batch size")
+        if self.opens is False and not self.wrong:
+            faults.append("it fails in a model whose input size is left open")
+        return faults
+
+    @property
+    def worst(self) -> str:
+        return self._faults[0]
+
+    @property
+    def summary(self) -> str:
+        """For a report that has many ports."""
+        own, *others = self.right
+        what = "only its shape was checked" if self.shapes_only else "checked"
+        if not others:
+            parts = [f"{what} at input size {sizes_text([own])}"]
+        else:
+            parts = [f"{what} at {sizes_text([own])} and {counted(len(others), 'other size')}"]
+        return "; ".join([*parts, *self._faults, *self._on_size])
+
+    @property
+    def _on_size(self) -> list[str]:
+        if self.rewritten:
+            return ["it depends on the size, so port again for any other"]
+        if len(self.right) > 1 and not self.wrong:
+            return ["the code holds no number that depends on the size"]
+        return []
+
+    @property
+    def text(self) -> str:
+        what = "only its shape was checked" if self.shapes_only else "checked"
+        sizes = "sizes" if len(self.right) > 1 else "size"
+        parts = [f"{what} at input {sizes} {sizes_text(sorted(self.right))}"]
+        besides = [f"in a batch of {self.batch}"] if self.batch else []
+        if self.opens:
+            besides.append("in one model whose input size is left open")
+        if self.holds_with:
+            besides.append(f"with {self.holds_with}")
+        if besides:
+            parts.append(f"also {listed(besides)}")
+        return "; ".join([*parts, *self._faults, *self._on_size])
 
 
 class Found(NamedTuple):
@@ -61,34 +144,36 @@ class Found(NamedTuple):
     does: str
     native: Failure | None
     """What is wrong with the native call. None if that is the code."""
-    right: list[Size]
-    wrong: list[Size]
-    rewritten: list[Size]
-    """Sizes, nearest first, at which the recipe gives other code or none."""
-    shapes_only: bool
+    checks: Checks
     remark: str = ""
+    one_call: str = ""
+    """Shorter code, which was checked only at the case's size."""
+    language: str = "python"
 
     @property
     def native_is_right(self) -> str:
-        right = "already gives the right shape" if self.shapes_only else "is already right"
+        right = "already gives the right shape" if self.checks.shapes_only else "is already right"
         return f"The native call {right}"
-
-    @property
-    def checked(self) -> str:
-        what = "only its shape was checked" if self.shapes_only else "checked"
-        sizes = "sizes" if len(self.right) > 1 else "size"
-        parts = [f"{what} at input {sizes} {sizes_text(self.right)}"]
-        if self.wrong:
-            parts.append(f"it is wrong at {sizes_text(self.wrong)}")
-        if self.rewritten:
-            example = sizes_text(self.rewritten[:1])
-            parts.append(f"it depends on the size, so port again for any other, such as {example}")
-        return "; ".join(parts)
 
     @property
     def note(self) -> str:
         does = self.native_is_right if self.native is None else f"It {self.does}"
-        return f"{does}; {self.checked}."
+        return f"{does}; {self.checks.summary}."
+
+    @property
+    def has_helpers(self) -> bool:
+        """Whether the code needs definitions that are far longer than it, and the same for all."""
+        return "\ndef " in self.snippet.imports
+
+    def text(self, with_helpers: bool = True) -> str:
+        """All that is pasted. The shorter code comes first, as a comment."""
+        mark, lines = comment_mark(self.language), []
+        if self.one_call:
+            lines.append(f"{mark} If the input always has this shape, one call is enough:")
+            lines += [f"{mark}   {line}" for line in self.one_call.splitlines()]
+        if self.snippet.imports and (with_helpers or not self.has_helpers):
+            lines += [self.snippet.imports, ""]
+        return "\n".join([*lines, self.snippet.code])
 
 
 class Missing(NamedTuple):

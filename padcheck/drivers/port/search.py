@@ -4,184 +4,183 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
+from typing import NamedTuple
 
-import numpy as np
-
-from padcheck.backends.backend import Backend
 from padcheck.backends.call import Call, Unsupported
+from padcheck.backends.names import NO_NAMES, Names
 from padcheck.core.case import Case
-from padcheck.core.layer import Answer, Tensors
-from padcheck.core.probing import other_inputs, sibling, with_channels_last
-from padcheck.core.program import Recipe, program_of
+from padcheck.core.program import Recipe
 from padcheck.core.results import Port
-from padcheck.core.verdict import judge
-from padcheck.drivers.port.arrays import describe_arrays
-from padcheck.drivers.port.finding import Failure, Found, Missing, Size
-from padcheck.engine.workers.memory import allowance
-from padcheck.engine.workers.session import Session
-from padcheck.ops.registry import op_of
+from padcheck.drivers.port.candidates import AS_WRITTEN, candidates, in_usual_layout
+from padcheck.drivers.port.finding import Checks, Failure, Found, Missing
+from padcheck.drivers.port.printing import printed
+from padcheck.drivers.port.trials import Attempt, Reach, Trials, answer_to
+from padcheck.engine.workers.session import CannotStart, Session
 
-FARTHEST = 16
-"""How many cells a neighbouring size may be from the case's."""
-
-
-AS_WRITTEN = "is the native call"
+EVERY_SIZE = 16
+"""More than there are sizes to try."""
 ONE_OP_AT_A_TIME = "padcheck rewrites one op at a time, so give each step as a case of its own"
 
 
-def candidates(case: Case) -> Iterator[Recipe]:
-    """The ways to write a case, simplest first."""
-    yield Recipe(AS_WRITTEN, program_of(case))
-    if case.is_chain or case.dtype != "float32":
-        return
-    yield from op_of(case).ports(case)
-    # Some kernels exist in only one layout.
-    if moved := with_channels_last(case):
-        yield Recipe(f"takes x and gives y as {moved.layout}", program_of(moved))
-        for does, program in op_of(moved).ports(moved):
-            yield Recipe(f"takes x and gives y as {moved.layout}, and {does}", program)
-
-
-def spell_recipe(backend: Backend, case: Case, recipe: Recipe, data: Tensors) -> Call:
-    """A pasted call that stands for several steps is still one call on its own framework."""
-    if recipe.does == AS_WRITTEN:
-        return backend.spell_case(case, data)
-    return backend.exporting(case, backend.spell_program(recipe.program, data))
-
-
-def port_for(case: Case, session: Session, neighbours: int = 2) -> Port:
+def port_for(
+    case: Case, session: Session, neighbours: int = EVERY_SIZE, names: Names = NO_NAMES
+) -> Port:
     """Runs the port on at most `neighbours` other input sizes."""
-    found = find_port(case, session, neighbours)
-    return Port(found.snippet.code if isinstance(found, Found) else None, found.note)
+    found = find_port(case, session, neighbours, names)
+    if isinstance(found, Missing):
+        return Port(None, found.note)
+    note = f"{found.note} {found.arrays}"
+    if found.has_helpers:
+        note += f" padcheck port --to {session.backend.name} prints the functions that it calls."
+    return Port(found.text(with_helpers=False), note)
 
 
-def find_port(case: Case, session: Session, neighbours: int) -> Found | Missing:
+def find_port(
+    case: Case, session: Session, neighbours: int = EVERY_SIZE, names: Names = NO_NAMES
+) -> Found | Missing:
     if session.backend.no_ports:
         return Missing(session.backend.no_ports)
-    if case.dtype != "float32":
-        return Missing(f"padcheck writes ports only in float32, and this case is in {case.dtype}")
     if not case.has_output:
         return Missing("the case has no output, so there is no answer to give")
     if not session.backend.facts:
         session.start()
-    search = _Search(case, session)
-    if search.own.undefined.all():
+    own = answer_to(case, case.tensors())
+    if own.undefined.all():
         return Missing("nothing defines any cell of the output, so no code could be checked")
     with session.as_for(case):
-        found = search.run(neighbours)
+        trials = Trials(in_usual_layout(case, session.backend), own, session)
+        found = _Search(trials, neighbours).run(names)
     if case.is_chain and isinstance(found, Missing):
         return found._replace(reason=ONE_OP_AT_A_TIME)
     return found
 
 
+class _Right(NamedTuple):
+    """A candidate that is right on the case itself."""
+
+    recipe: Recipe
+    call: Call
+    checks: Checks
+
+
 @dataclass
 class _Search:
-    case: Case
-    session: Session
+    trials: Trials
+    neighbours: int
     failures: list[Failure] = field(default_factory=list)
+    right: list[_Right] = field(default_factory=list)
+    passed_over: list[tuple[Recipe, Call]] = field(default_factory=list)
+    """Those that weren't run, since they couldn't be better than one that was."""
 
-    @property
-    def backend(self) -> Backend:
-        return self.session.backend
+    def run(self, names: Names) -> Found | Missing:
+        """The first with no shortcoming, or else the first of those with the least."""
+        spellable = self._spellable()
+        for recipe, call in spellable:
+            self._try(recipe, call)
+            if self.right and not any(self.right[-1].checks.shortcomings):
+                break
+        if not self.right:
+            return Missing.after(self.failures)
+        best = min(self.right, key=lambda each: each.checks.shortcomings)
+        case, backend = self.trials.case, self.trials.session.backend
+        call = self.trials.left_open(best.call, case) if best.checks.opens else None
+        snippet, arrays = printed(case, best.recipe, call or best.call, backend, names)
+        shortcut = self._shortcut(best, spellable)
+        one_call = printed(case, *shortcut, backend, names)[0].code if shortcut else ""
+        found = Found(snippet, arrays, best.recipe.does, self._native(best), best.checks)
+        return found._replace(remark=best.call.remark, one_call=one_call, language=backend.language)
 
-    @cached_property
-    def own(self) -> Answer:
-        return _answer(self.case, self.case.tensors())
-
-    @cached_property
-    def others(self) -> list[Answer]:
-        """Data of both signs in no order, and data that is all negative."""
-        scattered, *_, negative = other_inputs(self.own.data)
-        return [_answer(self.case, scattered), _answer(self.case, negative)]
-
-    def run(self, neighbours: int) -> Found | Missing:
-        tried = set()
-        for recipe in candidates(self.case):
+    def _spellable(self) -> Iterator[tuple[Recipe, Call]]:
+        case, tried = self.trials.case, set()
+        for recipe in candidates(case):
             try:
-                call = spell_recipe(self.backend, self.case, recipe, self.own.data)
+                call = self.trials.spelled(case, recipe, self.trials.own.data)
             except Unsupported as reason:
                 self.failures.append(Failure(recipe.does, "unsupported", str(reason)))
                 continue
-            if call.identity in tried:
-                continue
-            tried.add(call.identity)
-            if (failure := self._at_own_size(recipe)) is None:
-                return self._found(recipe, call, neighbours)
+            if call.identity not in tried:
+                tried.add(call.identity)
+                yield recipe, call
+
+    def _try(self, recipe: Recipe, call: Call) -> None:
+        reach = self.trials.reach(recipe, call)
+        own = [self.trials.case.x_shape[2:]]
+        hoped = Checks(own, rewritten=reach.rewritten, holds_batch=reach.holds_batch)
+        if any(each.checks.shortcomings <= hoped.shortcomings for each in self.right):
+            self.passed_over.append((recipe, call))
+        elif failure := self.trials.on_the_case(recipe):
             self.failures.append(failure)
-        return Missing.after(self.failures)
+        else:
+            self.right.append(_Right(recipe, call, self._checked(recipe, call, reach, hoped)))
 
-    def _failure(self, recipe: Recipe, case: Case, answer: Answer) -> Failure | None:
+    def _checked(self, recipe: Recipe, call: Call, reach: Reach, checks: Checks) -> Checks:
+        trials = self.trials
+        defined = (each for each in reach.same if not each.sample.answer.undefined.all())
+        attempts = list(islice(defined, self.neighbours))
+        opens = None
+        if attempts and not reach.rewritten and trials.left_open(call, trials.case):
+            opens = not any(trials.fails(each, opened=True) for each in attempts)
+        wrong = [] if opens else trials.wrong_sizes(attempts)
+        right = [each for each in attempts if each.sample.size not in wrong]
+        checks = checks._replace(
+            right=[*checks.right, *[each.sample.size for each in right]],
+            wrong=sorted(wrong),
+            opens=opens,
+            shapes_only=trials.session.backend.shapes_only,
+        )
+        if attempts and reach.batch:
+            fails = trials.fails(reach.batch, opened=bool(opens))
+            checks = checks._replace(batch=0 if fails else reach.batch.sample.case.x_shape[0])
+            checks = checks._replace(holds_batch=fails)
+        return self._under_other_settings(recipe, right, checks)
+
+    def _under_other_settings(self, recipe: Recipe, right: list[Attempt], checks: Checks) -> Checks:
+        session = self.trials.session
+        if not self.neighbours or (other := session.backend.otherwise_set()) is None:
+            return checks
+        beside = session.beside(other.backend)
         try:
-            call = spell_recipe(self.backend, case, recipe, answer.data)
-        except Unsupported:
-            # A pasted call may have weights of its own, and then only its input can be varied.
-            answer = _answer(case, answer.data._replace(w=self.own.data.w))
-            call = spell_recipe(self.backend, case, recipe, answer.data)
-        (outcome,) = self.session.call([replace(call, memory=allowance(case))])
-        # `judge` forgives a refusal where no cell is defined, and a port has to run.
-        verdict = judge(answer, outcome) if outcome.status == "output" else outcome.status
-        if verdict == "ok":
-            return None
-        return Failure(recipe.does, verdict, outcome.message, remark=call.remark)
+            beside.start()
+        except CannotStart:
+            return checks
+        if beside.backend.settings() == session.backend.settings():
+            return checks  # This build has no such setting.
+        there = replace(self.trials, session=beside)
+        fails = there.failure(recipe, there.case, there.own) or any(map(there.fails, right))
+        if fails:
+            return checks._replace(fails_with=other.setting)
+        return checks._replace(holds_with=other.either)
 
-    def _at_own_size(self, recipe: Recipe) -> Failure | None:
-        if failure := self._failure(recipe, self.case, self.own):
-            return failure
-        for answer in [] if self.backend.shapes_only else self.others:
-            if failure := self._failure(recipe, self.case, answer):
-                return failure._replace(on_other_data=True)
+    def _native(self, best: _Right) -> Failure | None:
+        if best.recipe.does == AS_WRITTEN:
+            return None
+        if self.right[0].recipe.does == AS_WRITTEN:
+            return Failure(AS_WRITTEN, "ok", self.right[0].checks.worst)
+        return self.failures[0]
+
+    def _shortcut(
+        self, best: _Right, untried: Iterator[tuple[Recipe, Call]]
+    ) -> tuple[Recipe, Call] | None:
+        """One native call that is right at the case's size, where the port takes several."""
+        if _is_one_call(best.recipe) or best.checks.rewritten or best.recipe.does == AS_WRITTEN:
+            return None
+
+        def fits(recipe: Recipe, call: Call) -> bool:
+            is_shorter = call.code.count(" = ") < best.call.code.count(" = ")
+            return is_shorter and _is_one_call(recipe) and _shapes(call) == _shapes(best.call)
+
+        ran = [(each.recipe, each.call) for each in self.right]
+        for recipe, call in chain(ran, self.passed_over, untried):
+            is_right = fits(recipe, call) and not self.trials.on_the_case(recipe)
+            if is_right and not self._under_other_settings(recipe, [], Checks([])).fails_with:
+                return recipe, call
         return None
 
-    def _found(self, recipe: Recipe, call: Call, neighbours: int) -> Found:
-        right: list[Size] = [self.case.x_shape[2:]]
-        wrong: list[Size] = []
-        rewritten: list[Size] = []
-        for case, same in islice(self._same_code(recipe, call, rewritten), neighbours):
-            answer = _answer(case, next(other_inputs(case.tensors())))
-            if not answer.undefined.all():
-                (wrong if self._failure(same, case, answer) else right).append(case.x_shape[2:])
-        native = None if recipe.does == AS_WRITTEN else self.failures[0]
-        snippet = self.backend.snippet(call)
-        arrays = describe_arrays(self.case, call, snippet)
-        sizes = sorted(right), sorted(wrong), rewritten
-        shapes_only = self.backend.shapes_only
-        return Found(snippet, arrays, recipe.does, native, *sizes, shapes_only, call.remark)
 
-    def _same_code(
-        self, recipe: Recipe, call: Call, rewritten: list[Size]
-    ) -> Iterator[tuple[Case, Recipe]]:
-        """The nearest sizes at which the recipe gives this very code. Notes those passed over.
-
-        A port is never run with numbers that belong to another size: indices that are out of
-        range can corrupt a runtime's memory, and with it the verdicts that follow.
-        """
-        for case in _neighbours(self.case):
-            hollow = self.own.data._replace(x=np.broadcast_to(np.float32(0), case.x_shape))
-            alike = (each for each in candidates(case) if each.does == recipe.does)
-            for each in islice(alike, 1) if recipe.does == AS_WRITTEN else alike:
-                try:
-                    if spell_recipe(self.backend, case, each, hollow).identity == call.identity:
-                        yield case, each
-                        break
-                except Unsupported:
-                    continue
-            else:
-                rewritten.append(case.x_shape[2:])
+def _is_one_call(recipe: Recipe) -> bool:
+    return len(recipe.program) == 1 and not recipe.program[0].case.is_port_step
 
 
-def _answer(case: Case, data: Tensors) -> Answer:
-    return Answer(case.layer(), data, case.grad)
-
-
-def _neighbours(case: Case) -> Iterator[Case]:
-    """Nearest first. The axes grow together, except that an axis of one cell stays so."""
-    size = case.x_shape[2:]
-    moves = [n > 1 or max(size) == 1 for n in size]
-    for distance in range(1, FARTHEST + 1):
-        for step in (distance, -distance):
-            near = [n + step if move else n for n, move in zip(size, moves, strict=True)]
-            other = sibling(case, near) if min(near) > 0 else None
-            if other is not None and other.has_output:
-                yield other
+def _shapes(call: Call) -> list[tuple[int, ...]]:
+    return [array.shape for array in call.arrays.values()]

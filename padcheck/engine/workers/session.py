@@ -65,6 +65,7 @@ class Session:
         self.backend, self.timeout, self.quick = backend, timeout, quick
         self._forking = forking and backend.forks_safely
         self._process: Process | None = None
+        self._beside: Session | None = None
         self._used = False
         self._lock = threading.Lock()
         self._aborted = False
@@ -132,6 +133,14 @@ class Session:
             process, self._process = self._process, None
         if process is not None:
             process.close()
+        if self._beside is not None:
+            self._beside.close()
+
+    def beside(self, backend: Backend) -> Session:
+        """The one session that ends with this one, for the same framework otherwise set."""
+        if self._beside is None:
+            self._beside = Session(backend, self.timeout)
+        return self._beside
 
     def abort(self) -> None:
         """From another thread: ends the worker, and keeps a new one from starting."""
@@ -139,6 +148,8 @@ class Session:
             self._aborted = True
             if self._process is not None:
                 self._process.kill()
+        if self._beside is not None:
+            self._beside.abort()
 
     @contextmanager
     def as_for(self, case: Case) -> Iterator[None]:

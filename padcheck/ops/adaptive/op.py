@@ -30,9 +30,7 @@ from padcheck.ops.adaptive.case import AdaptiveAvgPoolCase, AdaptiveMaxPoolCase,
 from padcheck.ops.adaptive.causes import adaptive_window_fixed, one_cell_axis_refused
 from padcheck.ops.adaptive.identify import identify_adaptive
 from padcheck.ops.adaptive.layers import ADAPTIVE_AVG_LAYERS, ADAPTIVE_MAX_LAYERS
-from padcheck.ops.adaptive.ports import as_fixed_windows, averaging_taps, unweighted_taps
-from padcheck.ops.basic.ports import by_lists
-from padcheck.ops.pool.case import AvgPoolCase, MaxPoolCase
+from padcheck.ops.adaptive.ports import adaptive_average_recipes, adaptive_maximum_recipes
 from padcheck.ops.pool.integer_causes import written_channels_last
 from padcheck.ops.pool.maximum_causes import max_starts_at_lowest, max_starts_at_zero
 from padcheck.ops.pool.reference import AvgPool, MaxPool
@@ -88,8 +86,7 @@ class AdaptiveMaxPoolOp(AdaptiveOp):
         return identify_adaptive(box, self.name, MaxPool) if effort is Effort.PLAIN else ()
 
     def ports(self, case: AdaptivePooling) -> Iterator[Recipe]:
-        yield from as_fixed_windows(case, MaxPoolCase)
-        yield from by_lists(case, [unweighted_taps(axis) for axis in case.axes], "maximum")
+        return adaptive_maximum_recipes(case)
 
 
 class AdaptiveAvgPoolOp(AdaptiveOp):
@@ -104,5 +101,4 @@ class AdaptiveAvgPoolOp(AdaptiveOp):
         return identify_adaptive(box, self.name, AvgPool) if effort is Effort.PLAIN else ()
 
     def ports(self, case: AdaptivePooling) -> Iterator[Recipe]:
-        yield from as_fixed_windows(case, AvgPoolCase)
-        yield from by_lists(case, [averaging_taps(axis) for axis in case.axes])
+        return adaptive_average_recipes(case)

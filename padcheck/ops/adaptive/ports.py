@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from padcheck.core.layout import input_keys
@@ -9,10 +11,48 @@ from padcheck.core.program import Recipe, natively
 from padcheck.core.sampling import Taps
 from padcheck.core.windows import AdaptiveAxis
 from padcheck.ops.adaptive.case import AdaptivePooling
-from padcheck.ops.pool.case import Pooling
+from padcheck.ops.basic.formulas import formula
+from padcheck.ops.basic.ports import Reading, by_formulas, by_lists, on_axis_named
+from padcheck.ops.pool.case import AvgPoolCase, MaxPoolCase, Pooling
 
 
-def as_fixed_windows(case: AdaptivePooling, pool: type[Pooling]) -> list[Recipe]:
+def adaptive_maximum_recipes(case: AdaptivePooling) -> Iterator[Recipe]:
+    yield _by_formulas(case, averages=False)
+    yield from _as_fixed_windows(case, MaxPoolCase)
+    yield from by_lists(case, [_unweighted_taps(axis) for axis in case.axes], "maximum")
+
+
+def adaptive_average_recipes(case: AdaptivePooling) -> Iterator[Recipe]:
+    yield _by_formulas(case, averages=True)
+    yield from _as_fixed_windows(case, AvgPoolCase)
+    yield from by_lists(case, [_averaging_taps(axis) for axis in case.axes])
+
+
+def _by_formulas(case: AdaptivePooling, averages: bool) -> Recipe:
+    readings = {
+        name: _reading(name, axis.windows, averages)
+        for name, axis in zip(case.axis_names, case.axes, strict=True)
+        if max(axis.size, axis.windows) > 1
+    }
+    does = (
+        f"works out each window from x's shape, and takes its {'mean' if averages else 'maximum'}"
+    )
+    return Recipe.of(does, *by_formulas(case, readings))
+
+
+def _reading(axis: str, count: int, averages: bool) -> Reading:
+    """Every row has room for the longest window, and a shorter one repeats its last cell."""
+    first = on_axis_named("first", axis, f"column({count}) * {axis} // {count}")
+    last = on_axis_named("last", axis, f"((column({count}) + 1) * {axis} - 1) // {count}")
+    cells = on_axis_named("cells", axis, f"{first} + arange({axis} // {count} + 2)")
+    inside = formula(f"minimum({cells}, {last})")
+    if not averages:
+        return Reading(inside, "max")
+    shares = f"where({last} < {cells}, 0.0, 1 / ({last} - {first} + 1))"
+    return Reading(inside, "sum", on_axis_named("weights", axis, shares))
+
+
+def _as_fixed_windows(case: AdaptivePooling, pool: type[Pooling]) -> list[Recipe]:
     if case.grad or any(axis.size % axis.windows for axis in case.axes):
         return []
     window = [axis.size // axis.windows for axis in case.axes]
@@ -22,13 +62,13 @@ def as_fixed_windows(case: AdaptivePooling, pool: type[Pooling]) -> list[Recipe]
     )
 
 
-def averaging_taps(axis: AdaptiveAxis) -> Taps:
+def _averaging_taps(axis: AdaptiveAxis) -> Taps:
     """A short window repeats its last cell: that changes no maximum, and has no weight."""
     starts, stops = (bound[:, None] for bound in axis.bounds())
     cells = starts + np.arange((stops - starts).max())
     return Taps(axis.size, np.minimum(cells, stops - 1), (cells < stops) / (stops - starts))
 
 
-def unweighted_taps(axis: AdaptiveAxis) -> Taps:
-    taps = averaging_taps(axis)
+def _unweighted_taps(axis: AdaptiveAxis) -> Taps:
+    taps = _averaging_taps(axis)
     return taps._replace(weights=np.ones(taps.cells.shape))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from padcheck.core.case import Case
 from padcheck.core.layout import input_keys
 from padcheck.core.program import Source, Step
 from padcheck.core.sampling import Resample, Taps
-from padcheck.ops.basic.reference import Elementwise, Operation
+from padcheck.ops.basic.formulas import Formula, evaluated
+from padcheck.ops.basic.reference import Elementwise, MaximumOfTaps, Operation
 
 
 class PortStep(Case):
@@ -21,6 +22,17 @@ class PortStep(Case):
     def on(cls, source: Source, *others: Source, **keys: Any) -> Step:
         keys |= input_keys(source.shape, source.layout)
         return Step(cls.model_construct(**keys), (source, *others))
+
+
+class NativeStep(PortStep):
+    """Mixed into an op's case, to give its adapters formulas where they would print a size."""
+
+    takes_any_layout: ClassVar[bool] = False
+
+    @classmethod
+    def like(cls, case: Case, **keys: Any) -> Self:
+        values = case.field_values() | keys
+        return cls.unvalidated(values, set(case.model_fields_set))
 
 
 class Slice(PortStep):
@@ -48,6 +60,35 @@ class Gather(PortStep):
                 for name, size in zip(self.axis_names, self.x_shape[2:], strict=True)
             )
         )
+
+
+class Sampling(PortStep):
+    """Reads one axis at cells that a formula gives."""
+
+    op: Literal["sampling"] = "sampling"
+    axis: str
+    cells: Formula
+    """One for each output, or a row of them if `folds` is set."""
+    folds: Literal["sum", "max"] | None = None
+    factors: Formula | None = None
+    """The weight of each of the cells."""
+
+    @property
+    def axis_index(self) -> int:
+        return self.layout.index(self.axis)
+
+    @property
+    def later_axes(self) -> int:
+        return len(self.layout) - self.axis_index - 1
+
+    def layer(self) -> Resample:
+        lengths = dict(zip(self.axis_names, self.x_shape[2:], strict=True))
+        taps = {name: Taps.copying(size, np.arange(size)) for name, size in lengths.items()}
+        cells = evaluated(self.cells, lengths)
+        cells = cells.reshape(len(cells), -1)
+        weights = evaluated(self.factors, lengths) if self.factors else np.ones(cells.shape)
+        taps[self.axis] = Taps(lengths[self.axis], cells, weights)
+        return (MaximumOfTaps if self.folds == "max" else Resample)(tuple(taps.values()))
 
 
 class Arithmetic(PortStep):

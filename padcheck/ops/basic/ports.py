@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -11,13 +12,37 @@ from padcheck.core.case import Case
 from padcheck.core.layer import Array
 from padcheck.core.program import Input, Recipe, Source, Step
 from padcheck.core.sampling import Taps
-from padcheck.ops.basic.case import Arithmetic, Gather, Slice
+from padcheck.ops.basic.case import Arithmetic, Gather, Sampling, Slice
+from padcheck.ops.basic.formulas import Formula, defined
 from padcheck.ops.basic.reference import Operation
 
-MOST_NUMBERS = 1024
+MOST_NUMBERS = 256
+"""Past this many listed cells and weights, code is no longer something to read or paste."""
 MOST_TERMS = 160
 """For one output cell. Each nests the code one level deeper, and Python allows 200."""
-"""Past this many listed cells and weights, code is no longer something to read or paste."""
+
+
+class Reading(NamedTuple):
+    """How the outputs of one axis read its cells. `Sampling` describes the fields."""
+
+    cells: Formula
+    folds: Literal["sum", "max"] | None = None
+    factors: Formula | None = None
+
+
+def on_axis_named(stem: str, axis: str, expression: str) -> Formula:
+    """A formula with a line of its own, such as `cells_h`."""
+    return defined(f"{stem}_{axis.lower()}", expression)
+
+
+def by_formulas(case: Case, readings: Mapping[str, Reading]) -> list[Step]:
+    """`readings` is by the names of the axes that change."""
+    source: Source = Input.of(case)
+    steps = []
+    for axis, reading in readings.items():
+        source = Sampling.on(source, axis=axis, **reading._asdict()).named(f"along_{axis.lower()}")
+        steps.append(source)
+    return steps or [times(source, 1.0).named("copy")]
 
 
 def sliced(source: Source, parts: Iterable[slice]) -> Step:
@@ -68,6 +93,7 @@ def _changes_nothing(taps: Taps) -> bool:
 
 
 def by_lists(case: Case, taps: Sequence[Taps], operation: Operation = "add") -> Iterator[Recipe]:
+    """The last resort, for a runtime that can't compute with a shape."""
     if steps := listed_cells(case, taps, operation):
         weighs = any((each.weights != 1).any() for each in taps)
         yield Recipe.of(f"{'weighs' if weighs else 'reads'} listed cells", *steps)

@@ -1,4 +1,4 @@
-"""Arithmetic, cell by cell."""
+"""Arithmetic, cell by cell, and the maxima of cells that are read by index."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from padcheck.core.layer import Array, Layer, Tensors
+from padcheck.core.sampling import Resample
 
 Operation = Literal["ones_like", "abs", "add", "maximum", "multiply", "divide", "power"]
 
@@ -38,3 +39,13 @@ class Elementwise(Layer):
     def forward(self, data: Tensors) -> Array:
         other = data.w if self.constant is None else self.constant
         return _FUNCTIONS[self.operation](data.x.astype(float), other)
+
+
+class MaximumOfTaps(Resample):
+    """Each output is the largest of the cells that it reads, whatever their weights."""
+
+    def forward(self, data: Tensors) -> Array:
+        y = data.x
+        for axis, taps in enumerate(self.taps, 2):
+            y = y.take(taps.cells, axis).max(axis + 1)
+        return y

@@ -3,29 +3,50 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import cast
+from typing import ClassVar, cast
 
 import numpy as np
 
+from padcheck.core.case import Case
 from padcheck.core.layer import Array
 from padcheck.core.program import Input, Recipe, Source, Step
+from padcheck.ops.basic.case import NativeStep
 from padcheck.ops.basic.ports import sliced
 from padcheck.ops.conv.case import ConvCase, Convolution
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.pad.ports import PaddingStep, pad_recipes
-from padcheck.ops.window.ports import (
-    in_numbers,
-    needed_padding,
-    on_padded_input,
-    pads_any,
-    with_padding,
-)
+from padcheck.ops.window.ports import Padding, at_any_size_first
+
+SPREADS = "spreads the filter out with zeros in place of dilation"
+
+
+class SpreadFilter(NativeStep):
+    """Mixed into a dilated convolution, for a backend that has only undilated ones."""
+
+    plain: ClassVar[type[Case]]
+    plain_op: ClassVar[str]
+
+    def undilated(self) -> Case:
+        keys = self.field_values()
+        spans = tuple(
+            (n - 1) * d + 1 for n, d in zip(keys["filter"], keys["dilation"], strict=True)
+        )
+        keys |= {"filter": spans, "dilation": (1,) * self.rank, "weights": None}
+        return self.plain.unvalidated(keys | {"op": self.plain_op}, set())
+
+
+class SpreadConv(SpreadFilter, ConvCase):
+    plain: ClassVar[type[Case]] = ConvCase
+    plain_op: ClassVar[str] = "conv"
 
 
 def conv_recipes(case: ConvCase) -> Iterator[Recipe]:
-    yield from in_numbers(case)
-    source = _padded_input(case)
-    if isinstance(source, Step) and (core := on_padded_input(case)):
+    return at_any_size_first(case, _in_steps)
+
+
+def _in_steps(case: ConvCase, padding: Padding) -> Iterator[Recipe]:
+    source = _padded_input(case, padding)
+    if isinstance(source, Step) and (core := padding.core()):
         pads = f"pads in {case.pad_mode} mode" if case.pads_by_copying else "pads with zeros"
         yield Recipe.of(f"{pads}, then convolves without padding", source, Step(core, (source,)))
         for recipe in pad_recipes(cast("PadCase", source.case)):
@@ -33,19 +54,21 @@ def conv_recipes(case: ConvCase) -> Iterator[Recipe]:
             copied = last.named("padded")
             does = "copies cells by index to pad, then convolves without padding"
             yield Recipe.of(does, *earlier, copied, Step(core, (copied,)))
-    if case.is_strided and (core := on_padded_input(case, stride=1)):
+    if case.is_strided and (core := padding.core(stride=1)):
         dense = Step(core, (source,), "dense")
         kept = [slice(None, None, stride if stride > 1 else None) for stride in case.stride]
         does = "convolves with stride 1, then keeps the strided cells"
         yield Recipe.of(does, source, dense, sliced(dense, kept))
+    if case.is_dilated and (core := padding.core()):
+        spread = SpreadConv.like(core, op="spread_filter")
+        yield Recipe.of(SPREADS, source, Step(spread, (source,)))
 
 
-def _padded_input(case: ConvCase) -> Source:
-    pairs = needed_padding(case)
-    if case.pads_by_copying and pads_any(pairs):
-        step = PaddingStep.on(Input.of(case), op="pad", pad=pairs, mode=case.pad_mode)
+def _padded_input(case: ConvCase, padding: Padding) -> Source:
+    if case.pads_by_copying and padding.adds_cells:
+        step = PaddingStep.on(Input.of(case), op="pad", pad=padding.pairs, mode=case.pad_mode)
         return step.named("padded")
-    return with_padding(case, 0.0)
+    return padding.applied(0.0)
 
 
 def weights_order(case: Convolution, place: Callable[[Array], Array], axes: int) -> str:

@@ -9,7 +9,8 @@ from padcheck.core.program import Input, Recipe, Source, Step
 from padcheck.core.sampling import Taps
 from padcheck.core.windows import Pairs
 from padcheck.ops.basic.case import PortStep
-from padcheck.ops.basic.ports import by_lists, sliced
+from padcheck.ops.basic.formulas import formula
+from padcheck.ops.basic.ports import Reading, by_formulas, by_lists, on_axis_named, sliced
 from padcheck.ops.pad.case import PadCase
 
 
@@ -33,5 +34,28 @@ def pad_recipes(case: PadCase) -> Iterator[Recipe]:
                 "slices the cropped cells off, then pads", cropped, Step(rest, (cropped,))
             )
     if case.mode != "constant":
+        readings = {
+            axis: _copying(case.mode, axis, *pair)
+            for axis, pair in zip(case.axis_names, case.pad, strict=True)
+            if any(pair)
+        }
+        yield Recipe.of("works out which cell each one copies", *by_formulas(case, readings))
         cells = [layer.sources(axis) for axis in range(case.rank)]
         yield from by_lists(case, list(map(Taps.copying, case.x_shape[2:], cells)))
+
+
+def _copying(mode: str, axis: str, before: int, after: int) -> Reading:
+    """Positions count from the first cell that a negative pad leaves."""
+    skipped = -before if before < 0 else 0
+    size = formula(f"{axis} - {skipped + (-after if after < 0 else 0)}")
+    positions = f"arange({0 if skipped else f'0 - {before}'}, {size} + {0 if after < 0 else after})"
+    if mode == "edge":
+        cells = f"clip({positions}, 0, {size} - 1)"
+    elif mode == "wrap":
+        cells = f"{positions} % {size}"
+    else:
+        # The cells repeat there and back. Reflect doesn't repeat the one at which it turns.
+        period = f"maximum(2 * {size} - 2, 1)" if mode == "reflect" else f"2 * {size}"
+        phase = on_axis_named("phase", axis, f"{positions} % ({period})")
+        cells = f"minimum({phase}, 2 * {size} - {2 if mode == 'reflect' else 1} - {phase})"
+    return Reading(on_axis_named("cells", axis, f"{cells} + {skipped}"))

@@ -3,27 +3,69 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import product
 from typing import get_args
 
 import numpy as np
 
 from padcheck.core.case import Keys
+from padcheck.core.layout import channels_first_shape
+from padcheck.core.lazy import lazy
 from padcheck.core.probing import sibling
 from padcheck.core.program import Recipe, natively
-from padcheck.ops.basic.ports import by_lists
-from padcheck.ops.resize.case import ResizeCase
-from padcheck.ops.resize.reference import NearestRule, SweptRule
+from padcheck.ops.basic.case import NativeStep
+from padcheck.ops.basic.formulas import Worked
+from padcheck.ops.basic.ports import by_formulas, by_lists
+from padcheck.ops.resize.case import LARGEST_DENOMINATOR, ResizeCase
+from padcheck.ops.resize.formulas import output_count, resize_reading
+from padcheck.ops.resize.reference import NearestRule, ResizeAxis, SweptRule
+
+_SMALL_SIZES = (2, 3, 4, 5, 6, 7, 12, 23)
+
+
+class ResizeToShape(NativeStep, ResizeCase):
+    """For an API that is told the output's size, or its whole shape."""
+
+    @lazy
+    def x_shape(self) -> tuple[int, ...]:
+        batch, *others = channels_first_shape(self.shape, self.layout)
+        return (Worked.of(batch, "N"), *others)
+
+    @lazy
+    def axes(self) -> tuple[ResizeAxis, ...]:
+        plain = ResizeCase.unvalidated(self.field_values(), set())
+        counts = [output_count(plain, index) for index in range(self.rank)]
+        return tuple(
+            axis._replace(length=Worked.of(axis.outputs, count)) if isinstance(count, str) else axis
+            for axis, count in zip(plain.axes, counts, strict=True)
+        )
+
+
+@lru_cache(maxsize=4096)
+def _axes_read_alike(a: ResizeAxis, b: ResizeAxis) -> bool:
+    if a.outputs != b.outputs or not a.outputs:
+        return a.outputs == b.outputs
+    row = np.random.default_rng(0).random(a.size)
+    return np.allclose(a.taps().read(row, 0), b.taps().read(row, 0), rtol=0, atol=1e-12)
 
 
 def _read_alike(one: ResizeCase, other: ResizeCase) -> bool:
-    if one.y_shape != other.y_shape:
-        return False
-    for a, b in zip(one.axes, other.axes, strict=True):
-        row = np.random.default_rng(0).random(a.size)
-        if not np.allclose(a.taps().read(row, 0), b.taps().read(row, 0), rtol=0, atol=1e-12):
-            return False
-    return True
+    return all(map(_axes_read_alike, one.axes, other.axes))
+
+
+def _read_alike_elsewhere(one: ResizeCase, other: ResizeCase) -> bool:
+    """On short axes, and on some that are longer than the output, and so shrink."""
+    sizes = [[n + index for index in range(one.rank)] for n in _SMALL_SIZES]
+    sizes += [[times * n + more for n in one.size] for times, more in ((2, 0), (3, 1)) if one.size]
+    if one.scale:  # The samples repeat after this many cells.
+        sizes.append([2 * min(a.scale.denominator, LARGEST_DENOMINATOR) + 1 for a in one.axes])
+    pairs = ((sibling(one, size), sibling(other, size)) for size in sizes)
+    return all(
+        _read_alike(a, b)
+        for a, b in pairs
+        if isinstance(a, ResizeCase) and isinstance(b, ResizeCase)
+    )
 
 
 def _targets(case: ResizeCase) -> list[Keys]:
@@ -37,16 +79,45 @@ def _targets(case: ResizeCase) -> list[Keys]:
     return targets
 
 
-def resize_recipes(case: ResizeCase) -> Iterator[Recipe]:
-    methods = ["box", "area", "nearest"] if case.method == "box" else [case.method]
-    placements = dict.fromkeys([*get_args(SweptRule), case.coordinates])
-    rules = get_args(NearestRule) if case.method == "nearest" else [case.nearest]
+def _with_other_flags(case: ResizeCase) -> Iterator[ResizeCase]:
+    """Those that read the same cells at this size, with the fewest changes first."""
+    methods = ["box", "area", "nearest"] if case.box else [case.method]
+    placements = dict.fromkeys([case.coordinates, *get_args(SweptRule)])
+    rules = [case.nearest, *get_args(NearestRule)] if case.method == "nearest" else [case.nearest]
     smoothing = [case.antialias, not case.antialias]
     for method, target, antialias, coordinates, nearest in product(
-        methods, _targets(case), smoothing, placements, rules
+        methods, _targets(case), smoothing, placements, dict.fromkeys(rules)
     ):
         keys = {"coordinates": coordinates, "nearest": nearest, "antialias": antialias}
         other = sibling(case, None, None, method=method, **keys, **target)
         if isinstance(other, ResizeCase) and _read_alike(case, other):
-            yield from natively("resizes with flags that read the same cells at this size", other)
+            yield other
+
+
+def _by_formulas(case: ResizeCase) -> Iterator[Recipe]:
+    blurs = case.gaussian or case.mitchell
+    readings = {}
+    for index, (name, axis) in enumerate(zip(case.axis_names, case.axes, strict=True)):
+        if axis.size == axis.outputs == 1 or (case.scale and axis.scale == 1 and not blurs):
+            continue
+        if (reading := resize_reading(case, index)) is None:
+            return
+        readings[name] = reading
+    what = "cells" if case.method == "nearest" else "cells and weights"
+    yield Recipe.of(f"works out each output's {what} from x's shape", *by_formulas(case, readings))
+
+
+def resize_recipes(case: ResizeCase) -> Iterator[Recipe]:
+    yield from natively("works out the output's shape from x's", ResizeToShape.like(case))
+    only_here = []
+    for other in _with_other_flags(case):
+        if _read_alike_elsewhere(case, other):
+            does = "resizes with other flags that read the same cells"
+            yield from natively(does, other)
+            yield from natively(does, ResizeToShape.like(other))
+        else:
+            only_here.append(other)
+    yield from _by_formulas(case)
+    for other in only_here:
+        yield from natively("resizes with flags that read the same cells at this size", other)
     yield from by_lists(case, [axis.taps() for axis in case.axes])

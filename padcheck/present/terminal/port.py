@@ -8,17 +8,21 @@ from textwrap import wrap
 from padcheck.core.case import Case
 from padcheck.core.text import printable
 from padcheck.drivers.conventions import Convention
-from padcheck.drivers.port.finding import Found, Missing, Target
+from padcheck.drivers.port.finding import Found, Missing, Target, comment_mark
 from padcheck.present.notes import case_sentences, remark_text
 
 WIDTH = 80
 
 
 def port_text(
-    case: Case, target: Target, found: Found | Missing, conventions: Sequence[Convention] = ()
+    case: Case,
+    target: Target,
+    found: Found | Missing,
+    conventions: Sequence[Convention] = (),
+    with_helpers: bool = True,
 ) -> str:
     """`conventions` are those by which a pasted call differs from the reference."""
-    mark = "//" if target.language == "javascript" else "#"
+    mark = comment_mark(target.language)
     sentences = [f"{case.name} on {target.name} {target.version}".strip(), *case_sentences(case)]
     if found.native is not None:
         sentences.append(f"The native call {found.native.fault}.")
@@ -35,11 +39,13 @@ def port_text(
         if found.remark:
             sentences.append(remark_text(target.name, found.remark))
         sentences.append(found.arrays)
-        data = "" if found.shapes_only else ", on the case's data and on other data of both signs"
-        sentences.append(f"It ran here{data}.")
-        sentences.append(f"{found.checked[0].upper()}{found.checked[1:]}.")
-        imports, _, source, _ = found.snippet
-        code = [imports, "", source] if imports else [source]
+        data = ", on the case's data and on other data of both signs"
+        sentences.append(f"It ran here{'' if found.checks.shapes_only else data}.")
+        checked = found.checks.text
+        sentences.append(f"{checked[0].upper()}{checked[1:]}.")
+        if found.has_helpers and not with_helpers:
+            sentences.append("It calls the functions that the first port above defines.")
+        code = [found.text(with_helpers)]
     lines = [
         line
         for each in sentences
