@@ -264,6 +264,13 @@ class Case(Written):
     def from_layout(self, result: Array) -> Array:
         return result if self.grad == "weights" else layouts.channels_first(result, self.layout)
 
+    def cell_from_layout(self, cell: Shape, left_out: int = 0) -> Shape:
+        """A result's cell, channels-first. With 1 for the axes that are left out, its shape."""
+        if self.grad == "weights" or len(cell) not in (len(self.layout), self.rank + 2):
+            return cell
+        whole = (left_out,) * (self.rank + 2 - len(cell)) + cell
+        return layouts.channels_first_shape(whole, layouts.batched(self.layout))
+
     def file_keys(self) -> Keys:
         """The case as a file would hold it, leaving out what the defaults say."""
         keys, given, values = {}, self.model_fields_set, self.__dict__

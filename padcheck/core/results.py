@@ -13,6 +13,7 @@ from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim, Diagnosis
 from padcheck.core.fingerprint import Fingerprint
 from padcheck.core.layer import Answer, Array
+from padcheck.core.regions import Excerpt, Region
 from padcheck.core.stages import Blame, Stage
 from padcheck.core.text import printable
 from padcheck.core.trial import Trial
@@ -21,6 +22,15 @@ from padcheck.core.verdict import MISMATCHES, Kind, Obstacle, Valueless, Verdict
 KEPT_CELLS = 4096
 """Larger outputs are compared whole, but results keep only the cells near the first difference."""
 EXPECT = "expect"
+
+
+class Patch(NamedTuple):
+    """The cells around the first wrong one, channels-first."""
+
+    region: Region
+    expected: Excerpt
+    got: Excerpt
+    wrong: Excerpt
 
 
 class Difference(NamedTuple):
@@ -38,8 +48,8 @@ class Difference(NamedTuple):
     got: list[float]
     wrong: Array | None
     """Which cells are wrong, for an output of at most KEPT_CELLS."""
-    wrong_nearby: list[bool]
-    """Which of `got` are wrong."""
+    patch: Patch | None
+    """For a larger output, in its place."""
 
     @property
     def first(self) -> tuple[float | None, float]:

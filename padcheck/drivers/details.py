@@ -1,4 +1,4 @@
-"""What the HTML report shows of each mismatch besides its result: windows, and a repro script."""
+"""What the HTML report shows besides a run's results: data, exhibits, case files and scripts."""
 
 from __future__ import annotations
 
@@ -6,50 +6,84 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from padcheck.backends.backend import Backend
-from padcheck.core.case import Case
-from padcheck.core.diagnosis import Diagnosis
-from padcheck.core.results import Result
+from padcheck.core.layer import Tensors
+from padcheck.core.results import KEPT_CELLS, CaseResult, Result
 from padcheck.core.run import Run
-from padcheck.drivers.pictures import Picture, pictures_of
-from padcheck.drivers.repro.script import can_script, script_for
+from padcheck.drivers.exhibits.exhibit import Exhibit
+from padcheck.drivers.exhibits.mismatch import step_exhibit, whole_exhibit
+from padcheck.drivers.repro.script import Script, can_script, script_for
+from padcheck.formats.cases.write import yaml_after
+
+CELLS_FOR_ALL, FEWEST_CELLS = 2**17, 64
+"""Mismatches share these, so that many large outputs don't make a page too large to open."""
+LARGEST_DATA = 2**22
+"""A larger case's data isn't built again."""
+MOST_LISTED = 2**14
+"""The numbers that a case file may list under one key."""
 
 
 class Detail(NamedTuple):
-    pictures: list[Picture]
-    script: str | None
+    whole: Exhibit | None
+    step: Exhibit | None
+    """A chain's step that is wrong alone."""
+    script: Script | None
     """None for a large case, and for output that was written down or merged from shards."""
 
 
-Details = Mapping[tuple[str, str], Detail]
-"""By the case's name and the result's label."""
+class CaseDetail(NamedTuple):
+    file: str | None
+    """None if it would list too many numbers."""
+    data: Tensors | None
+    mismatches: Mapping[str, Detail]
+    """By the result's label."""
 
 
-def details_of(run: Run, backends: Sequence[Backend]) -> Details:
+Details = Mapping[str, CaseDetail]
+"""By name, for the cases that have a mismatch."""
+
+
+def details_of(
+    run: Run, backends: Sequence[Backend], cells_for_all: int = CELLS_FOR_ALL
+) -> Details:
     """The backends must be those that ran, since their facts decide how they spell a case."""
     by_name = {backend.name: backend for backend in backends}
+    share = cells_for_all // max(sum(len(each.mismatches) for each in run.cases), 1)
+    most_cells = min(max(share, FEWEST_CELLS), KEPT_CELLS)
     return {
-        (each.case.name, result.label): _detail(each.case, result, by_name.get(result.backend))
+        each.case.name: _case_detail(each, by_name, most_cells)
         for each in run.cases
-        for result in each.mismatches
+        if each.mismatches
     }
 
 
-def _detail(case: Case, result: Result, backend: Backend | None) -> Detail:
+def _case_detail(each: CaseResult, backends: Mapping[str, Backend], most_cells: int) -> CaseDetail:
+    case = each.case
+    data = case.tensors() if case.total_cells <= LARGEST_DATA else None
+    mismatches = {
+        result.label: Detail(
+            whole_exhibit(each, result, data, most_cells),
+            data and step_exhibit(case, result, data, most_cells),
+            _script(each, result, backends.get(result.backend)),
+        )
+        for result in each.mismatches
+    }
+    return CaseDetail(_case_file(each), data, mismatches)
+
+
+def _case_file(each: CaseResult) -> str | None:
+    values = [
+        value for part in (each.case, *each.case.chain) for value in part.field_values().values()
+    ]
+    if any(isinstance(value, tuple) and len(value) > MOST_LISTED for value in values):
+        return None
+    return yaml_after(each.group.earlier if each.group else (), each.case)
+
+
+def _script(each: CaseResult, result: Result, backend: Backend | None) -> Script | None:
+    """A script makes one call, so it can't show a fault that needs earlier ones."""
     assert result.explanation is not None
-    script, evidence = None, result.explanation.evidence
     # Where only a step shows the fault, the evidence is that step's own trial.
-    if backend and evidence and can_script(backend, evidence.case):
-        script = script_for(backend, evidence, result).text
-    return Detail(_pictures(case, result, result.explanation.diagnosis), script)
-
-
-def _pictures(case: Case, result: Result, diagnosis: Diagnosis) -> list[Picture]:
-    """Of a chain, only the step that is wrong alone is drawn."""
-    if diagnosis.step:
-        drawn, layer, cell = case.chain[diagnosis.step - 1], diagnosis.step_layer, None
-    else:
-        drawn, layer = case, diagnosis.layer
-        cell = result.difference.cell if result.difference else None
-    if drawn.is_chain or not (drawn.has_output or layer):
-        return []
-    return list(pictures_of(drawn, {"actual": layer} if layer else {}, cell).values())
+    evidence = result.explanation.evidence
+    if not (backend and evidence) or (each.group and each.group.earlier):
+        return None
+    return script_for(backend, evidence, result) if can_script(backend, evidence.case) else None

@@ -5,13 +5,14 @@ from __future__ import annotations
 import numpy as np
 
 from padcheck.core.case import Case
-from padcheck.core.layer import MODERATE, Answer, Tensors
+from padcheck.core.layer import MODERATE, Answer, Array, Tensors
 from padcheck.core.outcome import Outcome
-from padcheck.core.results import KEPT_CELLS, Comparison, Difference, Output, flat_cells
+from padcheck.core.regions import excerpt_of, region_around
+from padcheck.core.results import KEPT_CELLS, Comparison, Difference, Output, Patch, flat_cells
 from padcheck.core.trial import Trial
 from padcheck.core.verdict import Valueless, differing, why_valueless
 
-NEARBY_CELLS = 8
+NEARBY_CELLS, PATCH_CELLS = 8, 144
 
 
 def compared(trial: Trial) -> Comparison:
@@ -71,5 +72,14 @@ def _difference(case: Case, answer: Answer, outcome: Outcome) -> Difference:
         ),
         got=case.in_layout(outcome.values).flat[nearby].tolist(),
         wrong=wrong if wrong.size <= KEPT_CELLS else None,
-        wrong_nearby=wrong.flat[nearby].tolist(),
+        patch=None if wrong.size <= KEPT_CELLS else _patch(case, answer, outcome.values, wrong),
     )
+
+
+def _patch(case: Case, answer: Answer, got: Array, wrong: Array) -> Patch:
+    """`wrong` is in the case's layout, whose order decides which cell is the first."""
+    first = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
+    region = region_around(case.cell_from_layout(first), got.shape, PATCH_CELLS)
+    expected = excerpt_of(answer.values, region, answer.undefined)
+    marks = excerpt_of(case.from_layout(wrong), region)
+    return Patch(region, expected, excerpt_of(got, region), marks)

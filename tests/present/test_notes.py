@@ -101,7 +101,8 @@ def test_every_format_has_reasons_remarks_calls_and_warnings(mixed, render):
         "9 cases: no mismatch in what was compared.",
     ):
         assert piece in text
-    assert text.count("That is <the> odd flag.") == 1
+    in_panels = render is page
+    assert text.count("That is <the> odd flag.") == 1 + in_panels
 
 
 def test_json_has_them_too(mixed):

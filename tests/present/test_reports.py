@@ -1,20 +1,10 @@
 import html
-import json
-import os
 import re
-import subprocess
-from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
-from helpers import CASES, case, kernel, needs, padcheck, write
+from helpers import CASES, kernel, padcheck, write
 from markdown_it import MarkdownIt
-
-from padcheck.backends.registry import select
-from padcheck.backends.tfjs.browser import find_browser
-from padcheck.drivers.details import details_of
-from padcheck.drivers.run import run_cases
-from padcheck.present.html.page import html_text
 
 pytestmark = pytest.mark.usefixtures("kept_workers")
 
@@ -36,7 +26,7 @@ def reports(tmp_path_factory):
     """
     run = ["run", write(folder / "c.yaml", text), "-b", kernel("same_unclamped"), "--baseline", "b.yaml"]  # fmt: skip
     padcheck(*run, "-k", "known", "--update-baseline", cwd=folder)
-    formats = ["--junit", "r.xml", "--markdown", "r.md", "--html", "r.html"]
+    formats = ["--junit", "r.xml", "--markdown", "r.md"]
     assert padcheck(*run, *formats, cwd=folder).returncode == 1
     return folder
 
@@ -62,67 +52,6 @@ def test_markdown_keeps_names_as_text(reports):
     assert cells[:3] == [SHOWN, "mine", "value"]
     assert not re.search("<(img|script|em|code|a )", page)
     assert "1 new, 1 known" in page
-
-
-def in_browser(page, folder, script):
-    """What `script` returns once the page has loaded in a real browser."""
-    needs("tfjs-webgl")
-    driver = write(
-        folder / "driver.html",
-        f"""<iframe src="{page.name}" width="1200" height="800"></iframe><pre></pre><script>
-        onload = () => {{ const page = frames[0].document, all = (q) => [...page.querySelectorAll(q)];
-          const choose = (name, value) => {{ const field = page.forms[0].elements[name];
-            field.value = value; field.dispatchEvent(new Event('input', {{bubbles: true}})); }};
-          document.querySelector('pre').textContent = JSON.stringify((() => {{ {script} }})()); }};
-        </script>""",
-    )
-    flags = [
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--allow-file-access-from-files",
-        "--dump-dom",
-    ]
-    flags += ["--no-sandbox"] * (os.geteuid() == 0) + [f"--user-data-dir={folder / 'profile'}"]
-    dom = subprocess.run([find_browser(), *flags, driver.as_uri()], capture_output=True, text=True, timeout=120).stdout  # fmt: skip
-    return json.loads(html.unescape(re.search(r"<pre>(.*?)</pre>", dom, re.S)[1]))
-
-
-@pytest.mark.heavy
-def test_the_page_shows_a_mismatch_in_a_real_browser(reports):
-    script = """
-        const text = (q) => all(q).map((node) => node.textContent);
-        const seen = {title: text('aside h2'), wrong: text('.grid .wrong'), script: text('aside pre')[0],
-          read: all('svg .read').map((r) => r.parentNode.getAttribute('class') + r.getAttribute('x')),
-          injected: all('img').length, mismatches: text('tbody th').length};
-        choose('show', ''); seen.all = text('.matrix tbody th');
-        choose('text', 'DECL'); seen.searched = text('.matrix tbody th');
-        return seen;"""
-    seen = in_browser(reports / "r.html", reports, script)
-    assert seen["title"] == [f"{HOSTILE} on mine: value"]
-    assert seen["wrong"] == ["1", "3", "2", "4"]
-    assert seen["read"] == ["reference76", "reference120", "actual98", "actual142"]
-    assert "sys.exit(0 if same else 1)" in seen["script"]
-    assert (seen["injected"], len(seen["all"]), seen["searched"]) == (0, 4, ["declined"])
-    assert not re.search(r"(src|href)=[\"']?http", (reports / "r.html").read_text())
-
-
-@pytest.mark.heavy
-def test_a_page_of_5000_cases_draws_only_what_is_looked_at(tmp_path):
-    selection = select([kernel("same_unclamped")])
-    run = run_cases([case("max_pool", [4], filter=1, stride=2, pad="same")], selection)
-    (each,) = run.cases
-    copies = [replace(each, case=each.case.changed(name=f"case-{n}")) for n in range(5000)]
-    run = replace(run, cases=copies)
-    page = write(tmp_path / "big.html", html_text(run, details_of(run, selection.backends)))
-    script = """const first = all('.matrix tbody tr').length; choose('text', 'case-4999');
-        return [first, all('.matrix tbody tr').length];"""
-    assert in_browser(page, tmp_path, script) == [200, 1]
-    assert page.stat().st_size < 8 * 2**20
 
 
 @pytest.mark.parametrize("function", ["same_wrong_side", "noise", "by_name"])

@@ -1,0 +1,145 @@
+// The window of one cell of a result, drawn on the cells that it reads.
+
+const MOST_PICTURE_ROWS = 8;
+/** For each way in which a cell comes by its window: how a sentence starts, and what an empty one says. */
+const RELATIONS = {
+  reads: (source) => [`Its window on the ${source} is at`, `It reads no cell of the ${source}.`],
+  'is-reached': (source) => [`It is reached by the ${source} at`, `No cell of the ${source} reaches it.`],
+  'shares-windows': () => ["The pool's windows that hold it cover", 'No window of the pool holds it.'],
+};
+
+/** For each spatial axis, what one side's cell reads. Undefined where that isn't known. */
+function windowOf(side, cell, region) {
+  const [image, , ...offsets] = cell.map((index, axis) => index - region[axis][0]);
+  if (!hasCell(side, cell) || !side.windows?.[image]) return undefined;
+  const [source, numbers] = side.windows[image];
+  const axes = numbers.map(part).map(([size, before, after, windows], axis) => {
+    if (!windows[offsets[axis]]) return undefined;
+    const [runs, weights = []] = windows[offsets[axis]];
+    const listed = runs.flatMap(([start, step, count]) => upTo(0, count).map((n) => start + n * step));
+    const weighed = new Map(weights.map((weight, n) => [listed[n], weight]));
+    const positions = listed.toSorted((a, b) => a - b);
+    return { size, before, after, positions, read: new Set(positions), weights: weighed };
+  });
+  return axes.every(Boolean) ? { source, axes } : undefined;
+}
+
+function placeOf({ size, before, after }, position) {
+  if (position >= 0 && position < size) return 'cell';
+  return position >= -before && position < size + after ? 'padding' : 'outside';
+}
+
+/** The positions nearest to the windows' ends, so that both sides are drawn on the same ones. */
+function drawnPositions(axes, most) {
+  const ends = axes.flatMap(({ positions }) => (positions.length ? [positions[0], positions.at(-1)] : []));
+  const low = Math.min(...ends, ...axes.map((axis) => Math.min(-axis.before, 0)));
+  const high = Math.max(...ends, ...axes.map((axis) => axis.size + Math.max(axis.after, 0) - 1));
+  const isRead = (position) => axes.some((axis) => axis.read.has(position));
+  const anchors = ends.length ? ends : [0];
+  const distance = (position) =>
+    Math.min(...anchors.map((end) => Math.abs(end - position))) + (isRead(position) ? 0 : 2);
+  const near = new Set(anchors.flatMap((end) => upTo(end - most, 2 * most + 1)));
+  const chosen = [...near]
+    .filter((position) => position >= low && position <= high)
+    .sort((a, b) => distance(a) - distance(b) || a - b);
+  const kept = chosen.slice(0, Math.max(most, new Set(ends).size)).sort((a, b) => a - b);
+  const gapped = kept.flatMap((position, n) =>
+    position > (n ? kept[n - 1] + 1 : low) ? [GAP, position] : position,
+  );
+  return kept.at(-1) < high ? [...gapped, GAP] : gapped;
+}
+
+/** The two axes that say most: those on which the windows differ, and then the longer ones. */
+function drawnAxes(windows) {
+  const worth = (axis) => {
+    const each = windows.map((window) => window.axes[axis]);
+    const differ =
+      new Set(each.map(({ positions, weights }) => `${positions};${[...weights.values()]}`)).size > 1;
+    return 2 * differ + each.some(({ size, before, after }) => size > 1 || before > 0 || after > 0);
+  };
+  const ranked = windows[0].axes.map((_, axis) => axis).sort((a, b) => worth(b) - worth(a) || b - a);
+  return lastTwo(ranked.filter((axis, place) => place === 0 || (place === 1 && worth(axis))).sort());
+}
+
+function positionsText(name, { positions }) {
+  const [first, second] = positions;
+  const isEven = positions.every((position, n) => position === first + n * (second - first));
+  if (positions.length > 2 && isEven && second === first + 1)
+    return `${name}=${spanText(first, positions.length)}`;
+  if (positions.length <= 6) return `${name}=${positions.join(', ')}`;
+  return `${name}=${first}, ${second} … ${positions.at(-1)}`;
+}
+
+function windowSentence({ axes, relation, source }, window) {
+  const names = axes.slice(2);
+  const [start, ifEmpty] = RELATIONS[relation](source);
+  if (window.axes.some(({ positions }) => !positions.length)) return ifEmpty;
+  const isOff = (axis) =>
+    axis.weights.size && axis.positions.every((position) => placeOf(axis, position) === 'outside');
+  const off = window.axes.findIndex(isOff);
+  if (off >= 0) return `Its sample falls off the image on ${names[off]}, so it reads no cell.`;
+  const worthSaying = (axis, n) => axis.size > 1 || String(axis.positions) !== '0' || n === names.length - 1;
+  const spans = window.axes.flatMap((axis, n) => (worthSaying(axis, n) ? positionsText(names[n], axis) : []));
+  return `${start} ${spans.join('; ')}.`;
+}
+
+/** The cell of the source from whose plane the numbers are taken: the first that is read. */
+function planeRead(exhibit, window, cell) {
+  const firstCell = (axis) => axis.positions.find((position) => placeOf(axis, position) === 'cell') ?? -1;
+  return [window.source, exhibit.sourceHasChannels ? cell[1] : 0, ...window.axes.map(firstCell)];
+}
+
+/** A drawing for each side that has a window, on the same rows and columns. */
+function drawWindows(exhibit, windows, cell, width) {
+  const known = windows.filter(Boolean);
+  if (!known.length) return [];
+  const [down, across] = drawnAxes(known);
+  const plane = [down, across].map((axis) => (isPresent(axis) ? axis + 2 : axis));
+  const numberAt = (window, row, column) =>
+    shortened(exhibit.sourceAt(onPlane(planeRead(exhibit, window, cell), plane, row, column)), 4);
+  const on = (axis) => known.map((window) => window.axes[axis]);
+  const rows = isPresent(down) ? drawnPositions(on(down), MOST_PICTURE_ROWS) : [0];
+  const widest = drawnPositions(on(across), 16).filter(isPresent);
+  const texts = widest.flatMap((column) => [
+    String(column),
+    ...rows.map((row) => numberAt(known[0], row, column)),
+  ]);
+  const weights = on(across).flatMap((axis) => [...axis.weights.values()]);
+  const columns = drawnPositions(on(across), columnsThatFit(width - 30, [...texts, ...weights]));
+
+  function drawing(window) {
+    const axisOf = (axis, indices) => ({
+      name: exhibit.axes[axis + 2],
+      indices,
+      weights: window.axes[axis].weights,
+    });
+    function cellAt(row, column) {
+      const pairs = [
+        [window.axes[down], row],
+        [window.axes[across], column],
+      ].filter(([axis]) => axis);
+      const places = pairs.map(([axis, position]) => placeOf(axis, position));
+      const place = ['outside', 'padding', 'cell'].find((each) => places.includes(each));
+      const isRead = pairs.every(([axis, position]) => axis.read.has(position));
+      return el(
+        'td',
+        { class: classes(place, isRead && 'read') },
+        place === 'cell' && numberAt(window, row, column),
+      );
+    }
+    const rowAxis = isPresent(down) ? axisOf(down, rows) : ONE_ROW;
+    const table = gridTable(rowAxis, axisOf(across, columns), cellAt, {
+      class: 'grid window',
+      'aria-label': 'The window',
+    });
+    const from = planeRead(exhibit, window, cell);
+    const isFixed = (index, axis) => axis > 1 && !plane.includes(axis) && window.axes[axis - 2].size > 1;
+    const fixed = from.flatMap((index, axis) =>
+      isFixed(index, axis) || (axis === 0 && index !== cell[0]) ? `${exhibit.axes[axis]}=${index}` : [],
+    );
+    const hasNumbers = table.querySelector('td.cell:not(:empty)');
+    const numbersFrom = hasNumbers && fixed.length ? ` The numbers are those at ${fixed.join(' ')}.` : '';
+    return [table, el('p', {}, windowSentence(exhibit, window) + numbersFrom)];
+  }
+  return windows.map((window) => window && drawing(window));
+}
