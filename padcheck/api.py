@@ -6,7 +6,7 @@ docs/python.md lists the attributes of the results that are part of it.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,10 @@ from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array
 from padcheck.core.run import NOTHING_COMPARED, Run
 from padcheck.core.typed_cases import in_each_type
+from padcheck.drivers.audit.audit import read_audit, run_audit
+from padcheck.drivers.audit.inputs import parse_sizes
+from padcheck.drivers.diff.diff import run_diff
+from padcheck.drivers.diff.result import Diff
 from padcheck.drivers.run import run_cases
 from padcheck.drivers.sweep.result import Sweep
 from padcheck.drivers.sweep.sweep import run_sweep
@@ -30,10 +34,11 @@ from padcheck.formats.ranges import read_ranges
 from padcheck.present.notes import indented, unsupported_notes
 from padcheck.present.summary import backend_notes
 
-__all__ = ["BadInput", "Case", "case", "load", "reference", "run", "sweep"]
+__all__ = ["BadInput", "Case", "audit", "case", "diff", "load", "reference", "run", "sweep"]
 
 BackendSpec = str | Callable[..., Any]
 PathLike = str | os.PathLike[str]
+ShapeSpec = Sequence[int] | Mapping[str, Sequence[int]]
 
 
 def load(*paths: PathLike) -> list[Case]:
@@ -116,6 +121,72 @@ def sweep(
         raise KeyboardInterrupt
     _raise_problems(result.as_run())
     return result
+
+
+def audit(
+    model: object,
+    backends: BackendSpec | Sequence[BackendSpec] = (),
+    *,
+    shape: ShapeSpec | None = None,
+    sizes: range | None = None,
+    keep_channels: bool = False,
+    require_all: bool = False,
+    jobs: int | None = None,
+    timeout: float = DEFAULT_TIMEOUT,
+    opset: int | None = None,
+) -> Run:
+    """Audits a model, as `padcheck audit` does. Raises BadInput where that would exit 2.
+
+    `model` is a path, FILE.py:NAME, or a torch or Keras model, of which a worker gets a copy.
+    `shape` is the only input's, or a mapping from inputs' names to their shapes.
+    """
+    selection, respelled = _selection(backends, opset), opset is not None
+    read = read_audit(
+        model, _shape_texts(shape), _checked_sizes(sizes), keep_channels, timeout, respelled
+    )
+    results = run_audit(read, selection, jobs, timeout, require_all=require_all)
+    _raise_problems(results)
+    return results
+
+
+def diff(
+    a: object,
+    b: object,
+    *,
+    shape: ShapeSpec | None = None,
+    sizes: range | None = None,
+    dtype: str | None = None,
+    require_all: bool = False,
+    timeout: float = DEFAULT_TIMEOUT,
+) -> Diff:
+    """Compares two models or calls, as `padcheck diff` does. Raises BadInput where that exits 2.
+
+    Each side is what the command takes, or a torch or Keras model, of which a worker gets a copy.
+    """
+    shapes, asked = _shape_texts(shape), _checked_sizes(sizes)
+    found = run_diff(a, b, shapes, asked, dtype, None, timeout, require_all)
+    if found.problems:
+        raise BadInput(*found.problems)
+    return found
+
+
+def _shape_texts(shape: ShapeSpec | None) -> list[str]:
+    """As --shape takes them."""
+    if shape is None:
+        return []
+    by_name = shape if isinstance(shape, Mapping) else {"": shape}
+    if not all(np.ndim(lengths) == 1 for lengths in by_name.values()):
+        raise TypeError("shape takes lengths, as in (1, 3, 224, 224), or a dict of them by input")
+    texts = {name: "x".join(map(str, lengths)) for name, lengths in by_name.items()}
+    return [f"{name}={text}" if name else text for name, text in texts.items()]
+
+
+def _checked_sizes(sizes: range | None) -> range | None:
+    if sizes is None:
+        return None
+    if not isinstance(sizes, range) or sizes.step != 1:
+        raise TypeError("sizes takes a range with a step of 1, as in range(200, 261)")
+    return parse_sizes(f"{sizes.start}..{sizes.stop - 1}")
 
 
 def _raise_problems(run: Run) -> None:

@@ -16,6 +16,7 @@ PRINTED = {
     "audit.md": "1×1×15×15 for 1×1×14×14",
     "calls.md": "read as PyTorch's nn.AvgPool2d(3, 2, 1)",
     "ci.md": "(0 new, ",
+    "diff.md": "divisor-counts-padding: B counts the padding in each mean, and A doesn't",
     "extending.md": "",
     "identify.md": "shrink is resize with size 20, method nearest",
     "port.md": "F.pad(x, (0, 1, 0, 1))",

@@ -5,10 +5,12 @@ A reader says what each op is. Comparing two models needs that, to see through w
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from padcheck.core.case import Keys
+from padcheck.core.layer import Array
 
 Role = Literal[
     "input",
@@ -25,6 +27,14 @@ Role = Literal[
     "concat",  # Along `axes[0]`.
     "other",
 ]
+
+
+class Constant(NamedTuple):
+    """An operand that isn't computed from the model's input."""
+
+    shape: tuple[int, ...] | None
+    cells: Callable[[], Array | None]
+    """Reads them, if the file holds them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,3 +57,4 @@ class Flow:
     """Counted from 0."""
     spans: tuple[range, ...] = ()
     """For each axis of the input, the cells that are kept."""
+    constants: tuple[Constant, ...] = field(default=(), repr=False)

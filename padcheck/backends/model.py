@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from pydantic import ValidationError
 
 from padcheck.backends.call import Call
-from padcheck.backends.flow import Flow, Role
+from padcheck.backends.flow import Constant, Flow, Role
 from padcheck.backends.names import NO_NAMES, Names
 from padcheck.core.case import Case, Keys
 from padcheck.core.layer import Array
@@ -95,6 +95,12 @@ class Value(NamedTuple):
     """None for what isn't computed from the cells of the model's input."""
     stored_as: int = 0
     """For dequantised weights: the number of the type that the file has them in."""
+    large_cells: Callable[[], Array | None] | None = None
+    """Reads a constant that is too large for `cells`. Only a diff asks, for a mean's correction."""
+
+    @property
+    def as_constant(self) -> Constant:
+        return Constant(self.shape, self.large_cells or (lambda: self.cells))
 
     @property
     def known_shape(self) -> Shape:
@@ -160,9 +166,11 @@ class Layers:
         spans: tuple[range, ...] = (),
     ) -> Value:
         """`output` with its flow, if any of `inputs` has one."""
-        if not (earlier := tuple(value.flow for value in inputs if value and value.flow)):
+        given = [value for value in inputs if value]
+        if not (earlier := tuple(value.flow for value in given if value.flow)):
             return output._replace(flow=None)
-        self.flows.append(Flow(node, op, role, earlier, output.shape, keys, axes, spans))
+        constants = tuple(value.as_constant for value in given if not value.flow)
+        self.flows.append(Flow(node, op, role, earlier, output.shape, keys, axes, spans, constants))
         return output._replace(flow=self.flows[-1])
 
     def pass_over(self, node: str, failure: Exception) -> None:
@@ -191,9 +199,9 @@ RunCall = Callable[["Backend", Call], Array]
 
 
 class Model(ABC):
-    channels_last: ClassVar[bool] = False
+    channels_last: bool = False
     """The format's custom for images."""
-    backend: ClassVar[str]
+    backend: str
     """The name of a backend that spells a layer as this model would hold it."""
     inputs: list[ModelInput]
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import prod
+from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +57,23 @@ class Trim(NamedTuple):
     def size_after(self, size: Size) -> Size:
         axes = zip(size, self.pairs, self.steps, strict=True)
         return tuple(ceil_div(cells + sum(pair), step) for cells, pair, step in axes)
+
+    def merged(self, later: Trim) -> Trim | None:
+        """The two as one, where it is plain that one does the same."""
+        both = list(zip(self.pairs, later.pairs, strict=True))
+        on_other_axes = not any(any(own) and any(other) for own, other in both)
+        lowest = min(min(*own, *other) for own, other in both)
+        pad_alike = (self.mode, self.value) == (later.mode, later.value) and lowest >= 0
+        only_crop = not self.adds_cells and not later.adds_cells
+        if max(self.steps) > 1 and not (only_crop and self._leaves_alone(later)):
+            return None
+        if not (only_crop or (pad_alike and (on_other_axes or self.mode == "constant"))):
+            return None
+        pairs = tuple((own[0] + other[0], own[1] + other[1]) for own, other in both)
+        return self._replace(pairs=pairs, steps=tuple(map(mul, self.steps, later.steps)))
+
+    def _leaves_alone(self, later: Trim) -> bool:
+        return not any(step > 1 and any(p) for step, p in zip(self.steps, later.pairs, strict=True))
 
     def applied(self, x: Array, fill: float) -> Array:
         ends = zip(x.shape[2:], self.pairs, strict=True)
@@ -105,6 +123,8 @@ class Compound:
     main: Case | None
     """Channels-first, on one image of one channel. None for pads and crops that stand alone."""
     after: tuple[Trim, ...] = ()
+    factor: Array | None = None
+    """What a converter multiplies the output by, to correct a mean's divisor."""
 
     @property
     def axis_names(self) -> str:
@@ -133,7 +153,7 @@ class Compound:
         parts = [*map(Trim.text, self.before), *main, *map(Trim.text, self.after)]
         return "; then ".join(filter(None, parts)) or "no padding"
 
-    def at(self, size: Size, **keys: Any) -> Compound | None:
+    def at(self, size: Size, /, **keys: Any) -> Compound | None:
         """The same settings, or others, on another input. None if they make no case there."""
         inner = size_after(self.before, size)
         try:
@@ -173,7 +193,7 @@ class Compound:
             x, error = layer.forward(data), np.where(undefined, np.inf, error)
         for trim in self.after:
             x, error = trim.applied(x, trim.value), trim.applied(error, 0)
-        return x, error
+        return (x, error) if self.factor is None else (x * self.factor, error * abs(self.factor))
 
     def footprint(self, axis: int) -> Footprint | None:
         """Each output's positions in the input. It isn't for a layer that is drawn in reverse."""

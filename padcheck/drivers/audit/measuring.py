@@ -23,8 +23,8 @@ class _Measured(Model):
     def __init__(self, model: Model, workers: ExitStack, timeout: float) -> None:
         self._model, self._workers, self._timeout = model, workers, timeout
         self._session: Session | None = None
-        self.inputs = model.inputs
-        vars(self).update(channels_last=model.channels_last, backend=model.backend)
+        self.inputs, self.backend = model.inputs, model.backend
+        self.channels_last = model.channels_last
 
     def layers(self, shapes: Mapping[str, Shape]) -> Layers:
         return self._model.measured_layers(shapes, self._run)

@@ -9,9 +9,13 @@ from dataclasses import replace
 
 from padcheck.backends.model import Model
 from padcheck.core.errors import BadInput
+from padcheck.core.lengths import read_lengths
 from padcheck.core.text import counted
 from padcheck.drivers.audit.measuring import measured
+from padcheck.drivers.diff.calls.compare import diff_calls
+from padcheck.drivers.diff.calls.opening import Written
 from padcheck.drivers.diff.models.diff import Opened, diff_models
+from padcheck.drivers.diff.models.one_call import OneCall
 from padcheck.drivers.diff.result import Diff
 from padcheck.drivers.models import NotAModel, model_name, opened_model
 from padcheck.engine.workers.session import DEFAULT_TIMEOUT
@@ -30,33 +34,45 @@ def run_diff(
     """Each side is a model file, FILE.py:NAME, a live model or a call."""
     with ExitStack() as stack:
         models = [stack.enter_context(_model_or_none(spec, timeout)) for spec in (a, b)]
-        if models[0] and models[1]:
-            if dtype or filter:
+        if any(models):
+            if dtype or (filter and all(models)):
                 option = "--dtype" if dtype else "--filter"
                 raise BadInput(f"{option}: is for calls and functions, and a model has its own")
-            sides = Opened(model_name(a), models[0]), Opened(model_name(b), models[1])
-            found = diff_models(*sides, shapes, sizes, timeout)
+            ours, theirs = (
+                _beside_a_model(a, models[0], filter),
+                _beside_a_model(b, models[1], filter),
+            )
+            found = diff_models(ours, theirs, shapes, sizes, timeout)
             return _requiring_all(found) if require_all else found
-    if any(models):
-        model, other = map(model_name, (a, b) if models[0] else (b, a))
-        raise BadInput(
-            f"{model} is a model and {other} isn't; give two models, or two calls or functions"
-        )
     if not isinstance(a, str) or not isinstance(b, str):
         raise BadInput("write a function as FILE.py:NAME")
     if len(shapes) > 1:
         raise BadInput("--shape: a call or a function has one input; give one shape")
-    # TO calls: wire diff_calls(a, b, shapes[0] if shapes else None, dtype or "float32", ...) here.
-    raise BadInput("two calls can't be compared yet")
+    written = [Written(spec, _is_call(spec)) for spec in (a, b)]
+    return diff_calls(written, next(iter(shapes), None), dtype or "float32", sizes, filter, timeout)
+
+
+def _beside_a_model(spec: object, model: Model | None, filter: str | None) -> Opened:
+    name = model_name(spec)
+    if model is None and not _is_call(spec):
+        raise BadInput(
+            f"{name} is a plain function, and the other side is a model; wrap it in a torch or "
+            "Keras model, or give the call that padcheck identify prints for it"
+        )
+    lengths = None if filter is None else tuple(read_lengths("--filter", filter, "3x3"))
+    return Opened(name, model or OneCall(name, lengths))
+
+
+def _is_call(spec: object) -> bool:
+    return isinstance(spec, str) and "(" in spec and not os.path.exists(spec.split(":")[0])
 
 
 @contextmanager
 def _model_or_none(spec: object, timeout: float) -> Iterator[Model | None]:
     """None for a call or a plain function."""
-    is_call = isinstance(spec, str) and "(" in spec and not os.path.exists(spec.split(":")[0])
     with ExitStack() as stack:
         try:
-            model = None if is_call else stack.enter_context(opened_model(spec, timeout))
+            model = None if _is_call(spec) else stack.enter_context(opened_model(spec, timeout))
         except NotAModel:
             model = None
         yield model and stack.enter_context(measured(model, timeout))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from padcheck.core.results import Sizes
-from padcheck.drivers.diff.result import Diff, Difference
+from padcheck.drivers.diff.result import Diff, Difference, Distance
 
 FORMAT = 1
 
@@ -19,6 +19,7 @@ def diff_document(diff: Diff) -> dict[str, Any]:
         "differences": list(map(_difference, diff.differences)),
         "unpaired": [each._asdict() for each in diff.unpaired],
         "sizes": _sizes(diff.sizes),
+        "distance": _distance(diff.distance),
         "notes": list(diff.notes),
         "problems": list(diff.problems),
     }
@@ -34,7 +35,12 @@ def _difference(each: Difference) -> dict[str, Any]:
         "change": each.change._asdict() if each.change else None,
         "input_size": each.input_size,
         "sizes": _sizes(each.sizes),
+        "distance": _distance(each.distance),
     }
+
+
+def _distance(distance: Distance | None) -> dict[str, Any] | None:
+    return distance and distance._asdict() | {"gap": distance.gap and distance.gap._asdict()}
 
 
 def _sizes(sizes: Sizes | None) -> dict[str, list[int]] | None:

@@ -28,6 +28,40 @@ class Change(NamedTuple):
     """In B's framework."""
 
 
+class Gap(NamedTuple):
+    """How far apart two results of one shape are."""
+
+    largest: float
+    mean: float
+    """Both leave out the cells that aren't finite."""
+    unequal: float
+    """The share of cells that differ at all."""
+    beyond: float
+    """The share that differ by more than rounding explains."""
+    tolerance: float | None
+    """The most that rounding explains in any cell. None where a side's op is unknown."""
+    in_grey_levels: bool
+
+    def amount(self, value: float) -> str:
+        number = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+        unit = " grey level" if number == "1" else " grey levels"
+        return number + (unit if self.in_grey_levels else "")
+
+    def text(self) -> str:
+        return f"{self.amount(self.largest)} apart at most, and {self.amount(self.mean)} on average"
+
+
+class Distance(NamedTuple):
+    """What two calls or functions gave for one image."""
+
+    image: str
+    """What it held, such as "whole numbers from 0 to 255"."""
+    shapes: tuple[tuple[int, ...], tuple[int, ...]]
+    """Of A's result and B's, each in its own layout."""
+    gap: Gap | None
+    """None where the results differ in shape."""
+
+
 @dataclass(frozen=True)
 class Difference:
     """Two layers that stand in the same place, and compute differently."""
@@ -47,6 +81,8 @@ class Difference:
     """The models' input size, if they agree here at their own."""
     sizes: Sizes | None = None
     """Of the sizes that were asked for: where these two part, and where they were seen to agree."""
+    distance: Distance | None = None
+    """For two calls or functions: at `input_size`, if there is one."""
 
     @property
     def cause(self) -> str:
@@ -78,6 +114,10 @@ class Diff:
     """Sentences on how the two were read, and on what wasn't checked."""
     problems: Sequence[str] = ()
     """Why the answer can't be trusted, if it can't."""
+    is_of_calls: bool = False
+    """Whether the sides are calls or functions, and not models."""
+    distance: Distance | None = None
+    """For those, at their own shape."""
 
     @property
     def exit_status(self) -> int:

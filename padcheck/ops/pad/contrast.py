@@ -42,7 +42,21 @@ def ends_of(trims: Sequence[Trim], axis: int) -> tuple[int, int]:
     return sum(t.pairs[axis][0] for t in trims), sum(t.pairs[axis][1] for t in trims)
 
 
-def trim_contrasts(a: Sequence[Trim], b: Sequence[Trim], like: Compound) -> Iterator[Contrast]:
+def trim_contrasts(a: Compound, b: Compound) -> Iterator[Contrast]:
+    if a.main is None and b.main is None and (found := list(_by_axis(a.before, b.before, a))):
+        yield from found
+        return
+    for where, ours, theirs in (("input", a.before, b.before), ("output", a.after, b.after)):
+        if ours != theirs:
+            only_crop = not any(trim.adds_cells for trim in (*ours, *theirs))
+            texts = [
+                ", then ".join(map(Trim.text, each)) or "no pad or crop" for each in (ours, theirs)
+            ]
+            said = f"on the {where}, A has {texts[0]} and B has {texts[1]}"
+            yield Contrast("crop-differs" if only_crop else "padding-differs", said)
+
+
+def _by_axis(a: Sequence[Trim], b: Sequence[Trim], like: Compound) -> Iterator[Contrast]:
     def ends(axis: int, name: str) -> tuple[str, str] | None:
         ours, theirs = ends_of(a, axis), ends_of(b, axis)
         if ours == theirs:

@@ -123,9 +123,8 @@ class PadOp(Op[PadCase]):
         yield "output", f"{before} + {size} {end} = {before + size + after} ({case.mode})"
 
     def contrasts(self, a: Compound, b: Compound, never_negative: bool) -> Iterator[Contrast]:
-        """Of the pads and crops around any op."""
-        yield from trim_contrasts(a.before, b.before, a)
-        yield from trim_contrasts(a.after, b.after, a)
+        """Of pads and crops alone, or of those around any op."""
+        return trim_contrasts(a, b)
 
     def ports(self, case: PadCase) -> Iterator[Recipe]:
         return pad_recipes(case)

@@ -32,7 +32,9 @@ def resize_contrasts(
         if group != _TARGET:
             (key,) = group
             cause, sentence = _RULES[key]
-            yield Contrast(cause, sentence.format(_word(own[key]), _word(other[key])))
+            said = sentence.format(_word(own[key]), _word(other[key]))
+            axis, where = _farthest_apart(ours, theirs) if key == "coordinates" else (0, "")
+            yield Contrast(cause, said + where, axis)
         elif ours.y_shape != theirs.y_shape:
             sizes = [shape_text(each.y_shape[2:]) for each in (ours, theirs)]
             yield Contrast("size-differs", "A resizes to {} and B to {}".format(*sizes))
@@ -51,6 +53,20 @@ def _needed(
             if mended and agree([a], [mended], never_negative=False):
                 return chosen
     return ()
+
+
+def _farthest_apart(a: ResizeCase, b: ResizeCase) -> tuple[int, str]:
+    """The axis on which two samples lie farthest apart, and a clause that says where they do."""
+    samples = []
+    for axis, (own, other) in enumerate(zip(a.axes, b.axes, strict=True)):
+        for cell in (0, min(own.outputs, other.outputs) - 1):
+            ours, theirs = (start + cell * step for start, step in (own.line(), other.line()))
+            samples.append((abs(ours - theirs), axis, cell, float(ours), float(theirs)))
+    gap, axis, cell, at_a, at_b = max(samples, key=lambda sample: sample[0])
+    where = (
+        f", so on {a.axis_names[axis]} output {cell} is read at {at_a:.6g} in A and {at_b:.6g} in B"
+    )
+    return axis, where if gap else ""
 
 
 def _word(value: object) -> object:

@@ -25,7 +25,7 @@ def print_model_diff(diff: Diff, out: Writer, verbose: bool) -> None:
     groups = _grouped(diff.differences, verbose)
     for first, *alike in groups:
         _print_difference(first, diff.asked_sizes, out)
-        _print_alike(alike, out)
+        _print_alike(first, alike, diff.asked_sizes, out)
     if any(each.picture for each in diff.differences):
         out.line()
         out.paragraph(LEGEND, style="dim")
@@ -49,7 +49,7 @@ def _grouped(differences: Sequence[Difference], verbose: bool) -> list[list[Diff
 
 def _print_difference(each: Difference, asked: range | None, out: Writer) -> None:
     out.line()
-    out.paragraph(printable(layers_text(each)), hang=2, style="bold")
+    _print_names(each, out, 0, "bold")
     out.paragraph(printable(cause_sentence(each)), 2, 2, "cyan")
     if each.sizes and asked:
         out.paragraph(parting_text(each.sizes, asked), 2, 2)
@@ -67,13 +67,25 @@ def _print_difference(each: Difference, asked: range | None, out: Writer) -> Non
             out.line(f"    {line}", "green")
 
 
-def _print_alike(alike: Sequence[Difference], out: Writer) -> None:
+def _print_names(each: Difference, out: Writer, indent: int, style: str = "") -> None:
+    """A name is never broken, so that it can be searched for."""
+    lines = [layers_text(each)]
+    if indent + len(lines[0]) > out.width and each.a and each.b:
+        lines = [f"A's {each.a}", f"  and B's {each.b}"]
+    for line in lines:
+        out.line(" " * indent + printable(line), style)
+
+
+def _print_alike(
+    first: Difference, alike: Sequence[Difference], asked: range | None, out: Writer
+) -> None:
     if alike:
         out.line()
         out.line("  With the same settings, and the same cause:")
     for each in alike[:SHOWN_LAYERS]:
-        size = "" if each.input_size is None else f", at input size {each.input_size}"
-        out.paragraph(printable(layers_text(each)) + size, 4, 2)
+        _print_names(each, out, 4)
+        if each.sizes != first.sizes and each.sizes and asked:
+            out.paragraph(parting_text(each.sizes, asked), 6, 2)
     if more := alike[SHOWN_LAYERS:]:
         out.line(f"    and {len(more):,} more")
 
@@ -88,8 +100,9 @@ def _print_unpaired(unpaired: Sequence[Unpaired], out: Writer, verbose: bool) ->
         out.line()
         out.paragraph(f"Not compared: {printable(reason)}", hang=4, style="yellow")
         for each in layers[:shown]:
-            settings = f": {each.settings}" if each.settings else ""
-            out.paragraph(printable(f"{each.side.upper()}'s {each.layer}{settings}"), 2, 2)
+            out.line(printable(f"  {each.side.upper()}'s {each.layer}"))
+            if each.settings:
+                out.paragraph(each.settings, 4, style="dim")
         if shown and (more := layers[shown:]):
             out.line(f"  and {len(more):,} more")
     return not verbose and any(layers[shown:] for layers in by_reason.values())

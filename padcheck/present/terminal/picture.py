@@ -44,10 +44,7 @@ def _picture(drawing: Drawing, words: PictureWords) -> Iterator[tuple[str, str]]
         style = "green" if track is drawing.tracks[0] else "red"
         yield f"  {track.label.removesuffix(':')}", f"bold {style}"
         reference = drawing.tracks[0]
-        if track is not reference and (track.rows, track.windows[:4]) == (
-            reference.rows,
-            right[:4],
-        ):
+        if track is not reference and _reads(track) == _reads(reference):
             yield "    the same windows on this axis", ""
             continue
         if not track.windows.length:
@@ -59,6 +56,10 @@ def _picture(drawing: Drawing, words: PictureWords) -> Iterator[tuple[str, str]]
             yield line if positions else f"{line.rstrip()}  off the image", style
         if track.rows and max(track.rows) < track.windows.length - 1:
             yield "    …", "dim"
+
+
+def _reads(track: Track) -> tuple[object, ...]:
+    return track.windows[:4], {window: set(cells) for window, cells in track.rows.items()}
 
 
 def _marks(track: Track, positions: list[int], columns: list[int]) -> list[str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from math import prod
 from mmap import mmap
 from typing import NamedTuple
@@ -35,12 +36,15 @@ class Tensor(NamedTuple):
     quant: Quantisation | None
     cells: Array | None = None
     """Real numbers, if it is quantised."""
+    large_cells: Callable[[], Array | None] | None = None
 
     @property
     def stored(self) -> Value:
         """A dynamic batch of 1 is as good as any."""
         fixed = set(self.dynamic) <= {0} and min(self.shape, default=0) >= 0
-        return Value(self.shape, self.cells) if fixed else Value(lost_at=f"the tensor {self.name}")
+        if not fixed:
+            return Value(lost_at=f"the tensor {self.name}")
+        return Value(self.shape, self.cells, large_cells=self.large_cells)
 
     def holding(self, cells: Array) -> Array | None:
         """What an op's result becomes in this tensor, if padcheck can tell."""
@@ -133,12 +137,17 @@ def _tensor(table: Table, index: int, buffers: list[tuple[int, int]]) -> Tensor:
     quant = _quantisation(table.table(4)) if "int" in dtype else None
     tensor = Tensor(table.text(3) or f"tensor-{index}", shape, dynamic, dtype, quant)
     start, length = buffers[number] if (number := table.number(2, "I")) else (0, 0)
-    small = min(shape, default=1) > 0 and prod(shape) <= SMALL_CELLS and len(shape) < 8
-    if not (small and dtype in _READ_TYPES and length == prod(shape) * np.dtype(dtype).itemsize):
+    is_sound = min(shape, default=1) > 0 and len(shape) < 8 and dtype in _READ_TYPES
+    if not is_sound or length != prod(shape) * np.dtype(dtype).itemsize:
         return tensor
-    cells = np.frombuffer(table.content[start : start + length], dtype).reshape(shape)
-    if quant is None:
-        return tensor._replace(cells=cells)
-    with np.errstate(all="ignore"):
-        real = np.asarray((cells.astype(float) - quant.zero_point) * quant.scale)
-    return tensor if quant.per_channel else tensor._replace(cells=real)
+
+    def cells() -> Array | None:
+        held = np.frombuffer(table.content[start : start + length], dtype).reshape(shape)
+        if quant is None or quant.per_channel:
+            return None if quant else held
+        with np.errstate(all="ignore"):
+            return np.asarray((held.astype(float) - quant.zero_point) * quant.scale)
+
+    if prod(shape) > SMALL_CELLS:
+        return tensor._replace(large_cells=cells)
+    return tensor._replace(cells=cells())

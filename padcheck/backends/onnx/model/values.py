@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from math import prod
 from typing import Any
 
@@ -41,12 +41,18 @@ def attribute_value(attribute: onnx.AttributeProto) -> Any:
 
 def tensor_value(tensor: onnx.TensorProto) -> Value:
     value = Value(tuple(tensor.dims), element=tensor.data_type)
-    if tensor.data_location == onnx.TensorProto.EXTERNAL or prod(tensor.dims) > SMALL_CELLS:
+    if tensor.data_location == onnx.TensorProto.EXTERNAL:
         return value
+    if prod(tensor.dims) > SMALL_CELLS:
+        return value._replace(large_cells=partial(_cells_of, tensor))
+    return value._replace(cells=_cells_of(tensor))
+
+
+def _cells_of(tensor: onnx.TensorProto) -> Array | None:
     try:
-        return value._replace(cells=numpy_helper.to_array(tensor))
+        return numpy_helper.to_array(tensor)
     except OP_FAILURES:  # Its data was stripped.
-        return value
+        return None
 
 
 def declared_axes(kind: onnx.TypeProto) -> tuple[int | str, ...] | None:

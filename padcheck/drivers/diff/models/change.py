@@ -6,42 +6,57 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
-from padcheck.backends.names import Names
+from padcheck.backends.model import Layers
+from padcheck.backends.names import NO_NAMES, Names
 from padcheck.core.case import Case, Keys
 from padcheck.core.compound import Compound, Trim, agree
 from padcheck.core.text import listed
 from padcheck.drivers.diff.models.compare import Parting
+from padcheck.drivers.diff.models.network import Node
 from padcheck.drivers.diff.result import Change
 from padcheck.drivers.matching import matching_call
-from padcheck.drivers.port.search import port_for
+from padcheck.drivers.port.candidates import in_usual_layout
+from padcheck.drivers.port.finding import Missing
+from padcheck.drivers.port.search import find_port
 from padcheck.engine.workers.session import CannotStart, Session
 from padcheck.ops.building import build_case_or_chain
 from padcheck.ops.registry import op_of
 
 
-def change_for(parting: Parting, session: Session) -> Change:
+def change_for(parting: Parting, layers_of_b: Layers, session: Session) -> Change:
     """The code is run on B's framework, if that is installed."""
-    replaced = listed(list(dict.fromkeys(part.node for part in parting.b.parts)))
-    plain = _plainest(parting.ours)
-    in_words = f"Replace {replaced} with {plain.text()}."
-    backend = session.backend
+    others = dict.fromkeys(p.node for p in parting.b.parts if p.node != parting.b.name)
+    replace_it = f"In B, replace {listed(['this layer', *others])} with"
+    plain, backend = _plainest(parting.ours), session.backend
+    in_words = f"{replace_it} {plain.text()}."
     try:
-        case = _with_real_channels(plain, parting)
+        case = in_usual_layout(_with_real_channels(plain, parting), backend)
     except ValueError:
         return Change(f"{in_words} It is too large for padcheck to write as code.")
     if not backend.missing():
         with suppress(CannotStart):
-            code, note = port_for(case, session, names=Names(node=parting.b.name))
-            if code:
-                return Change(
-                    f"Replace {replaced} with this, which ran on {backend.name}. {note}", code
-                )
-            return Change(f"{in_words} {note}")
+            found = find_port(case, session, names=_names_of(parting.b, layers_of_b))
+            if isinstance(found, Missing):
+                return Change(f"{in_words} {found.note}")
+            does = f", which {found.does}" if found.native else ""
+            checked = f"On {backend.name}: {found.checks.summary}. {found.arrays}"
+            return Change(
+                f"{replace_it} this code{does}. {checked}", found.text(with_helpers=False)
+            )
     unrun = matching_call(case, case.tensors(), backend)
     if not unrun.code:
         return Change(f"{in_words} {backend.title} has no call for that: {unrun.obstacle}.")
     why = f"It wasn't run, since {backend.name} doesn't start here."
-    return Change(f"Replace {replaced} with this. {why} {unrun.arrays}", unrun.code)
+    return Change(f"{replace_it} this code. {why} {unrun.arrays}", unrun.code)
+
+
+def _names_of(node: Node, layers: Layers) -> Names:
+    """The code takes the input of the first op that it replaces, and the output of the last."""
+    known = {layer.node: layer.names for layer in layers.read}
+    first, own, last = (
+        known.get(part.node, NO_NAMES) for part in (node.parts[0], node.flow, node.parts[-1])
+    )
+    return own._replace(x=first.x, y=last.y)
 
 
 def _plainest(compound: Compound) -> Compound:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
+from math import prod
 from typing import Literal, NamedTuple
 
 from padcheck.backends.flow import Flow
 from padcheck.backends.model import Layers
 from padcheck.core.compound import Compound, Contrast, agree, size_after
-from padcheck.core.diagnosis import UNKNOWN
 from padcheck.core.text import listed, shape_text
+from padcheck.drivers.diff.contrasts import contrasts_between
+from padcheck.drivers.diff.models.factors import factor_after
 from padcheck.drivers.diff.models.network import Network, Node, is_trivial
 from padcheck.drivers.diff.models.pairing import paired
 from padcheck.drivers.diff.result import Unpaired
-from padcheck.ops.registry import OPS, op_of
+from padcheck.ops.registry import op_of
 
 Letter = Literal["a", "b"]
 Known = dict[tuple[str, str, bool], list[Contrast]]
@@ -117,11 +119,30 @@ class _Comparer:
         key = ours.identity, theirs.identity, never_negative
         if key not in self.known:
             is_same = agree([ours], [theirs], never_negative)
-            self.known[key] = [] if is_same else _contrasts(ours, theirs, never_negative)
+            self.known[key] = [] if is_same else contrasts_between(ours, theirs, never_negative)
         if self.known[key] and ours.main is None and a.compound.size != b.compound.size:
             raise _NotComparable("its numbers may follow from its input's size, which differs")
-        contrasts += self.known[key]
-        return Parting(a, b, ours, theirs, contrasts) if contrasts else None
+        found = self.known[key]
+        if found and all(each.cause.startswith("divisor-") for each in found):
+            found = self._after_correction(Parting(a, b, ours, theirs, found))
+        return Parting(a, b, ours, theirs, contrasts + found) if contrasts or found else None
+
+    def _after_correction(self, parting: Parting) -> list[Contrast]:
+        """What is left of two means' difference, once any constant that follows is counted in."""
+        a, b, ours, theirs, found = parting
+        sides = (("A", ours, factor_after(a, self.a)), ("B", theirs, factor_after(b, self.b)))
+        corrected = [[ours], [theirs]]
+        for options, (side, compound, factor) in zip(corrected, sides, strict=True):
+            if factor is None:
+                continue
+            if factor.cells is None or factor.cells.size != prod(compound.output_size):
+                raise _NotComparable(
+                    f"the means have other divisors, but {side}'s {factor.node} may make up for "
+                    "that, with numbers that padcheck doesn't have"
+                )
+            options.append(replace(compound, factor=factor.cells.reshape(compound.output_size)))
+        trials = list(product(*corrected))[1:]
+        return [] if any(agree([own], [other], False) for own, other in trials) else found
 
     def _require_plain_inputs(self, a: Node, b: Node, is_explained: bool) -> None:
         """An op that padcheck doesn't follow may be doing the padding that seems to be missing."""
@@ -202,19 +223,3 @@ def _on_the_input_of(ours: Compound, theirs: Compound) -> Compound:
     if (moved := theirs.at(ours.size, **keys)) is None:
         raise _NotComparable("B's layer can't take an input of the size that A's gets")
     return moved
-
-
-def _contrasts(a: Compound, b: Compound, never_negative: bool) -> list[Contrast]:
-    ops = dict.fromkeys(op_of(each.main) for each in (a, b) if each.main)
-    found = [contrast for op in ops for contrast in op.contrasts(a, b, never_negative)]
-    names = [each.main.op if each.main else "slice" for each in (a, b)]
-    if names[0] != names[1] and not _differ_only_in_adapting(*names):
-        found.insert(0, Contrast("other-op", "A's op is {} and B's is {}".format(*names)))
-    settings = [each.main and each.main.settings() for each in (a, b)]
-    if not found and settings[0] == settings[1]:
-        found = list(OPS["pad"].contrasts(a, b, never_negative))
-    return found or [Contrast(UNKNOWN, "they give different cells for one input and one filter")]
-
-
-def _differ_only_in_adapting(a: str, b: str) -> bool:
-    return a.removeprefix("adaptive_") == b.removeprefix("adaptive_")

@@ -12,7 +12,7 @@ from padcheck.backends.registry import backend_from
 from padcheck.core.errors import BadInput
 from padcheck.core.op import PictureWords
 from padcheck.core.results import Sizes
-from padcheck.core.text import shape_text
+from padcheck.core.text import counted, shape_text
 from padcheck.drivers.audit.inputs import Shapes, images_of
 from padcheck.drivers.diff.models.change import change_for
 from padcheck.drivers.diff.models.compare import Comparison, Known, Parting, compare
@@ -95,7 +95,11 @@ def diff_models(
         differences = list(_differences(own, others, session))
     comparison = own.comparison
     sides = [
-        Side(side.name, _inputs_text(its), comparison.compared + _unpaired_on(letter, comparison))
+        Side(
+            side.name,
+            _inputs_text(side.model, its),
+            comparison.compared + _unpaired_on(letter, comparison),
+        )
         for side, its, letter in zip((a, b), shapes, "ab", strict=True)
     ]
     is_empty = not comparison.compared and not differences
@@ -116,8 +120,12 @@ def _unpaired_on(letter: str, comparison: Comparison) -> int:
     return sum(each.side == letter for each in comparison.unpaired)
 
 
-def _inputs_text(shapes: Shapes) -> str:
-    return ", ".join(f"{name} {shape_text(shape)}" for name, shape in shapes.items())
+def _inputs_text(model: Model, shapes: Shapes) -> str:
+    """A model that was saved without weights has an input for each of them."""
+    if (main := main_input(model)) is None:
+        return "no inputs"
+    more = f" and {counted(len(shapes) - 1, 'more input')}" if len(shapes) > 1 else ""
+    return f"{main.name} {shape_text(shapes[main.name])}{more}"
 
 
 def _differences(
@@ -127,7 +135,9 @@ def _differences(
     seen: set[Place] = set()
     for size, found in [(None, own), *others.items()]:
         news = {
-            p: _difference(each, session) for p, each in found.partings.items() if p not in seen
+            p: _difference(each, found.b, session)
+            for p, each in found.partings.items()
+            if p not in seen
         }
         for place, difference in (news | found.stops).items():
             if place not in seen:
@@ -138,7 +148,7 @@ def _differences(
                 yield replace(difference, input_size=size, sizes=sizes)
 
 
-def _difference(parting: Parting, session: Session) -> Difference:
+def _difference(parting: Parting, layers_of_b: Layers, session: Session) -> Difference:
     a, b, ours, theirs, contrasts = parting
     causes = tuple(dict.fromkeys(each.cause for each in contrasts))
     message = "; ".join(dict.fromkeys(each.sentence for each in contrasts))
@@ -152,7 +162,7 @@ def _difference(parting: Parting, session: Session) -> Difference:
             f" (on A's input of {shape_text(ours.size)}; an earlier difference gives B another)"
         )
     picture = _picture(parting, contrasts[0].axis)
-    change = change_for(parting, session)
+    change = change_for(parting, layers_of_b, session)
     return Difference(a.name, b.name, causes, message, (a.text, b.text), picture, change)
 
 

@@ -20,9 +20,10 @@ from padcheck.drivers.diff.models.axes import (
     places_in,
     spatial_places,
 )
+from padcheck.drivers.diff.models.rewriting import plainer
 from padcheck.drivers.diff.models.trims import may_trim, on_one_plane, trim_of
 
-_MOVES = ("copy", "transpose", "reshape")
+MOVES = ("copy", "transpose", "reshape")
 _CELLWISE = ("cellwise", "rectifier")
 _KEEP_THE_SIGN = ("max_pool", "avg_pool", "adaptive_max_pool", "adaptive_avg_pool", "pool_unpool")
 
@@ -75,7 +76,8 @@ class Node:
 
 class Network:
     def __init__(self, flows: Sequence[Flow]) -> None:
-        self.flows, self.places = flows, spatial_places(flows)
+        self.flows = flows = plainer(flows)
+        self.places = spatial_places(flows)
         self.readers: dict[Flow, list[Flow]] = defaultdict(list)
         for flow in flows:
             for source in dict.fromkeys(flow.inputs):
@@ -92,7 +94,7 @@ class Network:
 
     def _place(self, flow: Flow) -> None:
         roots = {self.roots[source] for source in flow.inputs}
-        is_plain = flow.role in (*_MOVES, *_CELLWISE) and flow in self.places
+        is_plain = flow.role in (*MOVES, *_CELLWISE) and flow in self.places
         if is_plain and len(roots) == 1:
             self.roots[flow] = roots.pop()
         else:
@@ -164,7 +166,7 @@ class Network:
                     break
                 found.insert(0, (flow, trim))
                 first_places = places
-            elif flow.role in (*_MOVES, *_CELLWISE):
+            elif flow.role in (*MOVES, *_CELLWISE):
                 crossed |= flow.role in _CELLWISE
                 if (earlier := carried_back(flow, flow.inputs[0], places)) is None:
                     break
@@ -225,7 +227,7 @@ def _keeps_the_sign(flow: Flow) -> bool:
         return bool(keys.get("value", 0) >= 0)
     if keys:
         return keys["op"] in _KEEP_THE_SIGN or keys.get("method") in ("nearest", "linear", "area")
-    return flow.role in (*_MOVES, *REDUCE, "slice", "concat")
+    return flow.role in (*MOVES, *REDUCE, "slice", "concat")
 
 
 def _size_of(flow: Flow, places: Places) -> Size:
@@ -233,4 +235,9 @@ def _size_of(flow: Flow, places: Places) -> Size:
 
 
 def _trims(steps: Sequence[tuple[Flow, Trim]]) -> tuple[Trim, ...]:
-    return tuple(trim for _, trim in steps if not trim.changes_nothing)
+    """A converter often pads or slices one axis at a time."""
+    trims: list[Trim] = []
+    for trim in (trim for _, trim in steps if not trim.changes_nothing):
+        merged = trims[-1].merged(trim) if trims else None
+        trims = [*trims[:-1], merged] if merged else [*trims, trim]
+    return tuple(trims)

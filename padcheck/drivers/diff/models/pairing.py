@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from padcheck.backends.flow import Flow
 from padcheck.drivers.diff.models.network import Network, Node, is_trivial
@@ -189,12 +190,8 @@ class _Pairing:
     def by_order(self) -> None:
         """One model has a convolution that the other lacks, so the rest are lined up by depth."""
         ours, theirs = self.a.free_convolutions(), self.b.free_convolutions()
-        matcher = SequenceMatcher(None, list(map(_window, ours)), list(map(_window, theirs)), False)
-        guessed = [
-            (ours[start + offset], theirs[other + offset])
-            for start, other, length in matcher.get_matching_blocks()
-            for offset in range(length)
-        ]
+        lined_up = _longest_common(list(map(_window, ours)), list(map(_window, theirs)))
+        guessed = [(ours[own], theirs[other]) for own, other in lined_up]
         for a, b in guessed:
             self.join(a, b)
         own, others = self.a.contexts(), self.b.contexts()
@@ -232,6 +229,26 @@ class _Pairing:
             return own[a].above == others[b].above, own[a].below == others[b].below, is_in_step
 
         self.join_best(near, first)
+
+
+def _longest_common(a: Sequence[Hashable], b: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """The places of a longest common subsequence. difflib's runs would slip by a whole block."""
+    numbers = {item: number for number, item in enumerate(b)}
+    theirs = np.array([numbers[item] for item in b])
+    lengths = np.zeros((len(a) + 1, len(b) + 1), np.int32)
+    for row, item in enumerate(a):
+        extended = lengths[row, :-1] + (theirs == numbers.get(item, -1))
+        lengths[row + 1, 1:] = np.maximum.accumulate(np.maximum(extended, lengths[row, 1:]))
+    found, row, column = [], len(a), len(b)
+    while lengths[row, column]:
+        if lengths[row - 1, column] == lengths[row, column]:
+            row -= 1
+        elif lengths[row, column - 1] == lengths[row, column]:
+            column -= 1
+        else:
+            row, column = row - 1, column - 1
+            found.append((row, column))
+    return found[::-1]
 
 
 def _overlap(a: Context, b: Context) -> bool:

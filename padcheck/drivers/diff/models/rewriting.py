@@ -1,0 +1,85 @@
+"""A model's flows, without what only shows how it was saved."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from padcheck.backends.flow import Flow
+from padcheck.backends.model import Unreadable, layout_touching
+
+_MODES: tuple[Any, ...] = ("edge", "reflect", "symmetric", "wrap")
+
+
+def plainer(flows: Sequence[Flow]) -> list[Flow]:
+    return _with_concats_as_pads(_without_vectors(flows))
+
+
+def _without_vectors(flows: Sequence[Flow]) -> list[Flow]:
+    """A model that was saved without weights has an input for each bias and each norm's scale."""
+    vectors = {
+        flow
+        for flow in flows[1:]
+        if flow.role == "input" and flow.shape and sum(cells > 1 for cells in flow.shape) < 2
+    }
+    new: dict[Flow, Flow] = {}
+    for flow in flows:
+        inputs = flow.inputs
+        if flow.role in ("cellwise", "rectifier") and not vectors.issuperset(inputs):
+            inputs = tuple(source for source in inputs if source not in vectors)
+        if (inputs := tuple(new.get(source, source) for source in inputs)) != flow.inputs:
+            new[flow] = replace(flow, inputs=inputs)
+    return [new.get(flow, flow) for flow in flows]
+
+
+def _with_concats_as_pads(flows: Sequence[Flow]) -> list[Flow]:
+    """A converter may write a pad as slices of a tensor, joined to its ends."""
+    new: dict[Flow, Flow] = {}
+    spent: set[Flow] = set()
+    for flow in flows:
+        pad = _as_pad(flow) if flow.role == "concat" else None
+        own = pad or flow
+        inputs = tuple(new.get(source, source) for source in own.inputs)
+        if pad or inputs != own.inputs:
+            new[flow] = replace(own, inputs=inputs)
+        if pad:
+            spent.update(new.get(piece, piece) for piece in flow.inputs)
+    rebuilt = [new.get(flow, flow) for flow in flows]
+    spent.difference_update(source for flow in rebuilt for source in flow.inputs)
+    return [flow for flow in rebuilt if flow not in spent]
+
+
+def _as_pad(concat: Flow) -> Flow | None:
+    (axis,) = concat.axes
+    sliced = {piece.inputs[0] for piece in concat.inputs if piece.role == "slice"}
+    wholes = [piece for piece in concat.inputs if piece in sliced]
+    if len(wholes) != 1 or (shape := wholes[0].shape) is None or concat.shape is None:
+        return None
+    (whole,), cells = wholes, range(shape[axis])
+    if any(piece is not whole and not _is_band_of(piece, whole, axis) for piece in concat.inputs):
+        return None
+    pieces = [cells if piece is whole else piece.spans[axis] for piece in concat.inputs]
+    place = concat.inputs.index(whole)
+    ends = [sum(map(len, pieces[:place])), sum(map(len, pieces[place + 1 :]))]
+    read = [cell for piece in pieces for cell in piece]
+    mode = next((m for m in _MODES if np.pad(np.array(cells), ends, m).tolist() == read), None)
+    # A constant that is joined on has no flow, and shows only in the length.
+    if mode is None or len(read) != concat.shape[axis]:
+        return None
+    try:
+        layout, axes = layout_touching(shape, {axis})
+    except Unreadable:
+        return None
+    pad = [ends if each == axis else [0, 0] for each in axes]
+    keys = {"op": "pad", "shape": list(shape), "layout": layout, "pad": pad, "mode": mode}
+    return Flow(concat.node, concat.op, "window", (whole,), concat.shape, keys)
+
+
+def _is_band_of(piece: Flow, whole: Flow, axis: int) -> bool:
+    if piece.role != "slice" or piece.inputs[0] is not whole:
+        return False
+    spans = enumerate(zip(piece.spans, whole.shape or (), strict=True))
+    return all(span == range(cells) for place, (span, cells) in spans if place != axis)

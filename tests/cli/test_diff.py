@@ -1,0 +1,125 @@
+"""padcheck diff, on two models."""
+
+import json
+
+import pytest
+from helpers import ROOT, needs, padcheck, write
+
+from padcheck import api
+
+pytestmark = pytest.mark.heavy
+
+ORIGINAL, PORT = (ROOT / "examples" / f"{name}.onnxtxt" for name in ("original", "port"))
+SHAPE = ("--shape", "1x3x24x24")
+
+
+@pytest.fixture(autouse=True)
+def _with_onnx():
+    needs("onnxruntime")
+
+
+def graph(folder, name, nodes, inputs="float[1, 2, 8, 8] x", constants=""):
+    return write(folder / f"{name}.onnxtxt", f"g ({inputs}) => (float[?, ?, ?, ?] y) {constants} {{ {nodes} }}")  # fmt: skip
+
+
+def diffed(folder, *arguments):
+    done = padcheck("diff", *arguments, "--json", folder / "diff.json")
+    return done, json.loads((folder / "diff.json").read_text())
+
+
+def test_each_mistake_has_its_cause_its_sizes_and_code_that_mends_it(tmp_path):
+    done, found = diffed(tmp_path, ORIGINAL, PORT, *SHAPE, "--sizes", "22..25")
+    assert (done.returncode, found["format"], found["compared"], found["unpaired"]) == (1, 1, 4, [])
+    assert [(d["a"], d["b"], d["cause"], d["input_size"]) for d in found["differences"]] == [
+        ("smooth", "pool1", "divisor-counts-padding", None),
+        ("mask", "y", "coordinate-rule", None),
+        ("stem", "conv1", "padding-differs", 23),
+    ]
+    stem = found["differences"][-1]
+    assert stem["sizes"] == {"differ": [23, 25], "agree": [22, 24]}
+    assert 'auto_pad="SAME_UPPER"> (x, ' in stem["change"]["code"]
+    assert "replace this layer and padded" in stem["change"]["says"]
+    assert "    window 0     p  #  #  ." in done.stdout
+
+
+def test_a_model_agrees_with_itself_at_every_size(tmp_path):
+    done, found = diffed(tmp_path, PORT, PORT, "--sizes", "20..23")
+    assert (done.returncode, found["differences"]) == (0, [])
+    assert found["sizes"] == {"differ": [], "agree": [20, 21, 22, 23]}
+    assert "4 pairs were compared, and none differs" in " ".join(done.stdout.split())
+
+
+POOL = "y = MaxPool <kernel_shape = [2, 2], strides = [2, 2]> ({})"
+
+
+def test_a_shape_in_one_layout_serves_a_model_in_the_other(tmp_path):
+    first = graph(tmp_path, "first", POOL.format("x"), "float[1, 2, H, W] x")
+    last = graph(tmp_path, "last", f"t = Transpose <perm = [0, 3, 1, 2]> (x) {POOL.format('t')}", "float[1, H, W, 2] x")  # fmt: skip
+    for shape in ("1x2x8x10", "1x8x10x2"):
+        done, found = diffed(tmp_path, first, last, "--shape", shape)
+        assert done.returncode == 0
+        assert (found["a"]["inputs"], found["b"]["inputs"]) == ("x 1×2×8×10", "x 1×8×10×2")
+
+
+def test_a_layer_without_a_partner_is_listed_and_can_be_required(tmp_path):
+    plain = graph(tmp_path, "plain", POOL.format("x"))
+    blurred = graph(tmp_path, "blurred", f"blur = AveragePool <kernel_shape = [3, 3], pads = [1, 1, 1, 1]> (x) {POOL.format('blur')}")  # fmt: skip
+    done, found = diffed(tmp_path, plain, blurred)
+    assert done.returncode == 0
+    assert [(each["side"], each["layer"]) for each in found["unpaired"]] == [("b", "blur")]
+    assert "1 layer couldn't be compared" in " ".join(done.stdout.split())
+    required = padcheck("diff", plain, blurred, "--require-all")
+    assert (required.returncode, required.stderr) == (2, "--require-all: 1 layer couldn't be compared\n")  # fmt: skip
+
+
+def test_a_model_that_alone_cant_run_is_a_difference(tmp_path):
+    def net(name, ceil):
+        nodes = f"p = MaxPool <kernel_shape = [2, 2], strides = [2, 2], ceil_mode = {ceil}> (x) y = Add (p, other)"  # fmt: skip
+        return graph(tmp_path, name, nodes, "float[1, 2, 9, 9] x, float[1, 2, 5, 5] other")
+
+    done, found = diffed(tmp_path, net("up", 1), net("down", 0))
+    assert done.returncode == 1
+    assert [(d["a"], d["b"], d["cause"]) for d in found["differences"]] == [
+        ("p", "p", "ceil-ignored"),
+        (None, "y", "cannot-run"),
+    ]
+
+
+def test_a_call_can_be_held_against_its_export(tmp_path):
+    exported = graph(tmp_path, "exported", POOL.format("x"), "float[1, 2, 9, 9] x")
+    assert api.diff("nn.MaxPool2d(2)", exported).exit_status == 0
+    (difference,) = api.diff("nn.MaxPool2d(2, ceil_mode=True)", exported).differences
+    assert (difference.b, difference.cause) == ("y", "ceil-ignored")
+
+
+def test_a_nodes_name_cant_drive_the_terminal(tmp_path):
+    odd = graph(tmp_path, "odd", '["a\x1b[2J[red]b"] y = AveragePool <kernel_shape = [2, 2], strides = [2, 2]> (x)')  # fmt: skip
+    done = padcheck("diff", graph(tmp_path, "plain", POOL.format("x")), odd)
+    assert "a\\x1b[2J[red]b" in done.stdout
+    assert "\x1b" not in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ((ORIGINAL, PORT), "neither model fixes the size of its inputs"),
+        ((ORIGINAL, PORT, "--shape", "y=1x3x8x8"), "neither model has an input 'y'"),
+        ((ORIGINAL, PORT, "--shape", "1x3x8"), "A: its input image has 4 axes"),
+        ((ORIGINAL, PORT, *SHAPE, "--dtype", "uint8"), "--dtype: is for calls and functions"),
+        ((ORIGINAL, "missing.onnx"), "missing.onnx: no such file"),
+        ((ORIGINAL, PORT, *SHAPE, "--json", PORT), "is an input, and would be overwritten"),
+    ],
+)
+def test_bad_input_is_refused_with_the_reason(arguments, said):
+    done = padcheck("diff", *arguments)
+    assert done.returncode == 2
+    assert said in done.stderr
+
+
+def test_models_with_nothing_in_common_exit_2(tmp_path):
+    pool = graph(tmp_path, "pool", POOL.format("x"))
+    conv = graph(tmp_path, "conv", "y = Conv (x, w)", "float[1, 2, 8, 8] x, float[2, 2, 3, 3] w")
+    done = padcheck("diff", pool, conv)
+    assert done.returncode == 2
+    assert "no layer of one model could be paired" in done.stderr
+    assert "has no conv, pool" in padcheck("diff", pool, graph(tmp_path, "relu", "y = Relu (x)")).stderr  # fmt: skip
