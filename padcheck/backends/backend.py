@@ -6,7 +6,6 @@ import os
 import re
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -27,6 +26,7 @@ from padcheck.backends.programs import (
 from padcheck.backends.readers import name_of_call, speller_of
 from padcheck.backends.script_data import Check
 from padcheck.backends.typed import Types, require_opted_in
+from padcheck.backends.typed_ports import between_casts, typed_like
 from padcheck.core.case import Case
 from padcheck.core.diagnosis import Claim
 from padcheck.core.errors import BadInput
@@ -129,6 +129,8 @@ class Backend(Types):
     """The framework's name in prose."""
     framework: ClassVar[str] = ""
     """Whose pasted calls it makes as they stand."""
+    guest_framework: ClassVar[str] = ""
+    """Another that runs on top of that one, and whose calls it makes too."""
     language: ClassVar[Literal["python", "javascript"]] = "python"
     slow: ClassVar[bool] = False
     """Slow starters run only when named, or with -b all."""
@@ -313,12 +315,13 @@ class Backend(Types):
         """The program, in the type of the case that it stands for."""
         if case.dtype == "float32":
             return self.spell_program(program, data)
+        program = typed_like(case, program)
         if len(program) == 1 and not program[0].case.is_port_step:
             return self.typed_call(program[0].case, data)
-        # An adapter puts its casts or scales around whatever `spell_float32` gives it.
-        around = copy(self)
-        vars(around)["spell_float32"] = lambda _, given: self.spell_program(program, given)
-        return around.typed_call(case.read_from(None), data)
+        return self.steps_in_type(case, program, data)
+
+    def steps_in_type(self, case: Case, program: Program, data: Tensors) -> Call:
+        return between_casts(self, case, program, data)
 
     def join(self, program: Program, calls: Mapping[Step, Call], data: Tensors) -> Call:
         """`calls` has each step as its op's method spelled it, reading x and leaving y."""

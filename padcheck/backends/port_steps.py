@@ -14,12 +14,18 @@ from padcheck.backends.call import Call, Form, require_covered
 from padcheck.backends.formulas import Dialect, worked_out
 from padcheck.backends.notation import SECOND_INPUT, float32_list, with_names, wrapped
 from padcheck.core.case import Case
+from padcheck.core.dtypes import INTEGERS
 from padcheck.core.layer import Tensors
-from padcheck.core.program import Program, Step
+from padcheck.core.program import Program, Step, every_step
 from padcheck.ops.basic.case import Arithmetic, Gather, Sampling, Slice
 from padcheck.ops.basic.formulas import formula
 from padcheck.ops.basic.reference import Operation
 from padcheck.ops.conv.ports import SpreadFilter
+
+_NOT_IN_INTEGERS = (
+    "integers would round the sums between a port's steps, so dequantise x, and use the port for "
+    "float32"
+)
 
 
 class ExpressionSteps(Backend):
@@ -29,6 +35,8 @@ class ExpressionSteps(Backend):
     dialect: ClassVar[Dialect]
     folds: ClassVar[dict[str, str]]
     """For sum and max. Each takes a tensor and an axis."""
+    like_input: ClassVar[str] = "{}.astype(x.dtype)"
+    """Takes weights that are worked out in float32, for a port in a narrower type."""
 
     def join(self, program: Program, calls: Mapping[Step, Call], data: Tensors) -> Call:
         call = super().join(program, calls, data)
@@ -39,6 +47,11 @@ class ExpressionSteps(Backend):
         layout = held.form.layout(first.case.rank)
         code = worked_out(call.code, self.dialect, self.notation.statement, layout)
         return replace(call, code="\n".join(map(wrapped, code.split("\n"))))
+
+    def steps_in_type(self, case: Case, program: Program, data: Tensors) -> Call:
+        computes = any(getattr(step.case, "computes", False) for step in every_step(program))
+        require_covered(not (computes and case.dtype in INTEGERS), _NOT_IN_INTEGERS)
+        return super().steps_in_type(case, program, data)
 
     def _statement(self, name: str, expression: str) -> str:
         assert self.notation is not None
@@ -61,7 +74,7 @@ class ExpressionSteps(Backend):
             return self._assigned(read, case, data)
         terms = name = f"taps_{case.axis.lower()}"
         if case.factors:
-            terms = self._weighted(name, case.factors, case.later_axes)
+            terms = self._weighted(case, name, case.factors, case.later_axes)
         call = self._assigned(self.folds[case.folds].format(terms, case.axis_index + 1), case, data)
         return replace(call, code=f"{self._statement(name, read)}\n{call.code}")
 
@@ -77,15 +90,18 @@ class ExpressionSteps(Backend):
                 step = (span - 1) // (cells - 1)
                 repeated = self.gathered(formula(f"arange({span}) // {step}"), axis)
                 kept = f"where(column({span}) % {step} == 0, 1.0, 0.0)"
-                spread = self._weighted(repeated, kept, w.ndim - axis - 2)
+                spread = self._weighted(case, repeated, kept, w.ndim - axis - 2)
                 lines.append(self._statement(f"spread{axis}", with_names(spread, {"x": source})))
                 source = f"spread{axis}"
         code = "\n".join([*lines, with_names(call.code, {"w": source})])
         return replace(call, code=code, arrays=call.arrays | {"w": w})
 
-    def _weighted(self, tensor: str, table: str, later_axes: int) -> str:
+    def _weighted(self, case: Case, tensor: str, table: str, later_axes: int) -> str:
         weights = self.with_last_axes(formula(f"real({table})"), later_axes)
-        return self.operations["multiply"].format(tensor, weights)
+        return self.operations["multiply"].format(tensor, self._in_type(case, weights))
+
+    def _in_type(self, case: Case, weights: str) -> str:
+        return weights if case.dtype == "float32" else self.like_input.format(weights)
 
     def with_last_axes(self, table: str, count: int) -> str:
         return f"{table}[:, :{', None' * count}]" if count else table
@@ -96,6 +112,7 @@ class ExpressionSteps(Backend):
     def arithmetic(self, case: Arithmetic, data: Tensors) -> Call:
         if case.numbers:
             operand = self.constant(f"[{float32_list(case.numbers)}]", case.numbers_shape)
+            operand = self._in_type(case, operand)
         else:
             operand = SECOND_INPUT if case.number is None else self.number(case.number)
         return self._assigned(self.operations[case.operation].format("x", operand), case, data)

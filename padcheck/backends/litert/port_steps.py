@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
+
 from padcheck.backends.backend import Snippet
 from padcheck.backends.call import Call, Unsupported, arguments, python_float
 from padcheck.backends.formulas import Dialect, numpy_like
 from padcheck.backends.port_steps import ExpressionSteps, slice_bounds
+from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
+from padcheck.core.program import Program
 from padcheck.ops.unpool.ports import UnpoolByIndices
 
+_INNER_OP = re.compile(r"(\w+ = Op\((?:.|\n )*)\)")
 _BUILT_FOR_A_SIZE = (
     "What the code works out from the shape goes into the model as constants, so a model that it "
     "builds is for one size: run it again for another."
@@ -43,6 +49,16 @@ class LiteRtSteps(ExpressionSteps):
     def snippet(self, call: Call) -> Snippet:
         snippet = super().snippet(call)
         return snippet._replace(note=_BUILT_FOR_A_SIZE) if ".shape[" in call.code else snippet
+
+    def steps_in_type(self, case: Case, program: Program, data: Tensors) -> Call:
+        """The last op is given the scales. The first needs them too, and hands them on."""
+        call = super().steps_in_type(case, program, data)
+
+        def with_scales(first: re.Match[str]) -> str:
+            scales = "quant" if re.search(r"\bw\b", first[1]) else "quant[:1]"
+            return f"{first[1]}, quant={scales})"
+
+        return replace(call, code=_INNER_OP.sub(with_scales, call.code, count=1))
 
     def with_last_axes(self, table: str, count: int) -> str:
         return f"np.float32({super().with_last_axes(table, count)})"

@@ -85,6 +85,8 @@ class OnnxBackend(OnnxSteps, PythonBackend):
     op_pattern = r"= (Conv\w*|\w*Pool|MaxUnpool|Resize|Upsample|\w*Pad)\b"
     lacks: ClassVar[tuple[str, ...]] = ()
     """Operators that only pasted calls use, and that it can't read."""
+    takes_dynamic_axes: ClassVar[bool] = False
+    """Whether it runs a model whose input's lengths are left open, as a pasted call may ask."""
 
     def own_name(self, spelled: str) -> str:
         return spelled.removeprefix("onnx.")

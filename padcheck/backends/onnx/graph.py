@@ -55,6 +55,8 @@ class Integers(NamedTuple):
     output: tuple[float, int] | None = None
     """The output's own scale and zero point."""
     unsigned_weights: bool = False
+    weights_axis: int | None = None
+    """That along which the weights have a scale and a zero point for each channel."""
     sums: bool = False
     """Whether y_codes are a convolution's sums in int32."""
 

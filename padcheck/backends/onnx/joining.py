@@ -13,7 +13,7 @@ from padcheck.backends.notation import SECOND_INPUT
 from padcheck.backends.onnx.formulas import with_formulas_as_nodes
 from padcheck.backends.onnx.graph import Graph, integers, names_in, node, renamed
 from padcheck.core.layer import Array, Tensors
-from padcheck.core.program import Program, Step
+from padcheck.core.program import Program, Step, every_step
 
 
 class Joiner:
@@ -87,4 +87,6 @@ def join_graphs(program: Program, graphs: Mapping[Step, Graph], data: Tensors, o
     form = graphs[program[-1]].form
     nodes = "\n".join(joiner.nodes)
     whole = Graph(nodes, {"x": form.place(data.x)}, form, constants=joiner.constants)
+    if not (first := graphs[next(every_step(program))]).left_out:
+        whole.dynamic = first.dynamic
     return with_formulas_as_nodes(whole, form.layout(program[0].case.rank), opset)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,9 +11,9 @@ from padcheck.backends.backend import Backend
 from padcheck.backends.call import Call, Unsupported
 from padcheck.backends.notation import SECOND_INPUT
 from padcheck.backends.onnx.formulas import along
-from padcheck.backends.onnx.graph import Graph, floats, graph, integers, node, starts_then_ends
+from padcheck.backends.onnx.graph import Graph, graph, integers, node, starts_then_ends
 from padcheck.core.case import Case
-from padcheck.core.layer import Tensors
+from padcheck.core.layer import Array, Tensors
 from padcheck.ops.basic.case import Arithmetic, Gather, Sampling, Slice
 from padcheck.ops.basic.formulas import formula
 from padcheck.ops.basic.reference import Operation
@@ -21,6 +22,7 @@ from padcheck.ops.window.ports import overhang
 
 _END = 2**31 - 1
 """A stop that Slice clamps to the end of the axis."""
+_FLOAT16 = 10
 _OPS: dict[Operation, str] = {
     "abs": "Abs",
     "add": "Add",
@@ -55,6 +57,8 @@ class OnnxSteps(Backend):
                 spread, axes = along("Unsqueeze", "factors", factors, last_axes, self.opset)
                 nodes.append(spread)
                 constants |= axes
+            if case.dtype == "float16":
+                nodes.append(node("Cast", factors, factors := "halves", to=_FLOAT16))
             nodes.append(node("Mul", f"read,{factors}", read := "terms"))
         if case.folds:
             op = f"Reduce{case.folds.title()}"
@@ -79,14 +83,14 @@ class OnnxSteps(Backend):
 
     def arithmetic(self, case: Arithmetic, data: Tensors) -> Call:
         if case.operation == "ones_like":
-            ones = node("ConstantOfShape", "shape", value="float[1] {1}")
+            ones = node("ConstantOfShape", "shape", value=_filled_with_one(case))
             return graph(f"{node('Shape', 'x', 'shape')}\n{ones}", data)
         op = _OPS[case.operation]
         if case.numbers:
-            weights = floats(case.numbers).reshape(case.numbers_shape)
+            weights = _in_type(case, case.numbers).reshape(case.numbers_shape)
             return graph(node(op, "x,weights"), data, weights=weights)
         if case.number is not None:
-            return graph(node(op, "x,number"), data, number=floats(case.number))
+            return graph(node(op, "x,number"), data, number=_in_type(case, case.number))
         return graph(node(op, "x" if case.operation == "abs" else f"x,{SECOND_INPUT}"), data)
 
     def unpool_by_indices(self, case: UnpoolByIndices, data: Tensors) -> Call:
@@ -103,18 +107,28 @@ class OnnxSteps(Backend):
         )
         if case.way == "sized":
             return graph(f"{pool}\n{_sized_unpool(case)}", data)
+        zero = "float16[1] {0}" if case.dtype == "float16" else None
         nodes = [
             pool,
             node("Reshape", "pooled,flat", "maxima"),
             node("Reshape", "indices,flat", "places"),
             node("Reshape", "x,flat", "row"),
             node("Shape", "row", "count"),
-            node("ConstantOfShape", "count", "zeros"),
+            node("ConstantOfShape", "count", "zeros", value=zero),
             node("Shape", "x", "size"),
             node("ScatterElements", "zeros,places,maxima", "scattered"),
             node("Reshape", "scattered,size"),
         ]
         return graph("\n".join(nodes), data, flat=integers([-1]))
+
+
+def _in_type(case: Case, numbers: Sequence[float] | float) -> Array:
+    return np.array(numbers, np.float16 if case.dtype == "float16" else np.float32)
+
+
+def _filled_with_one(case: Case) -> str:
+    """The text syntax gives a float16 by its bits."""
+    return "float16[1] {15360}" if case.dtype == "float16" else "float[1] {1}"
 
 
 def _sized_unpool(case: UnpoolByIndices) -> str:

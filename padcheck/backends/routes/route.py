@@ -59,6 +59,7 @@ class Route(PythonBackend):
         vars(self).update(
             title=last.title,
             framework=self.speller_kind.framework,
+            guest_framework=self.speller_kind.guest_framework,
             version=last.version,
             modules=tuple(dict.fromkeys(module for part in parts for module in part.modules)),
             distributions=last.distributions[:1],

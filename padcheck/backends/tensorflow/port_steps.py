@@ -42,6 +42,7 @@ class TensorFlowSteps(ExpressionSteps):
         "tf.cast({}, tf.float32)",
     )
     folds = {name: f"tf.reduce_{name}({{}}, axis={{}})" for name in ("sum", "max")}
+    like_input = "tf.cast({}, x.dtype)"
     usually_channels_last = True
 
     def gathered(self, cells: str, axis: int) -> str:

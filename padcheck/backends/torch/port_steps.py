@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
+
 from padcheck.backends.call import Call, arguments, require
 from padcheck.backends.formulas import Dialect, numpy_like
+from padcheck.backends.notation import with_names
 from padcheck.backends.port_steps import ExpressionSteps, python_operations
+from padcheck.core.case import Case
+from padcheck.core.dtypes import INTEGERS
 from padcheck.core.layer import Tensors
+from padcheck.core.program import Program
 from padcheck.ops.unpool.ports import UnpoolByIndices
 
+_CONVOLUTION = re.compile(r"(\w+) = F\.conv\w+\((\w+)(?:.|\n )*")
 # torch.minimum takes only tensors, and clamp takes a number too.
 _BOUNDS = {"minimum": "torch.clamp({}, max={})", "maximum": "torch.clamp({}, min={})"}
 
@@ -26,7 +34,22 @@ class TorchSteps(ExpressionSteps):
         ),
     )
     folds = {"sum": "torch.sum({}, {})", "max": "torch.amax({}, {})"}
+    like_input = "{}.to(x.dtype)"
     usually_channels_last = False
+
+    def steps_in_type(self, case: Case, program: Program, data: Tensors) -> Call:
+        """A quantised convolution is another op, which takes the float one's place in the steps."""
+        call = super().steps_in_type(case, program, data)
+        if data.w is None or case.dtype not in INTEGERS:
+            return call
+        steps = self.spell_program(program, data).code
+        quantising, *conv, dequantising = call.code.splitlines()
+        found = _CONVOLUTION.search(steps)
+        assert found is not None
+        own = with_names("\n".join(conv), {"y": found[1], "x": found[2]})
+        return replace(
+            call, code="\n".join([quantising, steps.replace(found[0], own), dequantising])
+        )
 
     def constant(self, numbers: str, shape: list[int]) -> str:
         return f"torch.tensor({numbers}).reshape({shape})"

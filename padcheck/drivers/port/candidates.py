@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from padcheck.backends.backend import Backend
-from padcheck.backends.call import Call
+from padcheck.backends.call import Call, Unsupported
+from padcheck.backends.typed_ports import typed_like
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 from padcheck.core.layout import shape_in_layout
@@ -52,3 +53,13 @@ def spell_recipe(backend: Backend, case: Case, recipe: Recipe, data: Tensors) ->
     if recipe.does == AS_WRITTEN:
         return backend.spell_case(case, data)
     return backend.exporting(case, backend.spell_port(case, recipe.program, data))
+
+
+def without_type(backend: Backend, case: Case, recipe: Recipe, data: Tensors) -> Call:
+    """The same steps with no casts or scales around them."""
+    if recipe.does != AS_WRITTEN:
+        return backend.spell_program(typed_like(case, recipe.program), data)
+    try:
+        return backend.spell_float32(case, data)
+    except Unsupported:  # A model's own node may exist only in its type.
+        return backend.spell_case(case, data)

@@ -11,29 +11,24 @@ from padcheck.core.case import Case
 from padcheck.core.dtypes import type_text
 from padcheck.core.program import Recipe
 from padcheck.drivers.port.arrays import describe_arrays
-from padcheck.drivers.port.candidates import AS_WRITTEN
+from padcheck.drivers.port.candidates import without_type
+
+_STAND_INS = " The scales of the weights and the output are stand-ins, so keep your model's."
 
 
 def printed(
     case: Case, recipe: Recipe, call: Call, backend: Backend, names: Names
 ) -> tuple[Snippet, str]:
     """The code, and a sentence on what it reads."""
-    held_in = ""
-    if case.dtype != "float32" and (plain := _without_casts(case, recipe, call, backend)):
-        call, held_in = (
-            plain,
-            f"{case.dtype}{type_text(case.dtype, case.quant).partition(case.dtype)[2]}",
-        )
+    held_in = note = ""
+    if case.dtype != "float32":
+        its_type = type_text(case.dtype, case.quant).removeprefix(", ")
+        code = without_type(backend, case, recipe, case.tensors()).code
+        # The lines that put x into the type and take y out of it are the test's, and no model's.
+        if f"\n{code}\n" in f"\n{call.code}\n":
+            call, held_in = replace(call, code=code), its_type
+        else:
+            note = f" It computes in {its_type}.{_STAND_INS if case.w_shape else ''}"
     snippet = backend.snippet(call)
     code, shown = snippet.named(snippet, names)
-    return snippet._replace(code=code), describe_arrays(case, call, snippet, shown, held_in)
-
-
-def _without_casts(case: Case, recipe: Recipe, call: Call, backend: Backend) -> Call | None:
-    """The lines between those that put x into the type and take y out, if that is all they do."""
-    data = case.tensors()
-    if recipe.does == AS_WRITTEN:
-        code = backend.spell_float32(case, data).code
-    else:
-        code = backend.spell_program(recipe.program, data).code
-    return replace(call, code=code) if f"\n{code}\n" in f"\n{call.code}\n" else None
+    return snippet._replace(code=code), describe_arrays(case, call, snippet, shown, held_in) + note

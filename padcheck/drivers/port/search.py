@@ -104,7 +104,7 @@ class _Search:
                 yield recipe, call
 
     def _try(self, recipe: Recipe, call: Call) -> None:
-        reach = self.trials.reach(recipe, call)
+        reach = self.trials.reach(recipe)
         own = [self.trials.case.x_shape[2:]]
         hoped = Checks(own, rewritten=reach.rewritten, holds_batch=reach.holds_batch)
         if any(each.checks.shortcomings <= hoped.shortcomings for each in self.right):

@@ -15,7 +15,7 @@ from padcheck.core.layer import Answer, Tensors
 from padcheck.core.probing import other_inputs
 from padcheck.core.program import Recipe
 from padcheck.core.verdict import judge
-from padcheck.drivers.port.candidates import AS_WRITTEN, candidates, spell_recipe
+from padcheck.drivers.port.candidates import AS_WRITTEN, candidates, spell_recipe, without_type
 from padcheck.drivers.port.finding import Failure, Size
 from padcheck.drivers.port.sizes import other_batch, other_sizes
 from padcheck.engine.workers.memory import allowance
@@ -125,14 +125,15 @@ class Trials:
         sample, recipe = attempt
         return self.failure(recipe, sample.case, sample.answer, opened) is not None
 
-    def reach(self, recipe: Recipe, call: Call) -> Reach:
+    def reach(self, recipe: Recipe) -> Reach:
         """A port is never run with numbers that belong to another size.
 
         Indices that are out of range can corrupt a runtime's memory, and the verdicts that follow.
         """
+        identity = self._identity(self.case, recipe, self.own.data)
         same, rewritten = [], []
         for sample in self.samples:
-            attempt, refused = self._same_code(sample, recipe, call)
+            attempt, refused = self._same_code(sample, recipe, identity)
             is_smaller = any(
                 n < own for n, own in zip(sample.size, self.case.x_shape[2:], strict=True)
             )
@@ -142,18 +143,27 @@ class Trials:
                 rewritten.append(sample.size)
         if self.in_other_batch is None:
             return Reach(same, rewritten, None, False)
-        batch, refused = self._same_code(self.in_other_batch, recipe, call)
+        batch, refused = self._same_code(self.in_other_batch, recipe, identity)
         is_comparable = not rewritten or self.in_other_batch.size == self.case.x_shape[2:]
         return Reach(same, rewritten, batch, is_comparable and not (batch or refused))
 
-    def _same_code(self, sample: Sample, recipe: Recipe, call: Call) -> tuple[Attempt | None, bool]:
+    def _identity(self, case: Case, recipe: Recipe, data: Tensors) -> tuple[str, ...]:
+        """A quantised output's scale follows the data, and is no part of a port."""
+        call = self.spelled(case, recipe, data)
+        if case.dtype != "float32":
+            call = without_type(self.session.backend, case, recipe, data)
+        return call.identity
+
+    def _same_code(
+        self, sample: Sample, recipe: Recipe, identity: tuple[str, ...]
+    ) -> tuple[Attempt | None, bool]:
         """Also whether the backend can't spell the recipe at that shape at all."""
         case, spelled = sample.case, []
         hollow = self.own.data._replace(x=np.broadcast_to(np.float32(0), case.x_shape))
         recipes = [next(candidates(case))] if recipe.does == AS_WRITTEN else sample.recipes
         for each in [each for each in recipes if each.does == recipe.does]:
             try:
-                if self.spelled(case, each, hollow).identity == call.identity:
+                if self._identity(case, each, hollow) == identity:
                     return Attempt(sample, each), False
                 spelled.append(True)
             except Unsupported:

@@ -18,6 +18,11 @@ class PortStep(Case):
     is_port_step: ClassVar[bool] = True
     takes_any_layout: ClassVar[bool] = True
 
+    @property
+    def computes(self) -> bool:
+        """Whether it makes new numbers, which an integer type would have to round."""
+        return False
+
     @classmethod
     def on(cls, source: Source, *others: Source, **keys: Any) -> Step:
         keys |= input_keys(source.shape, source.layout)
@@ -74,6 +79,10 @@ class Sampling(PortStep):
     """The weight of each of the cells."""
 
     @property
+    def computes(self) -> bool:
+        return self.folds == "sum"
+
+    @property
     def axis_index(self) -> int:
         return self.layout.index(self.axis)
 
@@ -100,6 +109,10 @@ class Arithmetic(PortStep):
     axis: str = ""
     numbers: tuple[float, ...] = ()
     """One for each cell of `axis`."""
+
+    @property
+    def computes(self) -> bool:
+        return self.operation != "maximum" and (self.operation, self.number) != ("multiply", 1)
 
     @property
     def numbers_shape(self) -> list[int]:

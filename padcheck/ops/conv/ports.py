@@ -26,6 +26,10 @@ class SpreadFilter(NativeStep):
     plain: ClassVar[type[Case]]
     plain_op: ClassVar[str]
 
+    @property
+    def computes(self) -> bool:
+        return True
+
     def undilated(self) -> Case:
         keys = self.field_values()
         spans = tuple(
