@@ -24,6 +24,7 @@ class Tflite:
     def __init__(self, shape, dtype="float32", quant=None):
         self.fb = litert_schema()
         self.tensors, self.buffers, self.codes, self.operators = [], [self.fb.BufferT()], [], []
+        self.subgraphs = []
         self.x = self._tensor("image", shape, dtype, quant)
 
     def _tensor(self, name, shape, dtype, quant, buffer=0):
@@ -61,12 +62,25 @@ class Tflite:
         bias = np.zeros(w.shape[0 if op == "CONV_2D" else 3], np.float32)
         return self.op(op, x, w, bias, **{"padding": 1, "strideH": 1, "strideW": 1} | options)
 
+    def composite(self, x, body):
+        """`body` builds the op's own subgraph, from its input."""
+        outer = self.tensors, self.operators
+        self.tensors, self.operators = [], []
+        result = body(self._tensor("inner", [1] * 4, "float32", None))
+        self.subgraphs.append(self.fb.SubGraphT(self.tensors, [0], [result], self.operators))
+        self.tensors, self.operators = outer
+        y = self.op("STABLEHLO_COMPOSITE", x)
+        options = self.fb.StableHLOCompositeOptionsT("aten.anything", len(self.subgraphs), [])
+        self.operators[-1].builtinOptions2 = options
+        self.operators[-1].builtinOptions2Type = self.fb.BuiltinOptions2.StableHLOCompositeOptions
+        return y
+
     def _packed(self):
         import flatbuffers
 
         graph = self.fb.SubGraphT(self.tensors, [0], self.operators[-1].outputs, self.operators)
         builder = flatbuffers.Builder()
-        model = self.fb.ModelT(3, self.codes, [graph], buffers=self.buffers)
+        model = self.fb.ModelT(3, self.codes, [graph, *self.subgraphs], buffers=self.buffers)
         builder.Finish(model.Pack(builder), b"TFL3")
         return bytes(builder.Output())
 

@@ -19,6 +19,7 @@ from padcheck.backends.model import (
     Value,
     sounds_spatial,
 )
+from padcheck.backends.names import Names
 from padcheck.core.case import Keys
 
 CONVOLUTIONS = {
@@ -94,8 +95,17 @@ class _Step:
                 return sliced(windows.crop_spans(self.layer.child("crop_param"), x, like)).shape
         return None
 
+    def _names(self, keys: Keys) -> Names:
+        x, y = (next(iter(self.layer.texts(side)), "") for side in ("bottom", "top"))
+        names = Names(self.name, x, y=y if y != x else "")
+        if "out_channels" not in keys:
+            return names
+        given = self.layer.child("convolution3d_param", "convolution_param")
+        bias = f"{self.name}_bias" if given.flag("bias_term", True) else ""
+        return names._replace(w=f"{self.name}_weights", b=bias)
+
     def _add(self, layer: ModelLayer, x: Value, shape: Shape | None = None) -> Value:
-        computed = self.layers.add(*layer)
+        computed = self.layers.add(*layer._replace(names=self._names(layer.keys)))
         output = Value(shape or computed)
         return self.layers.follow(self.name, self.type, "window", [x], output, keys=layer.keys)
 

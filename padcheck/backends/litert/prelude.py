@@ -34,13 +34,10 @@ def quantization(scales, zero_point, axis=0):
     )
 
 
-def allocated(model, kernels):
+def interpreter_of(model, kernels):
     builder = flatbuffers.Builder()
     builder.Finish(model.Pack(builder), b"TFL3")
-    content = bytes(builder.Output())
-    interpreter = Interpreter(model_content=content, experimental_op_resolver_type=kernels)
-    interpreter.allocate_tensors()
-    return interpreter
+    return Interpreter(model_content=bytes(builder.Output()), experimental_op_resolver_type=kernels)
 
 
 def run(*op, **more):
@@ -81,12 +78,14 @@ def run(*op, **more):
     graph = fb.SubGraphT(tensors, list(inputs), [output], ops)
     model = fb.ModelT(3, codes, [graph], buffers=buffers)
     if len(ops) > 1:  # XNNPACK takes an op only if its input has its real shape, as in a file.
-        own_kernels = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-        with suppress(RuntimeError):  # XNNPACK may yet run what those refuse.
-            for details in allocated(model, own_kernels).get_tensor_details():
-                if details["index"] < len(tensors):
-                    tensors[details["index"]].shape = details["shape"].tolist()
-    interpreter = allocated(model, OpResolverType.AUTO)
+        sizer = interpreter_of(model, OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES)
+        with suppress(RuntimeError):  # XNNPACK may yet run what LiteRT's own kernels refuse.
+            sizer.allocate_tensors()
+        for details in sizer.get_tensor_details():
+            if details["index"] < len(tensors):
+                tensors[details["index"]].shape = details["shape"].tolist()
+    interpreter = interpreter_of(model, OpResolverType.AUTO)
+    interpreter.allocate_tensors()
     for index, array in inputs.items():
         interpreter.set_tensor(index, array)
     interpreter.invoke()

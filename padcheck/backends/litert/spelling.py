@@ -78,7 +78,8 @@ def _operands(node: Node, case: Any, stored: Stored, x: str) -> list[str]:
 def _run(y: str, node: Node, case: Any, stored: Stored, result: Grid | None) -> str:
     """Lines that leave real numbers in `y`. Only the last op is run, as one model of them all."""
     before, after = _neighbours(node)
-    of_x, lines, last = stored.input_quant(), [], "x"
+    lines: list[str] = []
+    of_x, last = stored.input_quant(), "x"
 
     def add(name: str, options: str, operands: Sequence[str], **more: Any) -> str:
         quant = [*([] if lines else of_x), *more.pop("quant", [])]

@@ -42,6 +42,7 @@ MODELS = {
     "transposed": lambda m: transposed(m, ints(1, 16, 15, 2)),
     "transposed-valid": lambda m: transposed(m, ints(1, 18, 17, 2), padding=1),
     "transposed-computed": lambda m: transposed(m, with_own_batch(m, 16, 16, 2)),
+    "composite": lambda m: m.composite(m.x, lambda x: m.op("MAX_POOL_2D", x, **POOL)),
     "mirror": lambda m: m.op("MIRROR_PAD", m.x, ints([0, 0], [2, 2], [1, 1], [0, 0])),
     "to-batch": lambda m: m.op("SPACE_TO_BATCH_ND", m.x, ints(2, 2), NO_PAD),
     "to-depth": lambda m: m.op("SPACE_TO_DEPTH", m.x, blockSize=2),

@@ -7,7 +7,7 @@ from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 from padcheck.backends.litert.model.graph import subgraphs_of
-from padcheck.backends.litert.model.walk import Outline, Walk
+from padcheck.backends.litert.model.walk import Outline, Reading, Walk
 from padcheck.backends.model import (
     BINARY_BYTES,
     Layers,
@@ -25,24 +25,27 @@ class TfliteModel(Model):
     backend = "litert"
 
     def __init__(self, content: bytes | mmap) -> None:
-        self.main, *self.others = map(Outline, subgraphs_of(content))
-        self.fed = {index: self.main.graph.tensors[index] for index in self.main.graph.inputs}
+        self.outlines = list(map(Outline, subgraphs_of(content)))
+        main = self.outlines[0].graph
+        self.fed = {index: main.tensors[index] for index in main.inputs}
         self.inputs = [
             ModelInput(t.name, tuple("" if a in t.dynamic else n for a, n in enumerate(t.shape)))
             for t in self.fed.values()
         ]
 
     def layers(self, shapes: Mapping[str, Shape]) -> Layers:
-        layers = Layers()
-        walks = [Walk(self.main, layers, always_runs=True)]
-        walks[0].run({i: layers.enter(t.name, Value(shapes[t.name])) for i, t in self.fed.items()})
+        reading = Reading(self.outlines)
+        layers = reading.layers
+        fed = {i: layers.enter(each.name, Value(shapes[each.name])) for i, each in self.fed.items()}
+        Walk(reading, 0, is_sure=True).run(fed)
         as_stored = all(shapes[each.name][1:] == each.shape[1:] for each in self.fed.values())
         # Branches, loop bodies and further signatures have only their stored shapes to go by.
         lost = Value(lost_at="a subgraph's input, whose stored shape is for another size")
-        for other in self.others:
-            walks.append(Walk(other, layers, always_runs=False))
-            walks[-1].run({} if as_stored else dict.fromkeys(other.graph.inputs, lost))
-        layers.notes += _notes([each for walk in walks for each in walk.own.lost])
+        for number, other in enumerate(self.outlines):
+            if number not in reading.walked:
+                fed = {} if as_stored else dict.fromkeys(other.graph.inputs, lost)
+                Walk(reading, number, is_sure=False).run(fed)
+        layers.notes += _notes(reading.lost)
         return layers
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from padcheck.backends.litert.model.codes import NAMES, TYPES
+from padcheck.backends.litert.model.codes import COMPOSITE, NAMES, TYPES
 from padcheck.backends.litert.model.flatbuffer import Table
 from padcheck.backends.model import MOST_NODES, SMALL_CELLS, Malformed, Shape, Value
 from padcheck.core.layer import Array
@@ -69,7 +69,10 @@ class Subgraph:
         self._readers: dict[int, list[Operator]] = defaultdict(list)
         for place, each in enumerate(graph.tables(3)):
             inputs, outputs = self._present(each, 1), self._present(each, 2)
-            operator = Operator(place, ops[each.number(0, "I")], each.table(4), inputs, outputs)
+            op = ops[each.number(0, "I")]
+            operator = Operator(
+                place, op, each.table(12 if op == COMPOSITE else 4), inputs, outputs
+            )
             self.operators.append(operator)
             self.makers |= dict.fromkeys(outputs, operator)
             for index in inputs if operator.op != "SHAPE" else ():

@@ -14,7 +14,8 @@ _TILES = ("TILE", "BROADCAST_TO")
 
 def repeats_in(graph: Subgraph) -> list[list[Operator]]:
     """Each run starts with the reshape before its first TILE, and ends with that after its last."""
-    runs, taken = [], set()
+    runs = []
+    taken: set[int] = set()
     for first in graph.operators:
         if first.op not in RESHAPES or not first.inputs or first.place in taken:
             continue

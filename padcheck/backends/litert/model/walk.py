@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from padcheck.backends.litert.model.codes import OF_THE_SHAPE
+from padcheck.backends.litert.model.codes import COMPOSITE, OF_THE_SHAPE
 from padcheck.backends.litert.model.dilated import IN_BLOCKS, Dilated, dilated_in, on_blocks
 from padcheck.backends.litert.model.flows import part_of, role_of
 from padcheck.backends.litert.model.graph import Operator, Subgraph
@@ -17,9 +18,12 @@ from padcheck.backends.litert.model.repeats import as_resize, repeats_in
 from padcheck.backends.litert.model.shapes import other_outputs
 from padcheck.backends.litert.nodes import OPTIONS, Node
 from padcheck.backends.model import (
+    DEEPEST_NESTING,
+    MOST_NODES,
     OP_FAILURES,
     CannotRun,
     Layers,
+    Malformed,
     Unreadable,
     Value,
     output_shape,
@@ -44,28 +48,61 @@ class Outline:
         self.repeats = {run[-1].place: run for run in repeats_in(graph)}
 
 
+@dataclass
+class Reading:
+    """What the walks of one model at one size share."""
+
+    outlines: list[Outline]
+    layers: Layers = field(default_factory=Layers)
+    lost: list[tuple[str, str]] = field(default_factory=list)
+    """The layers that don't run quite as stored, each with how it does."""
+    walked: set[int] = field(default_factory=set)
+    operators: int = 0
+
+
 class Walk:
-    def __init__(self, outline: Outline, layers: Layers, always_runs: bool) -> None:
-        self.outline, self.graph, self.layers = outline, outline.graph, layers
-        self.own = OwnLayers(self.graph, layers)
+    def __init__(self, reading: Reading, subgraph: int, is_sure: bool, depth: int = 0) -> None:
+        """`is_sure` says that every run gets here, with the shapes that it will be fed."""
+        self.reading, self.layers, self.depth = reading, reading.layers, depth
+        self.outline = reading.outlines[subgraph]
+        self.graph = self.outline.graph
+        self.own = OwnLayers(self.graph, self.layers, reading.lost)
         self.values = {index: tensor.stored for index, tensor in enumerate(self.graph.tensors)}
-        self.unsure = set() if always_runs else set(self.values)
+        self.unsure = set() if is_sure else set(self.values)
         """The tensors whose shapes may not be those of a real run, and so prove no fault."""
+        reading.walked.add(subgraph)
+        reading.operators += len(self.graph.operators) + len(self.values) // 4
+        if depth > DEEPEST_NESTING:
+            raise Malformed(f"its subgraphs nest past the limit of {DEEPEST_NESTING}")
+        if reading.operators > MOST_NODES:
+            raise Malformed(f"it has more than the limit of {MOST_NODES:,} nodes")
 
     def run(self, fed: Mapping[int, Value]) -> None:
         self.values |= fed
         for operator in self.graph.operators:
-            dilated = self.outline.dilated.get(operator.place)
-            if operator.op in OPTIONS and operator.outputs and not dilated:
+            if dilated := self.outline.dilated.get(operator.place):
+                self.store(operator, self.outputs(operator))
+                if operator is dilated.operators[-1]:
+                    self.dilated(dilated)
+            elif operator.op in OPTIONS and operator.outputs:
                 self.window(operator)
-                continue
-            self.store(operator, self.outputs(operator))
-            if dilated is None:
+            elif operator.op == COMPOSITE:
+                self.composite(operator)
+            else:
+                self.store(operator, self.outputs(operator))
                 self.follow(operator)
-            elif operator is dilated.operators[-1]:
-                self.dilated(dilated)
-            if run := self.outline.repeats.get(operator.place):
-                self.follow_repeats(run)
+
+    def composite(self, operator: Operator) -> None:
+        subgraph = operator.options.number(1)
+        if subgraph not in range(len(self.reading.outlines)):
+            raise Malformed("it is damaged: it refers to a subgraph that it doesn't have")
+        is_sure = self.unsure.isdisjoint(operator.inputs)
+        inner = Walk(self.reading, subgraph, is_sure, self.depth + 1)
+        inner.run(dict(zip(inner.graph.inputs, self.applied(operator).inputs, strict=False)))
+        for outer, own in zip(operator.outputs, inner.graph.outputs, strict=False):
+            self.values[outer] = inner.values[own]
+            if own in inner.unsure:
+                self.unsure.add(outer)
 
     def applied(self, operator: Operator) -> Applied:
         inputs = [self.values[index] for index in operator.inputs]
@@ -187,3 +224,5 @@ class Walk:
                 name, op.name, role, op.inputs, self.values[index], axes=axes, spans=spans
             )
             self.follow_cellwise(operator, op.activation, index)
+        if run := self.outline.repeats.get(operator.place):
+            self.follow_repeats(run)
