@@ -57,7 +57,9 @@ def diff(
     from padcheck.drivers.diff.document import diff_document
     from padcheck.drivers.models import model_file
     from padcheck.formats.json_report import json_text
+    from padcheck.present.html.diff import diff_page
     from padcheck.present.terminal.diff import print_model_diff
+    from padcheck.present.terminal.diff_calls import print_call_diff
     from padcheck.present.terminal.writer import Writer
 
     files = Files([path for path in map(model_file, (a, b)) if path])
@@ -66,9 +68,12 @@ def diff(
     found = run_diff(a, b, shapes, asked, dtype, filter, timeout, require_all)
     if json_file:
         files.write(json_file, json_text(diff_document(found)))
-    # TO html: write diff_page(found) to html_file here.
-    # TO calls: print_call_diff where the sides are calls.
-    print_model_diff(found, Writer(options.console()), verbose)
+    if html_file:
+        files.write(html_file, diff_page(found))
+    if found.is_of_calls:
+        print_call_diff(found, Writer(options.console()))
+    else:
+        print_model_diff(found, Writer(options.console()), verbose)
     if problems := [*found.problems, *files.failures]:
         raise BadInput(*problems)
     sys.exit(found.exit_status)

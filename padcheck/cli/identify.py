@@ -10,8 +10,8 @@ import click
 
 from padcheck.cli import options
 from padcheck.cli.files import Files
-from padcheck.cli.pasted import _lengths
 from padcheck.core.errors import BadInput
+from padcheck.core.lengths import read_lengths
 
 MOST_AXES = 5
 MOST_CELLS = 2**24
@@ -73,7 +73,7 @@ def identify(
 def _input(text: str, layout: str | None) -> tuple[tuple[int, ...], str | None]:
     from padcheck.core.layout_words import read_layout
 
-    shape = tuple(_lengths("--shape", text, "1x3x32x32"))
+    shape = tuple(read_lengths("--shape", text, "1x3x32x32"))
     if len(shape) > MOST_AXES:
         raise BadInput(f"--shape: {len(shape)} axes; give at most N, C and three spatial axes")
     if prod(shape) > MOST_CELLS:

@@ -14,6 +14,7 @@ import click
 
 from padcheck.cli.options import unused
 from padcheck.core.errors import BadInput
+from padcheck.core.lengths import read_lengths
 from padcheck.core.text import quoted
 
 if TYPE_CHECKING:
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 _EXAMPLE = "--call 'nn.MaxPool2d(3, 2)' --shape 1x1x8x8"
-_BETWEEN_LENGTHS = re.compile(r"\s*[x×*,]\s*|\s+", re.IGNORECASE)
 _REMEDIES = {
     "give filter, which may be their whole shape, or weights as a nested list": (
         "give their size or their whole shape, as in --filter 3x3"
@@ -82,23 +82,13 @@ class Calls:
     def _keys(self) -> dict[str, Any]:
         if self.shape is None:
             raise BadInput("--call: needs the input's shape; add it, as in --shape 1x3x8x8")
-        keys: dict[str, Any] = {"shape": _lengths("--shape", self.shape, "1x3x8x8")}
+        keys: dict[str, Any] = {"shape": read_lengths("--shape", self.shape, "1x3x8x8")}
         if self.filter is not None:
-            lengths = _lengths("--filter", self.filter, "3x3")
+            lengths = read_lengths("--filter", self.filter, "3x3")
             keys["filter"] = lengths[0] if len(lengths) == 1 else lengths
         if self.input is not None:
             keys["input"] = _values(self.input)
         return keys
-
-
-def _lengths(flag: str, text: str, example: str) -> list[int]:
-    """Takes 1x3x8x8, and what frameworks print, such as torch.Size([1, 3, 8, 8]) or (8,)."""
-    inside = re.sub(r"^[\w.]+(?=\()", "", text.strip()).strip("()[], ")
-    words = _BETWEEN_LENGTHS.split(inside)
-    if not all(re.fullmatch(r"[0-9]{1,18}", word) and int(word) for word in words):
-        remedy = f"give each axis a length of 1 or more, as in {example}"
-        raise BadInput(f"{flag}: {quoted(text)} isn't a shape; {remedy}")
-    return list(map(int, words))
 
 
 def _values(text: str) -> Any:

@@ -171,6 +171,10 @@ class Op(Generic[C]):
         """Other ways to write the case, simplest first. Only a run shows which are right."""
         return ()
 
+    def lookalikes(self, case: C, size: Size) -> Iterable[Case]:
+        """Other settings that give an output of that size, for a framework that lacks these."""
+        return ()
+
     def describe_weights(self, case: C, place: Callable[[Array], Array], axes: int) -> str:
         """Names the `axes` axes that `place` gives the op's weights, if it has any."""
         return ""

@@ -161,7 +161,8 @@ class Kernel(PythonBackend):
     def require_dtype(self, case: Case) -> None:
         require_opted_in(self.function, self.facts.get("dtype"), case.dtype)
 
-    def plain_call(self, x: Array) -> Call:
+    @staticmethod
+    def plain_call(x: Array) -> Call:
         """function(x), for a function that knows nothing of cases."""
         return Call("y = kernel(x)", {"x": x})
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from padcheck.backends.kernel.adapter import Kernel
 from padcheck.backends.registry import function_from
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array
@@ -22,21 +23,21 @@ Function = Callable[[Array], Array]
 @contextmanager
 def function_in_worker(spec: str, timeout: float) -> Iterator[Function]:
     """A call that gives no array raises BadInput."""
-    kernel = function_from(spec)
+    with Session(function_from(spec), timeout) as session:
+        yield lambda x: result_for(spec, session, np.ascontiguousarray(x, np.float32))
 
-    def function(x: Array) -> Array:
-        call = kernel.plain_call(np.ascontiguousarray(x, np.float32))
-        (outcome,) = session.call([replace(call, memory=FOR_ANY_CALL + FOR_EACH_CELL * x.size)])
-        if outcome.values is None:
-            given = f"float32 {shape_text(x.shape)} with values from {x.min():.3g} to {x.max():.3g}"
-            raise BadInput(f"{spec}, given {given}, {_failure(outcome)}")
-        return outcome.values
 
+def result_for(spec: str, session: Session, x: Array) -> Array:
+    """`session` is of the function that `spec` names. Raises BadInput."""
+    call = replace(Kernel.plain_call(x), memory=FOR_ANY_CALL + FOR_EACH_CELL * x.size)
     try:
-        with Session(kernel, timeout) as session:
-            yield function
+        (outcome,) = session.call([call])
     except CannotStart as failure:
         raise BadInput(f"{spec} can't be loaded: {failure}") from None
+    if outcome.values is None:
+        given = f"{x.dtype} {shape_text(x.shape)} with values from {x.min():.3g} to {x.max():.3g}"
+        raise BadInput(f"{spec}, given {given}, {_failure(outcome)}")
+    return outcome.values
 
 
 def _failure(outcome: Outcome) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 from padcheck.core.black_box import HIGH, LOW, Effort
 from padcheck.core.case import Case
 from padcheck.core.layer import Array, Layer
+from padcheck.core.reading import Reading
 from padcheck.core.text import shape_text
 from padcheck.drivers.identify.confirm import (
     Sample,
@@ -35,6 +36,8 @@ WHOLE_NUMBER_ERROR = 1.5
 """Image code rounds after each axis, and its weights too."""
 LOOSE_ERROR = 4e-3
 """As a share of the largest output: about what float16 or fixed-point weights cost."""
+UNSTEADY = "differs between calls with the same input"
+UNMOVED = "gave the same output for every input that was tried"
 
 
 @dataclass
@@ -48,6 +51,12 @@ class Identity:
     rivals: Rivals = field(default_factory=Rivals)
     layouts: Sequence[str] = ()
     """Those that were tried. What was measured was read in the first."""
+    view: View | None = None
+    """How the function was read, where there is a case."""
+    departure: Reading | None = None
+    """The named cause by which it departs from `near`, if it does."""
+    takes_unit_range: bool = False
+    """Whether it makes bytes of values from 0 to 1."""
 
     @property
     def changes_nothing(self) -> bool:
@@ -102,6 +111,7 @@ def identify(
                 return found
             scaled = _Inquiry(in_bytes, shape, layout, name).identity()
             scaled.differences = ["takes values from 0 to 1 as 0 to 255", *scaled.differences]
+            scaled.takes_unit_range = found.takes_unit_range = True
             return scaled if scaled.near else found
     except _Unsteady as how:
         return Identity(differences=[str(how)])
@@ -123,7 +133,7 @@ class _Inquiry:
         moved = self.function(_with_fractions(x))
         others = list(fresh_inputs(shape, whole=True))[1:]
         if all(np.array_equal(self.function(each), y) for each in (*others, x * 0, -x, x / 255)):
-            raise _Unsteady("gave the same output for every input that was tried")
+            raise _Unsteady(UNMOVED)
         is_whole = (moved == moved.round()).all() and abs(moved).max() < 2**16
         is_saturated = all(np.array_equal(self.function(each), y) for each in others)
         self.rounds = bool(is_whole or np.array_equal(moved, y)) and not is_saturated
@@ -142,7 +152,7 @@ class _Inquiry:
         x, y = self.first
         margin = 1e-5 * abs(y[np.isfinite(y)]).max(initial=0)
         if not all(np.allclose(self.function(x), y, 0, margin, equal_nan=True) for _ in range(4)):
-            raise _Unsteady("differs between calls with the same input")
+            raise _Unsteady(UNSTEADY)
 
     @property
     def _flattens(self) -> bool:
@@ -212,7 +222,7 @@ class _Inquiry:
             if reproduces(case, case.layer(), view, self.samples):
                 later = _likely_rivals(closest[place:])
                 others = [c for c in later if reproduces(c, c.layer(), view, self.samples[:3])]
-                yield Identity(case, rivals=rivals_of(case, others), layouts=[view.layout])
+                yield Identity(case, None, (), rivals_of(case, others), [view.layout], view)
 
     def _near(self, candidates: list[_Candidate]) -> Iterator[Identity]:
         closest = self._closest(candidates)
@@ -221,7 +231,7 @@ class _Inquiry:
                 later = _likely_rivals(closest[place:])
                 others = [c for c in later if self._follows(c, c.layer(), view) is not None]
                 differences, rivals = [*how, *view.besides], rivals_of(case, others)
-                yield Identity(None, case, differences, rivals, [view.layout])
+                yield Identity(None, case, differences, rivals, [view.layout], view)
         for case, view, _ in candidates[:MOST_VARIED]:
             if changes_nothing(case):
                 continue  # A rectifier isn't a faulty pool of one cell.
@@ -232,7 +242,10 @@ class _Inquiry:
                         *how,
                         *view.besides,
                     ]
-                    yield Identity(None, case, differences, layouts=[view.layout])
+                    departure = Reading((cause,), layer, sentence)
+                    yield Identity(
+                        None, case, differences, Rivals(), [view.layout], view, departure
+                    )
         for case, view, _ in closest[:1] if not self.rounds else ():
             shares = [
                 errors(case, case.layer(), view, each).max() / abs(view.restore(each.y)).max()
@@ -244,7 +257,7 @@ class _Inquiry:
                 differences = [f"{off}, which is more than float32 explains"]
                 if view.besides:  # Undoing a normalisation costs precision of its own.
                     differences = [*view.besides, f"{off} once that is undone"]
-                yield Identity(None, case, differences, layouts=[view.layout])
+                yield Identity(None, case, differences, layouts=[view.layout], view=view)
 
     def _follows(self, case: Case, layer: Layer, view: View) -> list[str] | None:
         """What to add about rounding, if the function follows this layer. Otherwise None."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,6 +31,31 @@ _LAYOUTS = {
 MOST_SHAPES = 3
 
 
+class Normalisation(NamedTuple):
+    """Channel c of a result is scales[c] times channel sources[c] of an op's, plus shifts[c]."""
+
+    sources: Array
+    scales: Array
+    shifts: Array
+
+    def clauses(self) -> list[str]:
+        """They follow "it". There are none if it changes nothing."""
+        clauses = []
+        if (self.sources != range(len(self.sources))).any():
+            clauses.append(f"puts the channels in the order {', '.join(map(str, self.sources))}")
+        if not np.allclose(self.scales, 1, atol=1e-4):
+            clauses.append(f"multiplies by {_by_channel(self.scales)}")
+        if self.shifts.any():
+            clauses.append(f"adds {_by_channel(self.shifts)}")
+        return clauses
+
+    def undone(self, y: Array) -> Array:
+        """`y` is channels-first."""
+        column = (-1, *[1] * (y.ndim - 2))
+        plain: Array = (y - self.shifts.reshape(column)) / self.scales.reshape(column)
+        return plain[:, self.sources.argsort()]
+
+
 @dataclass(eq=False)
 class View:
     shape: tuple[int, ...]
@@ -40,6 +65,9 @@ class View:
     """From what the function returns to what the box does."""
     besides: tuple[str, ...] = ()
     """What the function does that `restore` undoes, and that no case says."""
+    is_moved: bool = False
+    """Whether the function returns the channels at the other end."""
+    normalisation: Normalisation | None = None
 
 
 def layouts_for(shape: tuple[int, ...]) -> list[str]:
@@ -106,7 +134,7 @@ def views_of(
 
         y_shape = channels_first_shape(whole, batched(out))
         box = BlackBox(_then(given, restore), x_shape, y_shape, rounds)
-        yield View(shape, layout, box, restore, tuple(besides))
+        yield View(shape, layout, box, restore, tuple(besides), moved)
 
 
 def _then(first: Function, second: Function) -> Function:
@@ -131,25 +159,12 @@ def without_normalisation(view: View) -> View | None:
     scales = gains[range(len(gains)), sources]
     if not np.count_nonzero(gains) == len(set(sources)) == len(gains) == np.count_nonzero(scales):
         return None
-    besides = []
-    if (sources != range(len(gains))).any():
-        besides.append(f"puts the channels in the order {', '.join(map(str, sources))}")
-    if not np.allclose(scales, 1, atol=1e-4):
-        besides.append(f"multiplies by {_by_channel(scales)}")
-    if shifts.any():
-        besides.append(f"adds {_by_channel(shifts)}")
-    if not besides:
+    found = Normalisation(sources, scales, shifts)
+    if not (clauses := found.clauses()):
         return None
-    column = (-1, *[1] * box.rank)
-
-    def undo(y: Array) -> Array:
-        return np.asarray((y - shifts.reshape(column)) / scales.reshape(column))[
-            :, sources.argsort()
-        ]
-
-    undone = BlackBox(_then(box.function, undo), box.x_shape, box.y_shape, box.rounds)
-    restore = _then(view.restore, undo)
-    return replace(view, box=undone, restore=restore, besides=(*besides, *view.besides))
+    undone = BlackBox(_then(box.function, found.undone), box.x_shape, box.y_shape, box.rounds)
+    restore, besides = _then(view.restore, found.undone), (*clauses, *view.besides)
+    return replace(view, box=undone, restore=restore, besides=besides, normalisation=found)
 
 
 def _by_channel(values: Array) -> str:

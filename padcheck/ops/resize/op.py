@@ -29,6 +29,7 @@ from padcheck.ops.resize.identify import identify_resize, identify_resize_furthe
 from padcheck.ops.resize.integer_causes import fixed_point_step, written_channels_last
 from padcheck.ops.resize.kernels import RADII
 from padcheck.ops.resize.layers import RESIZE_LAYERS
+from padcheck.ops.resize.lookalikes import other_resizes
 from padcheck.ops.resize.measure import measure_resize
 from padcheck.ops.resize.nearest_causes import (
     centred_when_enlarging,
@@ -245,6 +246,9 @@ class ResizeOp(Op[ResizeCase]):
 
     def ports(self, case: ResizeCase) -> Iterator[Recipe]:
         return resize_recipes(case)
+
+    def lookalikes(self, case: ResizeCase, size: Size) -> Iterator[ResizeCase]:
+        return other_resizes(case, size)
 
 
 def _scaled_up(case: ResizeCase, times: int) -> Changes:

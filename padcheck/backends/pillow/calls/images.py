@@ -18,6 +18,11 @@ _BY_CHANNEL = (
     "Pillow's float images have one channel, so each channel ran as an image of its own. "
     "An 8-bit image would also be rounded and clipped, and one with alpha weighted by it."
 )
+_WITH_ALPHA = (2, 4)
+_WITHOUT_ALPHA = (
+    "Each channel ran as an image of its own. In an image with alpha, Pillow would weight the "
+    "others by it."
+)
 
 
 def take_image(given: Given) -> None:
@@ -58,8 +63,10 @@ def as_pasted(given: Given, keys: Keys, in_place: bool = False) -> Meaning:
         each = f"img = Image.fromarray({given.x}[..., channel])\n{made}\nplanes.append(img)"
         loop = f"for channel in range({given.channels}):\n{indent(each, '    ')}"
         call = call_of(given, f"planes = []\n{loop}\ny = np.stack(planes, -1)", case, data)
-        if given.channels > 1:
+        if given.channels > 1 and data.x.dtype != "uint8":
             call.remark = _BY_CHANNEL
+        elif given.channels in _WITH_ALPHA:
+            call.remark = _WITHOUT_ALPHA
         return call
 
     return Meaning(keys, spell)

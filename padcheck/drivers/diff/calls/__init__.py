@@ -1,0 +1,1 @@
+"""Comparing two calls or functions, by running both on one image."""
