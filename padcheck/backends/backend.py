@@ -131,6 +131,8 @@ class Backend(Types):
     """Whose pasted calls it makes as they stand."""
     guest_framework: ClassVar[str] = ""
     """Another that runs on top of that one, and whose calls it makes too."""
+    calls_are_code: ClassVar[bool] = True
+    """False where they are only padcheck's way to write a model's node, which no one can run."""
     language: ClassVar[Literal["python", "javascript"]] = "python"
     slow: ClassVar[bool] = False
     """Slow starters run only when named, or with -b all."""

@@ -38,6 +38,8 @@ def matching_calls(each: CaseResult, ran: Sequence[Backend], opset: int) -> list
     data, by_name = each.case.tensors(), {backend.name: backend for backend in ran}
     found = []
     for spare in one_for_each_framework(opset):
+        if not spare.calls_are_code:
+            continue
         results = [
             result
             for result in each.results

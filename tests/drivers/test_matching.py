@@ -10,7 +10,7 @@ from padcheck.drivers.conventions import conventions_of_its_call
 from padcheck.drivers.matching import matching_call
 from padcheck.engine.judge import live_result
 
-BACKENDS = {each.framework: each for each in one_for_each_framework(22)}
+BACKENDS = {each.framework: each for each in one_for_each_framework(22) if each.calls_are_code}
 # ONNX's calls are read and written with the onnx package.
 FRAMEWORKS = [pytest.param(f, marks=[pytest.mark.heavy] * (f == "ONNX")) for f in BACKENDS]
 FIRST, LAST, FLAT, W = [1, 2, 4, 6], [1, 4, 6, 2], [4, 6], {"filter": 2}

@@ -133,6 +133,7 @@ def _global_pool(method: str, case: AdaptivePooling, data: Tensors) -> Call:
 
 class Caffe(PythonBackend):
     title = framework = FRAMEWORK
+    calls_are_code = False
     op_pattern = r'type: "(\w+)"'
     modules = distributions = ("caffe",)
     imports = _PRELUDE

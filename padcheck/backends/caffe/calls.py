@@ -88,8 +88,6 @@ def _read(name: str, given: Given) -> Meaning:
         keys = read(fields, given.shape)
     except Unreadable as reason:
         raise CallProblem(f"{reason}; add it") from None
-    except ZeroDivisionError:
-        raise CallProblem("it has only one of an _h and _w pair; add the other") from None
     given.has_bias = not is_pool and fields.flag("bias_term", True)
     del keys["shape"]
     return Meaning(keys, partial(_spell, name, fields))

@@ -94,6 +94,7 @@ def _with_bias(code: str, case: Convolution, data: Tensors, place: Rearrange) ->
 
 class LiteRt(LiteRtSteps, LiteRtTypes, PythonBackend):
     title = framework = FRAMEWORK
+    calls_are_code = False
     op_pattern = r'\b(?:run|Op)\("(?!EXPAND_DIMS|SQUEEZE)(\w+)"'
     modules = ("ai_edge_litert",)
     distributions = ("ai-edge-litert",)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from padcheck.backends.call import arguments, python_float
+from padcheck.backends.call import arguments
 from padcheck.backends.calls.arguments import is_whole
 from padcheck.backends.calls.given import Given
 from padcheck.backends.calls.reader import Function, Meaning, Reader
@@ -73,13 +73,17 @@ def pasted(node: Node, keys: Keys) -> Pasted:
     defaults = signature_of(_parameters(node.op)).defaults
     given = {**node.given, **{k: keys[k] for k in ("out_channels", "groups") if k in node.given}}
     written = {
-        name: python_float(value) if isinstance(value, float) else repr(value).replace("'", '"')
+        name: _literal(value)
         for name, value in given.items()
         if name not in defaults or value != defaults[name]
     }
-    if "value" in given and "float" in written["value"]:
-        written["value"] = repr(given["value"]).replace("inf", "np.inf").replace("nan", "np.nan")
     return Pasted(f"litert.{node.op}({arguments(**written)})", FRAMEWORK)
+
+
+def _literal(value: object) -> str:
+    if isinstance(value, float):
+        return repr(value).replace("inf", "np.inf").replace("nan", "np.nan")
+    return repr(value).replace("'", '"')
 
 
 def _read(op: str, given: Given) -> Meaning:
