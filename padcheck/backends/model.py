@@ -95,6 +95,8 @@ class Value(NamedTuple):
     """None for what isn't computed from the cells of the model's input."""
     stored_as: int = 0
     """For dequantised weights: the number of the type that the file has them in."""
+    scaled_along: int | None = None
+    """For quantised weights with a scale for each channel: that axis."""
     large_cells: Callable[[], Array | None] | None = None
     """Reads a constant that is too large for `cells`. Only a diff asks, for a mean's correction."""
 

@@ -46,12 +46,16 @@ def in_integers(call: Call, grid: Grid, result: Grid, opset: int) -> Graph:
         constants |= _parameters(name, each)
     for name in weights:
         constants[name] = grids[name].codes(constants[name])
+    if (axis := call.integers.weights_axis) is not None:
+        require_opset(opset, 13, "DequantizeLinear's axis", not call.integers.node)
+        channels = constants["w"].shape[axis]
+        constants |= {name: np.full(channels, constants[name]) for name in ("w_scale", "w_zero")}
     if call.integers.node:
         require_covered(not call.integers.sums or "b" not in weights, "ConvInteger has no bias")
         constants |= {name: grid.codes(constants[name]) for name in _FILLS if name in constants}
     nodes = [
         _converting("QuantizeLinear", "x", "x", "x_codes"),
-        *([call.integers.node] if call.integers.node else _as_qdq(call.code, weights)),
+        *([call.integers.node] if call.integers.node else _as_qdq(call, weights)),
         _converting("DequantizeLinear", "y", "y_codes", "y"),
     ]
     code = "\n".join(nodes)
@@ -76,12 +80,12 @@ def _grids(call: Graph, grid: Grid, result: Grid) -> dict[str, Grid]:
     return grids
 
 
-def _as_qdq(code: str, weights: Sequence[str]) -> list[str]:
+def _as_qdq(call: Graph, weights: Sequence[str]) -> list[str]:
     """The op stays as it is, between pairs of nodes that a runtime may fuse with it."""
-    real = ("x", "y", *weights)
+    code, real, axes = call.code, ("x", "y", *weights), {"w": call.integers.weights_axis}
     return [
         _converting("DequantizeLinear", "x", "x_codes", "x_real"),
-        *[_converting("DequantizeLinear", name, name, f"{name}_real") for name in weights],
+        *[_converting("DequantizeLinear", w, w, f"{w}_real", axes.get(w)) for w in weights],
         renamed(code, {name: f"{name}_real" if name in real else name for name in names_in(code)}),
         _converting("QuantizeLinear", "y", "y_real", "y_codes"),
     ]
@@ -96,5 +100,5 @@ def _parameters(name: str, grid: Grid) -> dict[str, Array]:
     return {f"{name}_scale": floats(grid.scale), f"{name}_zero": zero_point}
 
 
-def _converting(op: str, tensor: str, source: str, target: str) -> str:
-    return node(op, f"{source},{tensor}_scale,{tensor}_zero", target)
+def _converting(op: str, tensor: str, source: str, target: str, axis: int | None = None) -> str:
+    return node(op, f"{source},{tensor}_scale,{tensor}_zero", target, axis=axis)

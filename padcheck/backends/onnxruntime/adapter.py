@@ -17,7 +17,7 @@ class OnnxRuntime(OnnxBackend):
     distributions = ("onnxruntime", "onnxruntime-gpu")
     imports = "import onnxruntime"
     version = "onnxruntime.__version__"
-    forks_safely = True
+    forks_safely = takes_dynamic_axes = True
     runner = (
         'session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])\n'
         "outputs = session.run(None, inputs)"

@@ -46,7 +46,7 @@ class OpenVino(OnnxBackend):
     worker_runner = "outputs = compiled(model).infer_new_request(inputs).to_tuple()"
     env = {"OPENVINO_TELEMETRY_OPTOUT": "1"}
     quick_prelude = 'core.set_property("CPU", {"INFERENCE_NUM_THREADS": 1})'
-    forks_safely = True
+    forks_safely = takes_dynamic_axes = True
     dtypes = ("int8", "uint8")
     compiles = fuses_alike = True
     fuses = 512  # Compiling a model takes about as long for one node as for twenty.

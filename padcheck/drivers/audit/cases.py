@@ -86,8 +86,8 @@ def case_from(keys: Keys) -> Case:
     try:
         return case_from_keys(keys)
     except BadInput as failure:
-        problem = failure.problems[0].split(": ", 1)[-1].split("; ")[0]
-        raise Unreadable(f"it makes no valid case ({problem})") from None
+        problem = failure.problems[0].removeprefix("case: ").removeprefix("call: ")
+        raise Unreadable(problem.split("; ")[0]) from None
 
 
 def _as_called(layer: ModelLayer, keys: Keys) -> Keys:

@@ -19,7 +19,10 @@ _REFUSED = {
     "DepthToSpace": "it moves cells from channels to spatial axes",
     "SpaceToDepth": "it moves cells from spatial axes to channels",
 }
-_FUNCTIONS = windows.FUNCTIONS | resizes.FUNCTIONS | pads.FUNCTIONS
+_FUNCTIONS = {
+    name: function._replace(parameters=f"{function.parameters}, dynamic_axes=None")
+    for name, function in (windows.FUNCTIONS | resizes.FUNCTIONS | pads.FUNCTIONS).items()
+}
 _FUNCTIONS |= {name: refused(reason) for name, reason in _REFUSED.items()}
 _TENSORS = ("X", "W", "B", "I", "data", "input_data")
 

@@ -9,7 +9,7 @@ from padcheck.backends.calls.given import Given
 from padcheck.backends.calls.syntax import CallProblem
 from padcheck.backends.onnx.graph import CONTRIB, Integers, node
 
-OF_WEIGHTS = "w_type=None"
+OF_WEIGHTS = "w_type=None, w_axis=None"
 OF_THE_OUTPUT = "y_scale=None, y_zero_point=None"
 OF_A_COPY = f"{OF_THE_OUTPUT}, integers=None"
 """Parameters that aren't ONNX's attributes. `integers` says that the op takes the codes."""
@@ -42,6 +42,8 @@ class IntegerArguments:
         if self._has("w_type"):
             is_unsigned = given.word("w_type", {"int8": False, "uint8": True})
             self.form = self.form._replace(unsigned_weights=is_unsigned)
+        if self._has("w_axis"):
+            self.form = self.form._replace(weights_axis=given.word("w_axis", {0: 0, 1: 1}))
         if self._has("y_scale") or self._has("y_zero_point"):
             self.form = self.form._replace(output=self._output())
         self.are_given = self.takes_codes or self.form != Integers()

@@ -60,16 +60,25 @@ class PastedNode:
         self.constants: dict[str, Array] = {}
         self._needs: dict[str, int] = {}
         self.exists(span, "it")
+        self.dynamic = self._dynamic_axes()
 
     def _opset(self) -> int | None:
         given = self.given
         given.ignore("opset")
-        if given.loose and given.has("opset"):
-            raise CallProblem(f"it holds only in a call; write call: {given.callee}(...)", "opset")
+        for name in filter(given.has, ("opset", "dynamic_axes") if given.loose else ()):
+            raise CallProblem(f"it holds only in a call; write call: {given.callee}(...)", name)
         opset = opset_named(given.invocation)
         if opset is not None and not is_whole(opset, OLDEST_OPSET):
             raise given.wrong("opset", f"{OLDEST_OPSET} or more, as padcheck reads no older one")
         return opset if isinstance(opset, int) else None
+
+    def _dynamic_axes(self) -> tuple[int, ...]:
+        if not self.given.has("dynamic_axes"):
+            return ()
+        axes, rank = self.given["dynamic_axes"], len(self.given.shape)
+        if not isinstance(axes, list | tuple) or not all(is_whole(a, 0) and a < rank for a in axes):
+            raise self.given.wrong("dynamic_axes", f"a list of axes from 0 to {rank - 1}")
+        return tuple(axes)
 
     def before(self, opset: int) -> bool:
         return self.opset is not None and self.opset < opset
@@ -182,6 +191,7 @@ class PastedNode:
             left_out = axes_left_out(case.layout)
             if self.integers.are_given and case.dtype not in INTEGERS:
                 made.remark = f"Without dtype: int8 or uint8, it ran as a plain {self.op_type}."
+            made.dynamic = self.dynamic if backend.takes_dynamic_axes else ()
             arrays = {"x": made.arrays["x"][(0,) * left_out]}
             return replace(made, arrays=arrays, left_out=left_out, integers=integers)
 

@@ -12,7 +12,7 @@ from padcheck.backends.model import sounds_spatial
 from padcheck.backends.notation import float32_list
 from padcheck.backends.onnx.model.evaluate import every_node
 from padcheck.backends.onnx.model.values import attribute_value
-from padcheck.core.text import shape_text
+from padcheck.core.text import printable, shape_text
 
 LISTED_CELLS = 10
 
@@ -48,7 +48,7 @@ def _value_text(value: object) -> str:
         return _tensor_text(value)
     if isinstance(value, onnx.GraphProto):
         return "{the nodes below}"
-    return float32_list([value]) if isinstance(value, float) else str(value)
+    return float32_list([value]) if isinstance(value, float) else printable(str(value))
 
 
 def _tensor_text(tensor: onnx.TensorProto) -> str:

@@ -23,6 +23,7 @@ from padcheck.backends.model import (
 )
 from padcheck.backends.onnx.model.gaps import Gaps
 from padcheck.backends.onnx.model.measuring import MEASURED, Measurer
+from padcheck.backends.onnx.model.own import Header
 from padcheck.backends.onnx.model.values import declared_axes, text
 from padcheck.backends.onnx.model.walk import Walk
 
@@ -38,11 +39,12 @@ class OnnxModel(Model):
             raise Malformed("it holds no whole ONNX graph")
         if not proto.opset_import:
             raise Malformed("it names no opset, so it is cut short or isn't a whole ONNX model")
-        self.proto, self.names_opset, self._measurer = proto, names_opset, Measurer(proto)
+        self.proto, self._measurer = proto, Measurer(proto)
         stored = {tensor.name for tensor in graph.initializer}
         stored |= {sparse.values.name for sparse in graph.sparse_initializer}
         fed = [i for i in graph.input if i.name not in stored and i.type.HasField("tensor_type")]
         self.inputs = [ModelInput(text(each.name), declared_axes(each.type)) for each in fed]
+        self._header = Header(names_opset, self.inputs)
         self.elements = {text(each.name): each.type.tensor_type.elem_type for each in fed}
 
     def layers(self, shapes: Mapping[str, Shape]) -> Layers:
@@ -69,7 +71,7 @@ class OnnxModel(Model):
         )
         values = {name: Value(shape, element=self.elements[name]) for name, shape in shapes.items()}
         gaps = Gaps(as_declared, measured)
-        return Walk(self.proto, gaps, self.names_opset).run(values), gaps
+        return Walk(self.proto, gaps, self._header).run(values), gaps
 
 
 def from_binary(content: bytes) -> OnnxModel:

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from onnx import TensorProto
 
 from padcheck.backends.flow import Flow
-from padcheck.backends.model import Layers, ModelLayer, Value, as_decimal
+from padcheck.backends.model import Layers, ModelInput, ModelLayer, Value, as_decimal
 from padcheck.backends.onnx.calls.integers import INTEGER_OPS
+from padcheck.backends.onnx.model.dynamic import dynamic_axes, open_lengths
 from padcheck.backends.onnx.model.own import OwnNode
 from padcheck.backends.onnx.model.values import Inputs
 from padcheck.core.case import Keys
@@ -52,8 +53,8 @@ class Found(NamedTuple):
 
 
 class Neighbours:
-    def __init__(self, layers: Layers) -> None:
-        self.layers = layers
+    def __init__(self, layers: Layers, inputs: Sequence[ModelInput]) -> None:
+        self.layers, self._inputs = layers, inputs
         self.found: list[Found] = []
         """One for each of the layers that were read."""
         self.grids: dict[Flow, Grid] = {}
@@ -68,10 +69,12 @@ class Neighbours:
             for source in flow.inputs:
                 self._readers[source].append(flow)
         flows = {id(flow.keys): flow for flow in self.layers.flows if flow.keys}
+        lengths = open_lengths(self.layers.flows, self._inputs)
         pads: dict[Flow | None, ModelLayer] = {}
         for place, (layer, found) in enumerate(zip(self.layers.read, self.found, strict=True)):
             flow = flows.get(id(layer.keys))
-            settled = self._settled(layer, found, flow)
+            dynamic = dynamic_axes(lengths.get(found.x.flow, ""), layer.keys["layout"])
+            settled = self._settled(layer, found, flow, dynamic)
             pad = pads.get(found.x.flow)
             if (
                 pad
@@ -83,7 +86,9 @@ class Neighbours:
                 pads[flow] = settled
             self.layers.read[place] = settled
 
-    def _settled(self, layer: ModelLayer, found: Found, flow: Flow | None) -> ModelLayer:
+    def _settled(
+        self, layer: ModelLayer, found: Found, flow: Flow | None, dynamic: list[int]
+    ) -> ModelLayer:
         own, keys = found.own, layer.keys
         if reason := own.why_no_call(keys):
             self.layers.note(f"Some layers are respelled at today's opset, as {reason}.")
@@ -92,6 +97,7 @@ class Neighbours:
         if element in (TensorProto.FLOAT, *_LOW_TYPES):
             grids = self._around(own.name, found.x.flow, flow)
         x, y = grids
+        more: dict[str, Any]
         if element in _INTEGERS and own.name in _COPY_CODES:
             keys, more = keys | {"dtype": _INTEGERS[element]}, {"integers": True}
         elif x and y and x.name == y.name:
@@ -101,6 +107,8 @@ class Neighbours:
             keys, more = keys | _quantised(x), _beyond_the_case(x, x, found.weights)
         else:
             keys, more = keys | self._unquantised(element), {}
+        if dynamic:
+            more["dynamic_axes"] = dynamic
         return layer._replace(keys=keys, call=own._replace(more=more).call)
 
     def _unquantised(self, element: int) -> Keys:
@@ -133,10 +141,11 @@ def _quantised(grid: Grid) -> Keys:
 
 
 def _beyond_the_case(x: Grid, y: Grid, weights: Value | None) -> dict[str, Any]:
-    """A convolution's own scales suit its own weights, so only their type is kept."""
+    """A convolution's own scales suit its own weights, so only their type and axis are kept."""
     if weights:
         is_unsigned = (weights.stored_as or weights.element) == TensorProto.UINT8
-        return {"w_type": "uint8"} if is_unsigned else {}
+        own = {"w_type": "uint8" if is_unsigned else None, "w_axis": weights.scaled_along}
+        return {name: value for name, value in own.items() if value is not None}
     if x == y:
         return {}
     # It was calibrated on real images. On a case's data it would saturate, which hides faults.

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import isfinite, isnan
 from typing import Any, NamedTuple
 
-from padcheck.backends.model import as_decimal
+from padcheck.backends.model import ModelInput, as_decimal
 from padcheck.backends.onnx.graph import OLDEST_OPSET
 from padcheck.backends.onnx.model.nodes import Node
 from padcheck.backends.onnx.opsets import FRAMEWORK
@@ -26,6 +26,13 @@ _WHOLE_SHAPES = ("sizes", "shape", "output_shape")
 _OF_A_FUSED_ACTIVATION = ("activation", "activation_params")
 
 
+class Header(NamedTuple):
+    """What a file says of all of its nodes."""
+
+    names_opset: bool
+    inputs: Sequence[ModelInput]
+
+
 class OwnNode(NamedTuple):
     name: str
     """The op, as a call names it."""
@@ -34,7 +41,7 @@ class OwnNode(NamedTuple):
     opset: int | None
     """None where the file names none."""
     more: Mapping[str, Any] = {}
-    """The call's arguments that say how it is quantised."""
+    """The call's arguments that say how it is quantised, and which of its axes are dynamic."""
 
     def why_no_call(self, keys: Keys) -> str:
         """Empty if it has one."""

@@ -27,6 +27,7 @@ from padcheck.backends.onnx.model.flows import OF_THE_SHAPE, part_of
 from padcheck.backends.onnx.model.gaps import Gaps
 from padcheck.backends.onnx.model.graphs import bound, domain_of, subgraphs
 from padcheck.backends.onnx.model.misfits import Misfit, require_fit
+from padcheck.backends.onnx.model.own import Header
 from padcheck.backends.onnx.model.values import (
     Inputs,
     attribute_value,
@@ -36,7 +37,7 @@ from padcheck.backends.onnx.model.values import (
     text,
     typed_value,
 )
-from padcheck.backends.onnx.model.windows import Windows, is_window
+from padcheck.backends.onnx.model.windows import Windows, dequantised, is_window
 from padcheck.core.case import Keys
 
 
@@ -57,10 +58,10 @@ def _opsets(imports: Sequence[onnx.OperatorSetIdProto]) -> dict[str, int]:
 
 
 class Walk:
-    def __init__(self, model: onnx.ModelProto, gaps: Gaps, names_opset: bool) -> None:
+    def __init__(self, model: onnx.ModelProto, gaps: Gaps, header: Header) -> None:
         self.model, self.gaps, self.layers, self.visited = model, gaps, Layers(), 0
         self.functions = {(f.domain, f.name, f.overload): f for f in model.functions}
-        self.windows = Windows(self.layers, names_opset)
+        self.windows = Windows(self.layers, header)
 
     def run(self, inputs: Mapping[str, Value]) -> Layers:
         graph = self.model.graph
@@ -199,8 +200,8 @@ class Walk:
         else:
             require_fit("" if domain else op, attributes, inputs, opset)
             outputs = inferred(node, attributes, inputs, scope.opsets.get(domain, 1))
-        if op == "DequantizeLinear" and inputs[0]:
-            return [each._replace(stored_as=inputs[0].element) for each in outputs]
+        if op == "DequantizeLinear":
+            return [dequantised(each, attributes, inputs) for each in outputs]
         return outputs
 
     def call(

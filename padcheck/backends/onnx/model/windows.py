@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from math import prod
 
 import onnx
 
@@ -13,7 +14,7 @@ from padcheck.backends.onnx.model.graphs import domain_of
 from padcheck.backends.onnx.model.misfits import has_agreed_size
 from padcheck.backends.onnx.model.neighbours import Found, Neighbours, grid_in
 from padcheck.backends.onnx.model.nodes import READERS, Node, unpool_window
-from padcheck.backends.onnx.model.own import OwnNode
+from padcheck.backends.onnx.model.own import Header, OwnNode
 from padcheck.backends.onnx.model.values import Attributes, Inputs, text
 from padcheck.backends.onnx.model.variants import VARIANTS, Variant
 from padcheck.core.case import Keys
@@ -24,9 +25,21 @@ def is_window(domain: str, op: str) -> bool:
     return (domain, op) in VARIANTS or (not domain and (op in READERS or op == "MaxUnpool"))
 
 
+def dequantised(output: Value, attributes: Attributes, inputs: Inputs) -> Value:
+    """The result of a DequantizeLinear, with what a convolution must know of its weights."""
+    codes, axis = inputs[0] or Value(), attributes.get("axis", 1)
+    is_by_channel = _has_several(inputs[1]) and axis in (0, 1) and "block_size" not in attributes
+    return output._replace(stored_as=codes.element, scaled_along=axis if is_by_channel else None)
+
+
+def _has_several(scales: Value | None) -> bool:
+    return scales is not None and prod(scales.shape or ()) > 1
+
+
 class Windows:
-    def __init__(self, layers: Layers, names_opset: bool) -> None:
-        self.layers, self.neighbours, self.names_opset = layers, Neighbours(layers), names_opset
+    def __init__(self, layers: Layers, header: Header) -> None:
+        self.layers, self.header = layers, header
+        self.neighbours = Neighbours(layers, header.inputs)
         self.have_agreed_sizes = True
         """Whether every runtime gives the layers so far the sizes that the reference does."""
 
@@ -42,10 +55,13 @@ class Windows:
         node = Node(variant.in_floats, attributes, shapes, constants, opset)
         keys = _keys_of(node, operands)
         own = OwnNode(op if op in INTEGER_OPS else node.op_type, node, opset)
-        found = Found(own if self.names_opset else own._replace(opset=None), x)
+        found = Found(own if self.header.names_opset else own._replace(opset=None), x)
         names = Names(name, text(proto.input[0]), y=text(proto.output[0]))
         if "out_channels" in keys:
-            found = found._replace(weights=operands[1])
+            weights = operands[1] or Value()
+            if op == "QLinearConv" and _has_several(inputs[4]):
+                weights = weights._replace(scaled_along=0)
+            found = found._replace(weights=weights)
             w, *b = [text(proto.input[at]) for at in variant.operands[1:] if at < len(inputs)]
             names = names._replace(w=w, b="".join(b))
         element = onnx.TensorProto.INT32 if op == "ConvInteger" else x.element
