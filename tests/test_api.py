@@ -4,6 +4,7 @@ import threading
 import kernels
 import numpy as np
 import pytest
+from helpers import needs
 
 from padcheck import api, testing
 
@@ -18,6 +19,18 @@ def test_the_public_names_and_arguments_stay():
         if name.islower()
     }
     assert signatures == {
+        "audit": [
+            "model",
+            "backends",
+            "shape",
+            "sizes",
+            "keep_channels",
+            "require_all",
+            "jobs",
+            "timeout",
+            "opset",
+        ],
+        "diff": ["a", "b", "shape", "sizes", "dtype", "require_all", "timeout"],
         "case": ["keys"],
         "load": ["paths"],
         "reference": ["case", "input", "weights"],
@@ -95,3 +108,34 @@ def test_the_error_says_why_nothing_was_compared():
         api.sweep(declines, ops="pad", ranks=1, budget=0.3, jobs=1)
     with pytest.raises(api.BadInput, match="no case was given"):
         api.run([], declines)
+
+
+@pytest.mark.heavy
+def test_a_live_model_is_audited_and_left_as_it_was():
+    needs("torch", "onnxruntime")
+    import torch_models
+    from torch import nn
+
+    model = nn.Sequential(
+        nn.BatchNorm2d(1), torch_models.UNet(), nn.AvgPool2d(2, divisor_override=1)
+    )
+    run = api.audit(model, "onnxruntime", shape=(1, 1, 4, 4), sizes=range(4, 7))
+    verdicts = {each.nodes: each.results[0].verdict for each in run.cases}
+    assert verdicts == {
+        ("1.down",): "ok",
+        ("1.up",): "ok",
+        ("1.head",): "ok",
+        ("2",): "unsupported",
+    }
+    assert "AveragePool" in run.cases[-1].results[0].hazard.port.code
+    assert [(stop.node, stop.sizes) for stop in run.stops] == [("1.cat", (5,))]
+    assert (run.exit_status, run.unread) == (1, [])
+    assert (model.training, int(model[0].num_batches_tracked)) == (True, 0)
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"shape": "1x3x8x8"}, {"sizes": range(8, 64, 8)}, {"sizes": (8, 9)}]
+)
+def test_shapes_and_sizes_of_another_type_are_refused(wrong):
+    with pytest.raises(TypeError, match=f"{next(iter(wrong))} takes"):
+        api.audit("net.onnx", kernels.right, **wrong)

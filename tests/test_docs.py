@@ -19,6 +19,7 @@ PRINTED = {
     "diff.md": "divisor-counts-padding: B counts the padding in each mean, and A doesn't",
     "extending.md": "",
     "identify.md": "shrink is resize with size 20, method nearest",
+    "models.md": "2 window layers",
     "port.md": "F.pad(x, (0, 1, 0, 1))",
     "python.md": "ceil-ignored (unspecified) on mine",
     "repro.md": "    window 1    . . . . . # . .",
@@ -27,7 +28,12 @@ PRINTED = {
     "sweep.md": "same-unclamped (bug) on onnxruntime",
     "types.md": "AveragePool in uint8: the overhang of ceil mode counts in the mean",
 }
-NEEDS = {"routes.md": ["onnxsim"], "port.md": ["torch"]}
+NEEDS = {
+    "diff.md": ["pillow", "opencv"],
+    "routes.md": ["onnxsim"],
+    "port.md": ["torch"],
+    "models.md": ["torch"],
+}
 PLAIN_COMMAND = re.compile(r"^(padcheck [\w ./=:-]+\n)", re.M)
 
 

@@ -19,6 +19,8 @@ from padcheck.core.outcome import Outcome
 from padcheck.engine.workers.session import DEFAULT_TIMEOUT, START_TIMEOUT, CannotStart, Session
 
 _IN_PYTHON = re.compile(r"(.*\.py)(:[^/]*)?", re.DOTALL)
+_PACKAGE = re.escape(str(Path(__file__).parents[1]))
+_OWN_FRAME = re.compile(rf'^  File "({_PACKAGE}/|<frozen ).*\n(    .*\n)*', re.MULTILINE)
 _WHAT_IS_TAKEN = "name a torch or Keras model, or a class or function that makes one"
 
 
@@ -80,7 +82,9 @@ def _failure(outcome: Outcome) -> str:
         return f"gave {outcome.message}; --timeout allows longer"
     if outcome.status == "crash":
         return f"crashed: {outcome.message}"
-    return f"failed: {outcome.message}\n{outcome.traceback}".strip()
+    traceback = _OWN_FRAME.sub("", outcome.traceback)
+    has_frames = "  File " in traceback
+    return f"failed: {outcome.message}" + (f"\n{traceback}" if has_frames else "")
 
 
 def _require_a_model(name: str, found: Mapping[str, Any]) -> None:

@@ -14,7 +14,7 @@ TORCH_MODELS = ROOT / "tests/torch_models.py"
     [
         (":doubled", NotAModel, r"needs arguments \(x\)"),
         (":number", BadInput, "is a value of type int"),
-        (":broken", BadInput, r"failed: ZeroDivisionError(.|\n)*line 3, in broken"),
+        (":broken", BadInput, r"failed: ZeroDivisionError.*\nTraceback.*\n.*line 3, in broken"),
         ("", BadInput, "write a model in a Python file as FILE.py:NAME"),
     ],
 )

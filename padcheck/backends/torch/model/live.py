@@ -32,7 +32,8 @@ class LiveModel(Model):
         walk.run(given)
         if reply["stop"]:
             module, op, message = reply["stop"]
-            stop = (walk.namer.name(Module(*module), op), f"torch says: {one_line(message)}")
+            reason = f"torch says: {one_line(message).rstrip('.')}"
+            stop = (walk.namer.name(Module(*module), op), reason)
             layers.stops.append(stop)
             layers.unread += [stop] if is_a_window(op) else []
         return layers

@@ -43,9 +43,15 @@ class Walk:
         self._readers.update(graph.outputs)
         self._aliases = Aliases()
         self._pads: dict[str, ModelLayer] = {}
+        self._has_recorded_inputs = False
 
     def run(self, inputs: Mapping[str, Any]) -> list[Any]:
         self._values.update(inputs)
+        self._has_recorded_inputs = all(
+            value.shape == self._recorded_shape(name)
+            for name, value in inputs.items()
+            if isinstance(value, Value)
+        )
         unread = reasons_unread(self._graph.nodes)
         for node in with_padding_modes(self._graph, self._readers):
             given = {key: self._resolved(value) for key, value in node.given.items()}
@@ -81,9 +87,13 @@ class Walk:
         return symbols.shape_of(recorded, self._known) if recorded else None
 
     def _is_as_recorded(self, node: Node) -> bool:
-        """Whether torch's record of the node's results holds for the inputs that it has now."""
+        """Whether torch's record of the node's results holds for the inputs that it has now.
+
+        A shape that depends on the data is unknown to both, and later ones may be known again.
+        """
         return all(
-            value.shape is not None and value.shape == self._recorded_shape(name)
+            value.shape == self._recorded_shape(name)
+            and (value.shape is not None or self._has_recorded_inputs)
             for name in node.reads
             if isinstance(value := self._values[name], Value)
         )

@@ -79,3 +79,14 @@ def test_both_branches_of_a_cond_are_read(torch, exported):
     assert [(each.keys["op"], each.keys["shape"][-1]) for each in layers.read] == [
         ("max_pool", 6), ("avg_pool", 6), ("pad", 6)
     ]  # fmt: skip
+
+
+def test_a_size_that_depends_on_the_data_loses_only_the_shapes_that_have_it(torch, exported):
+    class Masking(torch.nn.Module):
+        def forward(self, x):
+            kept = x[x[:, 0, 0] > 0]
+            return torch.nn.functional.max_pool1d(x + kept.sum(0), 2)
+
+    program = exported(Masking(), (2, 1, 4))
+    assert [each.node for each in layers_at(program, 2, 1, 4).read] == ["max_pool1d"]
+    assert layers_at(program, 2, 1, 6).unread[0][0] == "max_pool1d"
