@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import sys
 from typing import Any
@@ -76,6 +77,7 @@ for command in (
 
 def main() -> None:
     gc.set_threshold(50_000)  # Imports and cases make many objects, and almost no cycles.
+    atexit.register(gc.freeze)  # A last collection would take a sixth of a second, to no end.
     _interruptions.listen()
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     cli(prog_name="padcheck")
