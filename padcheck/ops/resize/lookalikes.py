@@ -13,8 +13,9 @@ _COORDINATES = ("half_pixel", "align_corners", "asymmetric")
 
 
 def other_resizes(case: ResizeCase, size: tuple[int, ...]) -> Iterator[ResizeCase]:
-    """The case's own method comes first."""
+    """The case's own rules come first, and then its own method."""
     sized = dict.fromkeys(["scale", "keep_aspect", "round_size"]) | {"size": size}
+    yield case.changed(**sized)
     methods = dict.fromkeys([case.method, *get_args(Method)])
     for method, coordinates, antialias in product(methods, _COORDINATES, (False, True)):
         keys = {"method": method, "coordinates": coordinates, "antialias": antialias}

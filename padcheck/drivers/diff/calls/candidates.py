@@ -16,11 +16,12 @@ from padcheck.core.layer import Array, Tensors
 from padcheck.core.layout import batched, shape_in_layout
 from padcheck.core.program import Recipe, program_of
 from padcheck.drivers.diff.calls.images import Shape
+from padcheck.drivers.diff.calls.meanings import place_of_op, with_step
 from padcheck.drivers.diff.calls.pasted import CallSide, read_on, with_weights_of
 from padcheck.drivers.diff.calls.rounding import Run
-from padcheck.drivers.port.candidates import AS_WRITTEN, candidates, spell_recipe
+from padcheck.drivers.port.candidates import AS_WRITTEN, candidates, in_usual_layout, spell_recipe
 from padcheck.engine.workers.session import Session
-from padcheck.ops.registry import OPS, op_of
+from padcheck.ops.registry import op_of
 
 
 class Candidate(NamedTuple):
@@ -39,7 +40,7 @@ def candidates_for(a: Run, b: Run, session: Session) -> Iterator[Candidate]:
         yield Candidate(ours.call.text, CallSide(ours, session, a.side.dtype))
 
     def ways(case: Case, exact: bool, size: Shape) -> Iterator[Candidate]:
-        case = _in_layout(case, layout)
+        case = in_usual_layout(_in_layout(case, layout), session.backend)
         spelled = partial(_spelled, session=session, dtype=a.side.dtype, layout=layout)
         for recipe in candidates(case) if exact else ():
             yield from spelled(case, recipe)
@@ -48,7 +49,7 @@ def candidates_for(a: Run, b: Run, session: Session) -> Iterator[Candidate]:
 
     if ours:
         yield from ways(ours, True, a.y.shape[2:])
-    if ours and (index := _only_op(ours)) is not None:
+    if ours and ours.is_chain and (index := place_of_op(ours)) is not None:
         step = ours.chain[index]
         for each in ways(step, True, step.y_shape[2:]):
             yield each._replace(side=StepSide(each.side, ours, index), step=step.op)
@@ -61,18 +62,11 @@ def _in_layout(case: Case, layout: str) -> Case:
     return case.changed(shape=shape_in_layout(case.x_shape, whole), layout=whole).read_from(None)
 
 
-def _only_op(case: Case) -> int | None:
-    """In a chain whose other steps only pad and crop, as in a resize and a central crop."""
-    places = [index for index, step in enumerate(case.chain) if op_of(step) is not OPS["pad"]]
-    return places[0] if len(places) == 1 < len(case.chain) else None
-
-
 class StepSide(CallSide):
     """One step runs on a framework. The others only copy cells, so the reference does those."""
 
     def __init__(self, step: CallSide, like: Case, index: int) -> None:
-        steps = [*like.chain[:index], step.case.read_from(None), *like.chain[index + 1 :]]
-        super().__init__(like.changed(steps=steps), step.session, step.dtype)
+        super().__init__(with_step(like, index, step.case), step.session, step.dtype)
         self.step, self.index = step, index
 
     @property

@@ -22,7 +22,7 @@ from padcheck.engine.diagnosis.evidence import fitting
 from padcheck.engine.diagnosis.readings import readings
 
 NORMALISATION, CHANNEL_ORDER = "normalisation-differs", "channel-order-differs"
-CLIPPING = "clipping-differs"
+CLIPPING, OTHER_OP = "clipping-differs", "other-op"
 _ALIKE = 1e-5
 """As a share of a channel's range. A normalisation is measured only this well."""
 
@@ -54,17 +54,14 @@ def of_meanings(a: Case, b: Case, x: Array) -> Iterator[Reason]:
     if gives_the_same(ours, theirs):
         return
     contrasts = contrasts_of(a, b, never_negative=bool(x.min() >= 0))
-    yield from (Reason((each.cause,), each.sentence) for each in contrasts)
-    if not contrasts:
-        yield (
-            _as_a_reading(a, ours, theirs, "B", "A")
-            or _as_a_reading(b, theirs, ours, "A", "B")
-            or (
-                Reason(
-                    ("other-op",), f"A is {_steps(a)} and B is {_steps(b)}, with the settings shown"
-                )
-            )
+    found = [Reason((each.cause,), each.sentence) for each in contrasts]
+    if all(each.cause in (OTHER_OP, UNKNOWN) for each in contrasts):
+        reading = _as_a_reading(a, ours, theirs, "B", "A") or _as_a_reading(
+            b, theirs, ours, "A", "B"
         )
+        unlike = Reason((OTHER_OP,), f"A does {_steps(a)}, and B does {_steps(b)}")
+        found = [reading] if reading else found or [unlike]
+    yield from found
 
 
 def _answer(case: Case, x: Array) -> Answer:

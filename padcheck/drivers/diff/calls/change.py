@@ -15,6 +15,8 @@ from padcheck.drivers.diff.calls.rounding import Run, agree
 from padcheck.drivers.diff.calls.side import Workers
 from padcheck.drivers.diff.result import Change
 
+WORTH_A_CHANGE = 0.95
+"""As a share of B's own mean difference."""
 _NO_FRAMEWORK = (
     "padcheck sees no framework in B's code that it can write a call in. "
     "With a call as B, it looks for the nearest in that call's framework."
@@ -31,6 +33,8 @@ def change_for(a: Run, b: Run, workers: Workers) -> Change | None:
         with suppress(BadInput):  # A function may name a framework that isn't installed.
             found.append(nearest_call(a, b, workers.of(framework)))
     best = min(filter(None, found), key=lambda n: (not agree(n.gap), n.gap.mean), default=None)
+    if best is None and a.side.case is None:
+        return None
     if best is None:
         return Change(
             f"padcheck knows no short code in {listed(frameworks)} that does what A does."
@@ -48,8 +52,9 @@ def _worded(best: Nearest, a: Run, b: Run) -> Change:
         none = (
             f"padcheck ran {counted(best.tried, 'way')} to write it in {framework}, with no match"
         )
-        if is_b_itself:
-            return Change(f"{none}. None comes nearer than B.")
+        is_comparable = b.plain.shape == a.plain.shape
+        if is_comparable and gap.mean > WORTH_A_CHANGE * abs(a.plain - b.plain).mean():
+            return Change(f"{none}. None comes clearly nearer than B.")
         said = f"{none}. This comes nearest to {target}: {gap.text()}."
     elif gap.unequal:
         ran = f"It was run, and only rounding parts it from {target}"

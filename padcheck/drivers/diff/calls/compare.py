@@ -30,6 +30,7 @@ T = TypeVar("T")
 DTYPES = ("float32", "uint8")
 MOST_AXES, MOST_CELLS = 5, 2**25
 CANNOT_RUN = "cannot-run"
+FLAT_SHARE = 0.99
 
 
 class Meeting(NamedTuple):
@@ -41,6 +42,11 @@ class Meeting(NamedTuple):
     gap: Gap | None
     untried: tuple[str, ...] = ()
     """Sentences on the other kinds of image, where a side gave no result for one."""
+
+    @property
+    def is_flat(self) -> bool:
+        _, counts = np.unique(self.a.y, return_counts=True)
+        return bool(counts.max() > max(FLAT_SHARE * self.a.y.size, 1))
 
     @property
     def distance(self) -> Distance:
@@ -67,6 +73,8 @@ def diff_calls(
         raise BadInput(f"--dtype: diff doesn't take {quoted(dtype)}; use {' or '.join(DTYPES)}")
     with Workers(timeout) as workers, np.errstate(all="ignore"):
         sides = open_sides(written, shape, filter, dtype, workers)
+        if sizes and prod(_at_size(sides.a.x_shape, sizes[-1])) > MOST_CELLS:
+            raise BadInput(f"--sizes: {sizes[-1]:,} gives more than {MOST_CELLS:,} cells; use less")
         found = _Comparer(a.text, b.text, sides, workers).diff(sizes)
     _, channels, *size = channels_first_shape(shape, sides.layout)
     holds = f"{counted(channels, 'channel')} of {shape_text(size)}"
@@ -109,8 +117,12 @@ def _meet(a: Runnable, b: Runnable) -> Meeting:
     return kept._replace(untried=tuple(untried.values()))
 
 
+def _at_size(x_shape: Shape, size: int) -> Shape:
+    return (*x_shape[:2], *[size] * (len(x_shape) - 2))
+
+
 def _meet_at(a: Runnable, b: Runnable, size: int) -> Meeting:
-    x_shape = (*a.x_shape[:2], *[size] * (len(a.x_shape) - 2))
+    x_shape = _at_size(a.x_shape, size)
     return _meet(*_on_both(lambda side: side.at(x_shape), a, b))
 
 
@@ -168,6 +180,9 @@ class _Comparer(NamedTuple):
 
     def _difference(self, met: Meeting) -> Difference:
         a, b = met.a, met.b
+        for run, other in ((b, a), (a, b)):
+            if other.side.case:
+                run.side.restate_like(other.side.case)
         reasons = reasons_for(a, b)
         return Difference(
             self.a_name,
@@ -207,8 +222,12 @@ def _doubts(met: Meeting) -> Iterator[str]:
     for label, run in zip("AB", (met.a, met.b), strict=True):
         if doubt := run.side.doubt():
             yield f"{label} {doubt}"
-    if agree(met.gap) and not met.a.y.size:
+    if not agree(met.gap) or met.a.side.case or met.b.side.case:
+        return
+    if not met.a.y.size:
         yield "A and B both return an empty array"
+    elif met.is_flat and met.a.side.works_in_bytes:
+        yield f"A and B give one value in nearly every cell for {BYTES}, which shows nothing"
 
 
 def _notes(met: Meeting) -> Iterator[str]:
@@ -216,6 +235,9 @@ def _notes(met: Meeting) -> Iterator[str]:
     ours, theirs = a.case, b.case
     if ours and theirs and _have_the_same_weights(ours, theirs):
         yield "Both had the same weights, each in its framework's order."
+    if a.moves_channels != b.moves_channels:
+        moves = f"{'A' if a.moves_channels else 'B'} moves the channels to the other end"
+        yield f"{moves}. Results are compared channel by channel, whatever their layout."
     if met.gap is None or not agree(met.gap):
         return
     yield from met.untried

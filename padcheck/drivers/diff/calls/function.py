@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
+from math import prod
 from typing import Self
 
 import numpy as np
@@ -17,9 +18,10 @@ from padcheck.core.case import Case
 from padcheck.core.chain import on_input
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array
-from padcheck.core.layout import in_layout, is_channels_last, shape_in_layout
+from padcheck.core.layout import in_layout, shape_in_layout
 from padcheck.core.text import listed, shape_text
 from padcheck.drivers.diff.calls.images import Shape, images, layouts_holding
+from padcheck.drivers.diff.calls.meanings import restatements
 from padcheck.drivers.diff.calls.rounding import Run, follows
 from padcheck.drivers.diff.calls.side import Departure, NoResult, Runnable, settings_of
 from padcheck.drivers.identify.function import result_for
@@ -78,10 +80,9 @@ class FunctionSide(Runnable):
         return next(views_of(self._returned, self.shape, returned, self.layout, False, moved), None)
 
     @cached_property
-    def _is_moved(self) -> bool:
-        """Whether it returns the channels at the other end."""
+    def moves_channels(self) -> bool:  # type: ignore[override]
         if self._original is not self:
-            return self._original._is_moved
+            return self._original.moves_channels
         if view := self.identity.view:
             return view.is_moved
         returned = self._returned(in_layout(self._image, self.layout)).shape
@@ -97,7 +98,7 @@ class FunctionSide(Runnable):
             returned = self._returned(in_layout(x, self.layout))
         except BadInput as error:
             raise NoResult(f"gives no result: {error}") from None
-        view = self._view(returned.shape, self._is_moved)
+        view = self._view(returned.shape, self.moves_channels)
         y = view.restore(returned) if view and self._is_an_image(view) else returned
         self._returned_shapes[y.shape] = returned.shape
         return y
@@ -113,10 +114,16 @@ class FunctionSide(Runnable):
 
     @cached_property
     def identity(self) -> Identity:
+        """A flattened image isn't measured: weights could mimic it, and take minutes to find."""
+        returned = self._returned(in_layout(self._image, self.layout))
+        if returned.squeeze().ndim <= 1 < len(self.x_shape[2:]) and returned.size > prod(
+            self.x_shape[:2]
+        ):
+            return Identity()
         try:
             return identify(self._returned, self.shape, self.layout)
         except BadInput:
-            return Identity(differences=["fails on some of the data that would measure it"])
+            return Identity()  # It may refuse the negative or large numbers that would measure it.
 
     @cached_property
     def case(self) -> Case | None:  # type: ignore[override]
@@ -148,8 +155,15 @@ class FunctionSide(Runnable):
     def works_in_bytes(self) -> bool:  # type: ignore[override]
         if self.dtype == "uint8" or self._original is not self:
             return self.dtype == "uint8" or self._original.works_in_bytes
-        y = self.run(np.minimum(self._image + np.float32(0.3), 255))
-        return bool((y == y.round()).all() or np.array_equal(y, self.run(self._image)))
+        # Code that clips to 1 gives only whole numbers for bytes, so fractions are tried too.
+        return all(map(self._drops_fractions, (self._image * 0.99, self._image / 256)))
+
+    def _drops_fractions(self, x: Array) -> bool:
+        try:
+            y = self.run(x)
+            return bool((y == y.round()).all() or np.array_equal(y, self.run(np.floor(x))))
+        except NoResult:
+            return False
 
     def departure(self, x: Array, y: Array) -> Departure | None:
         case, found = self.case, self.identity.departure
@@ -169,6 +183,14 @@ class FunctionSide(Runnable):
         uses = [] if outcome.values is None else outcome.values.tolist()
         return [each.framework for each, used in zip(known, uses, strict=False) if used]
 
+    def restate_like(self, other: Case) -> None:
+        if self.case is None or self.identity.departure:
+            return
+        run = Run.of(self, self._image)
+        alike = restatements(self.case, other)
+        fitting = (case for case in alike if follows(case, case.layer(), run, self.normalisation))
+        self.case = next(fitting, self.case)
+
     def doubt(self) -> str:
         if self.identity.takes_unit_range:
             return _TAKES_UNIT_RANGE
@@ -182,9 +204,3 @@ class FunctionSide(Runnable):
             return "no op that padcheck can identify"
         after = self.normalisation.clauses() if self.normalisation else []
         return settings_of(self.case) + (f"; then it {listed(after)}" if after else "")
-
-    def notes(self) -> Sequence[str]:
-        if not self._is_moved:
-            return ()
-        end = "first" if is_channels_last(self.layout) else "last"
-        return [f"It returns its channels {end}, which doesn't count as a difference."]

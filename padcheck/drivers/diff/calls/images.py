@@ -47,7 +47,7 @@ def readings_of(shape: Shape, taken: Sequence[str | None]) -> list[str]:
 
     def doubt(layout: str) -> tuple[bool, ...]:
         _, channels, *size = channels_first_shape(shape, layout)
-        is_an_image = channels <= COLOURS < min(size) and len(size) > (len(shape) > 3)
+        is_an_image = channels <= COLOURS < min(size) and len(size) == max(len(shape) - 2, 2)
         is_square = len(size) > 1 and len(set(size)) == 1
         own = [layout != each for each in taken]
         return not (is_agreed and layout in taken), not is_an_image, *own, not is_square

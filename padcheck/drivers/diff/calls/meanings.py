@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from padcheck.core.case import Case
+from padcheck.core.chain import on_input
 from padcheck.core.compound import Compound, Contrast, Trim, agree
 from padcheck.core.layer import Footprint
 from padcheck.core.text import counted
+from padcheck.drivers.diff.contrasts import contrasts_between
 from padcheck.drivers.diff.models.trims import on_one_plane
 from padcheck.drivers.pictures import Picture
 from padcheck.ops.registry import OPS, op_of
@@ -37,6 +40,36 @@ def compounds_of(case: Case) -> list[Compound]:
     return [*compounds[:-1], replace(compounds[-1], after=tuple(trims))]
 
 
+def place_of_op(case: Case) -> int | None:
+    """Of its one step that does more than pad and crop, if it has just one."""
+    places = [index for index, step in enumerate(case.chain) if op_of(step) is not _PAD]
+    return places[0] if len(places) == 1 else None
+
+
+def with_step(case: Case, index: int, step: Case) -> Case:
+    step = step.read_from(None)
+    if not case.is_chain:
+        return step
+    return case.changed(steps=[*case.chain[:index], step, *case.chain[index + 1 :]])
+
+
+def restatements(case: Case, like: Case) -> Iterator[Case]:
+    """Cases with the steps of `like`, of which one may be the same as `case` at this size.
+
+    Halving is also a 2×2 pool, and a crop may then as well come first as last.
+    """
+    own, place = place_of_op(case), place_of_op(like)
+    if own is None or place is None or case.y_shape != like.y_shape:
+        return
+    if [step.op for step in case.chain] == [step.op for step in like.chain]:
+        return
+    step, model = case.chain[own], like.chain[place]
+    start = on_input(step, model.x_shape) if step.op == model.op else model
+    others = op_of(model).lookalikes(start, model.y_shape[2:]) if start else ()
+    for other in islice(others, 1 if step.op == model.op else None):
+        yield with_step(like, place, other)
+
+
 def contrasts_of(a: Case, b: Case, never_negative: bool) -> list[Contrast]:
     """Empty if they agree, and also if they are too unlike for any rule to be named."""
     ours, theirs = compounds_of(a), compounds_of(b)
@@ -44,7 +77,7 @@ def contrasts_of(a: Case, b: Case, never_negative: bool) -> list[Contrast]:
     if len(ours) == len(theirs):
         for own, other in zip(ours, theirs, strict=True):
             if own.size == other.size and not agree([own], [other], never_negative):
-                found += _of_compounds(own, other, never_negative)
+                found += contrasts_between(own, other, never_negative)
     return found
 
 
@@ -64,24 +97,6 @@ def _of_weights(a: Case, b: Case) -> Iterator[Contrast]:
             first, second = (0 if each is None else each for each in pair)
             if not np.allclose(first, second, _MEASURING, _MEASURING * np.abs(first).max()):
                 yield Contrast("weights-differ", f"A and B differ in their {name}")
-
-
-def _of_compounds(a: Compound, b: Compound, never_negative: bool) -> list[Contrast]:
-    ops = dict.fromkeys(op_of(each.main) for each in (a, b) if each.main)
-    found = [each for op in ops for each in op.contrasts(a, b, never_negative)]
-    if a.main is None and b.main is None:
-        return list(_PAD.contrasts(a, b, never_negative))
-    if found or a.main is None or b.main is None or a.main.op != b.main.op:
-        return found
-    # The pads and crops differ too, so the ops alone are held against each other.
-    is_like_placed = (not a.before, not a.after) == (not b.before, not b.after)
-    if a.main.y_shape == b.main.y_shape or is_like_placed:
-        found = list(_PAD.contrasts(a, b, never_negative))
-    bare = Compound(a.main.x_shape[2:], (), a.main)
-    other = Compound(b.main.x_shape[2:], (), b.main).at(bare.size)
-    if found and other and not agree([bare], [other], never_negative):
-        found += op_of(a.main).contrasts(bare, other, never_negative)
-    return found
 
 
 def picture_of(a: Case | None, b: Case | None) -> Picture | None:

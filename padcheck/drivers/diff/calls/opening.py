@@ -14,7 +14,7 @@ from padcheck.core.errors import BadInput
 from padcheck.core.layout import channels_first_shape
 from padcheck.drivers.diff.calls.function import FunctionSide
 from padcheck.drivers.diff.calls.images import Shape, readings_of
-from padcheck.drivers.diff.calls.pasted import CallSide, problem_text, read_on, with_weights_of
+from padcheck.drivers.diff.calls.pasted import CallSide, read_on, with_weights_of
 from padcheck.drivers.diff.calls.side import Runnable, Workers
 from padcheck.formats.cases.load import case_from_keys
 
@@ -68,7 +68,7 @@ def _read(
         try:
             return layout, _cases(calls, channels_first_shape(shape, layout), layout, filter)
         except BadInput as error:
-            errors.append(BadInput(f"{error} (--shape was read as {layout})"))
+            errors.append(error)
     raise errors[0]
 
 
@@ -90,7 +90,7 @@ def _cases(
             cases[place] = read_on(calls[place], x_shape, layout, beside)
         except BadInput as error:
             if beside or _UNSIZED not in str(error):
-                raise BadInput(f"{'AB'[place]}: {problem_text(error)}") from None
+                raise BadInput(f"{'AB'[place]}: {error}") from None
 
     for place in calls:
         read(place, {})

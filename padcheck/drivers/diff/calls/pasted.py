@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +16,7 @@ from padcheck.core.diagnosis import UNKNOWN
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array, Tensors
 from padcheck.core.outcome import Outcome
-from padcheck.core.text import shape_text
+from padcheck.core.text import counted, shape_text
 from padcheck.core.trial import Trial
 from padcheck.drivers.diff.calls.images import Shape, layouts_holding
 from padcheck.drivers.diff.calls.rounding import as_outcome, is_rounding_of
@@ -28,6 +29,7 @@ from padcheck.engine.workers.session import Session
 from padcheck.formats.cases.load import case_from_keys
 
 _ABOUT_THE_LAYOUT = ("its input is", "it acts on")
+_OF_A_CASE_FILE = re.compile(r"^case: (call: |\w+: (?=no output))?|; if that is the point.*")
 _FAILS = {"error": "is refused", "crash": "crashes", "timeout": "hangs"}
 _KINDS = {"bug": ", which is a bug", "convention": ", as its docs allow"}
 
@@ -45,11 +47,18 @@ def read_on(text: str, x_shape: Shape, layout: str, beside: Keys) -> Case:
             return case_from_keys({"call": text, "shape": shape, "layout": each, **beside})
         except BadInput as error:
             errors.append(error)
-    raise min(errors, key=lambda error: any(words in str(error) for words in _ABOUT_THE_LAYOUT))
+    if others := [e for e in errors if not any(words in str(e) for words in _ABOUT_THE_LAYOUT)]:
+        raise BadInput(_without_case_keys(others[0]))
+    batch, channels, *size = x_shape
+    image = f"{counted(channels, 'channel')} of {shape_text(size)}"
+    image = image if batch == 1 else f"a batch of {batch:,}, each with {image}"
+    reason = re.split(", but |; ", _without_case_keys(errors[0]))[0]
+    raise BadInput(f"{reason}, so it can't take {image}")
 
 
-def problem_text(error: BadInput) -> str:
-    return "; ".join(each.removeprefix("case: ").removeprefix("call: ") for each in error.problems)
+def _without_case_keys(error: BadInput) -> str:
+    """The problems of a case, for someone who wrote only its call."""
+    return "; ".join(_OF_A_CASE_FILE.sub("", each) for each in error.problems)
 
 
 class CallSide(Runnable):
@@ -106,7 +115,7 @@ class CallSide(Runnable):
         try:
             case = read_on(self.case.call.text, x_shape, self.layout, beside)
         except BadInput as error:
-            raise NoResult(f"gives no output: {problem_text(error)}") from None
+            raise NoResult(f"can't run: {error}") from None
         return type(self)(with_weights_of(self.case, case), self.session, self.dtype)
 
     def departure(self, x: Array, y: Array) -> Departure | None:

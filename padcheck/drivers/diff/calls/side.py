@@ -107,6 +107,11 @@ class Runnable(ABC):
     def works_in_bytes(self) -> bool:
         """Whether it takes or gives only whole numbers."""
 
+    @property
+    def moves_channels(self) -> bool:
+        """Whether it returns the channels at the other end."""
+        return False
+
     def returned_shape(self, y: Array) -> Shape:
         """Of one of its results, as it gave that."""
         return shape_in_layout(y.shape, self.layout)
@@ -126,6 +131,9 @@ class Runnable(ABC):
     @abstractmethod
     def settings(self) -> str:
         """What it computes, in words."""
+
+    def restate_like(self, other: Case) -> None:  # noqa: B027  # A call's case is what it says.
+        """Where several cases account for it, takes the one with the other's steps."""
 
     def doubt(self) -> str:
         """Why padcheck's images don't suit it, if they don't, in words that follow its name."""

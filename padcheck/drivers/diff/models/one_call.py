@@ -9,7 +9,7 @@ from padcheck.backends.model import Layers, Model, ModelInput, Shape, Value
 from padcheck.backends.readers import name_of_call
 from padcheck.backends.registry import one_for_each_framework
 from padcheck.core.errors import BadInput
-from padcheck.drivers.diff.calls.pasted import problem_text, read_on
+from padcheck.drivers.diff.calls.pasted import read_on
 
 
 class OneCall(Model):
@@ -24,7 +24,7 @@ class OneCall(Model):
         try:
             case = read_on(self.text, shape, f"NC{'DHW'[2 - len(shape) :]}", self.beside)
         except BadInput as error:
-            raise BadInput(f"{self.text}: {problem_text(error)}") from None
+            raise BadInput(f"{self.text}: {error}") from None
         assert case.call is not None
         backends = {each.framework: each.name for each in one_for_each_framework(DEFAULT_OPSET)}
         self.backend, name = backends[case.call.framework], name_of_call(self.text)
