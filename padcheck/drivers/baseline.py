@@ -7,6 +7,7 @@ from typing import Any
 
 from padcheck.core.results import CaseResult, Explanation, Members, Result, Standing
 from padcheck.core.run import Outdated, Run
+from padcheck.core.text import counted
 from padcheck.drivers.audit.known_stops import THE_MODEL, held_stops
 from padcheck.drivers.regrouping import (
     GROUPING,
@@ -30,7 +31,7 @@ def _change(old: Entry, new: Entry, explanation: Explanation, comparable: bool) 
         and new.count
         and (new.count > old.count or (comparable and new.count < old.count))
     ):
-        return f"it is in {new.count:,} cases, and the baseline has {old.count:,}"
+        return f"it is in {counted(new.count, 'case')}, and the baseline has {old.count:,}"
     if not comparable:
         return ""
     if old.verdict != new.verdict:

@@ -38,7 +38,7 @@ _VALUELESS: dict[Valueless | None, str] = {
 }
 _KINDS = {
     "bug": "That goes against the documentation",
-    "convention": "That is documented, so it is a porting hazard rather than a bug",
+    "convention": "That is documented, so it is a convention rather than a bug",
     "unspecified": "The documentation doesn't settle it",
 }
 

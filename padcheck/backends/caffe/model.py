@@ -19,6 +19,7 @@ from padcheck.backends.model import (
     model_text_of,
 )
 from padcheck.backends.onnx.model.formats import read_protobuf_text
+from padcheck.core.text import counted
 
 _SOURCES = {
     *("input", "data", "imagedata", "hdf5data", "memorydata", "windowdata", "dummydata"),
@@ -67,7 +68,7 @@ def _net_inputs(net: Message) -> list[ModelInput]:
     names, sizes = net.texts("input"), net.integers("input_dim")
     rank, left_over = divmod(len(sizes), len(names) or 1)  # C3D's have five axes.
     if left_over:
-        raise Malformed(f"its {len(sizes):,} input_dim lines don't divide among its inputs")
+        raise Malformed(f"its inputs can't share {counted(len(sizes), 'input_dim line')} evenly")
     shapes = [tuple(shape.integers("dim")) for shape in net.children("input_shape")]
     shapes = shapes or [tuple(sizes[at : at + rank]) for at in range(0, len(sizes), rank or 1)]
     return [

@@ -10,6 +10,7 @@ from padcheck.backends.caffe.prototxt import Message
 from padcheck.backends.flow import Role
 from padcheck.backends.model import CannotRun, Shape
 from padcheck.backends.shape_rules import concatenated, disagreeing, reshaped
+from padcheck.core.text import counted
 
 _KEEP_SHAPE: dict[Role, str] = {
     "copy": "dropout split",
@@ -70,7 +71,7 @@ def sliced(spans: Sequence[range]) -> Top:
 def _slices(x: Shape, axis: int, points: list[int], count: int) -> list[Top]:
     edges = [0, *(points or [x[axis] // count * part for part in range(1, count)]), x[axis]]
     if (max(points) >= x[axis]) if points else x[axis] % count:
-        raise CannotRun(f"its {count:,} parts don't make up an axis of {x[axis]:,} cells")
+        raise CannotRun(f"its {count:,} parts don't make up an axis of {counted(x[axis], 'cell')}")
     whole = list(map(range, x))
     return [
         sliced([*whole[:axis], part, *whole[axis + 1 :]]) for part in map(range, edges, edges[1:])

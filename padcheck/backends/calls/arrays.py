@@ -16,6 +16,7 @@ from padcheck.backends.calls.syntax import CallProblem
 from padcheck.backends.programs import with_own_weights
 from padcheck.core.case import Case, Keys
 from padcheck.core.layer import Array, Tensors
+from padcheck.core.text import counted
 from padcheck.ops.conv.case import Convolution
 
 Pairs = Sequence[Sequence[int]]
@@ -54,7 +55,8 @@ def rows(given: Given, name: str, count: int, width: int, least: int) -> list[li
         _is_list(row, width) and all(is_whole(cells, least) for cells in row) for row in value
     ):
         bound = f", each from {least} up" if least >= 0 else ""
-        raise given.wrong(name, f"a list of {count}, each with {width} whole numbers{bound}")
+        each = counted(width, "whole number")
+        raise given.wrong(name, f"a list of {count}, each with {each}{bound}")
     return [list(row) for row in value]
 
 

@@ -189,7 +189,7 @@ class Given(Arguments):
             if "M" in order and lengths["I"] != self.channels:
                 has = f"the input, as {self.layout}, has {self.channels:,}"
                 raise CallProblem(
-                    f"is for {lengths['I']:,} channels, but {has}; change one", "filter"
+                    f"is for {counted(lengths['I'], 'channel')}, but {has}; change one", "filter"
                 )
             if "M" in order:
                 return filter, lengths["I"] * lengths["M"], 1

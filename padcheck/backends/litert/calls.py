@@ -29,6 +29,7 @@ from padcheck.backends.litert.spelling import spell_node
 from padcheck.backends.model import Unreadable
 from padcheck.core.case import Keys
 from padcheck.core.pasted import Pasted
+from padcheck.core.text import counted
 
 _WEIGHTS = (
     "filter, out_channels, bias=True, weights_type=None, dequantize=False, per_channel=False, "
@@ -129,7 +130,7 @@ def _pairs(given: Given, name: str, axes: int) -> list[list[int]]:
     pairs = given[name]
     are_pairs = is_list(pairs, axes) and all(is_list(pair, 2) for pair in pairs)
     if not (are_pairs and all(is_whole(cells, 0) for pair in pairs for cells in pair)):
-        raise given.wrong(name, f"a list of {axes} pairs, each of whole numbers from 0 up")
+        raise given.wrong(name, f"a list of {counted(axes, 'pair')} of whole numbers from 0 up")
     return [list(pair) for pair in pairs]
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from padcheck.backends.model import CannotRun, Shape, Unreadable, layout_touching
 from padcheck.core.case import Keys
-from padcheck.core.text import shape_text
+from padcheck.core.text import counted, shape_text
 from padcheck.core.windows import same_ends, window_axis
 
 FRAMEWORK = "LiteRT"
@@ -171,7 +171,8 @@ def _pad(node: Node) -> Keys:
     mode = node.given["mode"].lower()
     for cells, pair in zip(shape, pairs, strict=True):
         if max(pair) > cells - (mode == "reflect"):
-            raise CannotRun(f"it mirrors {max(pair):,} cells of an axis that has {cells:,}")
+            mirrored = counted(max(pair), "cell")
+            raise CannotRun(f"it mirrors {mirrored} of an axis that has {cells:,}")
     return keys | {"mode": mode}
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from padcheck.core.black_box import HIGH, LOW, BlackBox
 from padcheck.core.layer import Array
+from padcheck.core.text import counted
 
 
 def measured_facts(box: BlackBox) -> Iterator[str]:
@@ -26,7 +27,7 @@ def measured_facts(box: BlackBox) -> Iterator[str]:
         yield (linearity := _linearity(box, x))
         has_one_gain = linearity.startswith("is linear")
     if not box.keeps_channel_count:
-        yield f"turns {box.x_shape[1]} channels into {box.y_shape[1]}"
+        yield f"turns {counted(box.x_shape[1], 'channel')} into {box.y_shape[1]}"
     elif _mixes(box, x, y, 1):
         yield "mixes or reorders channels"
     if _mixes(box, x, y, 0):

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from padcheck.core.text import counted
 from padcheck.drivers.sweep.boundary import COARSE_TRAITS, Boundary, Threshold
 from padcheck.drivers.sweep.tally import Failures
 
@@ -45,9 +46,9 @@ def condition(failed: Failures, cases: Counted, boundary: Boundary, words: Words
         coarse = {COARSE_TRAITS[each.quantity] for each in thresholds}
         described = [term for term in described if term not in coarse]
         described += [f"{quantity} >= {least}" for quantity, least in thresholds]
-        return f"{', '.join(described)}: {failures:,} fail, no others"
+        return f"{', '.join(described)}: {counted(failures, 'fails', 'fail')}, no others"
     meeting, hidden = _meeting(terms, cases.checked), _meeting(terms, otherwise)
-    text = f"{failures:,} of {meeting:,} fail"
+    text = f"{failures:,} of {meeting:,} {'fails' if failures == 1 else 'fail'}"
     if terms:
         text = f"{', '.join(described)}: {text}, no others"
     else:

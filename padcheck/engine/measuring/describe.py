@@ -11,7 +11,7 @@ from padcheck.core.case import Case
 from padcheck.core.cause import swapped
 from padcheck.core.diagnosis import MEASURED, Diagnosis
 from padcheck.core.probing import Ask, sibling
-from padcheck.core.text import shape_text
+from padcheck.core.text import counted, shape_text
 from padcheck.core.trial import Trial
 from padcheck.engine.diagnosis.fresh import FreshCases
 from padcheck.engine.diagnosis.growth import failing, growing, like, shape_steps
@@ -46,7 +46,8 @@ def described(
     if most_calls and can_sample and trial.verdict == "value":
         samples = Samples(trial, ask)
         if samples.trials and not samples.is_wrong_on_others:
-            sentence += f"; {len(samples.trials) - 1} other inputs give right results"
+            others = counted(len(samples.trials) - 1, "other input gives", "other inputs give")
+            sentence += f"; {others} right results"
             if not trial.data.finite():
                 gist = "the result is wrong for data that isn't finite"
     return otherwise._replace(sentence=sentence, gist=gist)

@@ -8,6 +8,7 @@ from typing import get_args
 
 from padcheck.core.cause import Variant, cause, swapped
 from padcheck.core.refusal import Refusal
+from padcheck.core.text import counted
 from padcheck.core.windows import Axis, same_ends, same_total
 from padcheck.ops.conv.case import ConvCase, Convolution
 from padcheck.ops.conv.copying import CopyingConv
@@ -71,7 +72,7 @@ def size_from_added_axis(case: Windowed, layer: WindowLayer) -> Iterator[Variant
     def vary(axis: Axis, name: str) -> Change:
         sentence = (
             f"{name} is sized with a span and stride of 1, as an added first axis is, so it has "
-            f"{axis.size} windows, not {max(axis.windows, 0)}"
+            f"{counted(axis.size, 'window')}, not {max(axis.windows, 0)}"
         )
         return axis._replace(windows=axis.size), sentence
 

@@ -67,7 +67,7 @@ def ceil_counts_padding_twice(case: Pooling, layer: WindowLayer) -> Iterator[Var
         filled = ZeroFilled(fitting, size)
         sentence = (
             f"with ceil the padding counts twice in the size, which is {size_text(filled)}, and "
-            f"the cells past the {size_text(fitting)} windows hold 0"
+            f"the cells past the windows that fit ({size_text(fitting)}) hold 0"
         )
         yield Variant(filled, sentence)
 

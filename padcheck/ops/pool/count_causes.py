@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from padcheck.core.cause import Variant, cause, cells, early_or_late
+from padcheck.core.text import counted
 from padcheck.core.windows import Axis, ceil_div, window_axis
 from padcheck.ops.pool.case import Pooling
 from padcheck.ops.pool.packing import Packed, size_text, with_whole_windows
@@ -20,8 +21,8 @@ def ceil_applied_to_same(case: Pooling, layer: WindowLayer) -> Iterator[Variant]
     def vary(axis: Axis, name: str) -> Change:
         windows = ceil_div(axis.room, axis.stride) + 1
         return axis._replace(windows=windows), (
-            f"ceil rounds up the size that same has already fixed, so {name} has {windows} "
-            f"windows, not {axis.windows}"
+            f"ceil rounds up the size that same has already fixed, so {name} has "
+            f"{counted(windows, 'window')}, not {axis.windows}"
         )
 
     if case.is_same and case.ceil:
@@ -47,7 +48,7 @@ def ceil_keeps_outside_window(case: Pooling, layer: WindowLayer) -> Iterator[Var
         start = (windows - 1) * axis.stride - axis.before
         return axis._replace(windows=windows), (
             f"ceil keeps a last window that starts at {name}={start}, past the input's "
-            f"{cells(axis.size)}, so {name} has {windows} windows, not {axis.windows}"
+            f"{cells(axis.size)}, so {name} has {counted(windows, 'window')}, not {axis.windows}"
         )
 
     if case.rounds_up:
@@ -95,8 +96,8 @@ def size_from_first_axis(case: Pooling, layer: WindowLayer) -> Iterator[Variant]
         if case.grad or type(layer) not in (MaxPool, AvgPool):
             continue
         if (whole := with_whole_windows(case, layer)).has_windows:
-            packed = f"and the {size_text(whole)} whole windows are packed into the output's start"
-            sentence = f"{variant.sentence}, {packed}"
+            packed = f"the whole windows ({size_text(whole)}) are packed into the output's start"
+            sentence = f"{variant.sentence}, and {packed}"
             yield variant._replace(layer=Packed(whole, variant.layer.size), sentence=sentence)
 
 

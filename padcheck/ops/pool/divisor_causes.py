@@ -11,6 +11,7 @@ import numpy as np
 
 from padcheck.core.cause import ByIdentity, Cause, Variant, cause, on_some_axes, swapped
 from padcheck.core.layer import Array
+from padcheck.core.text import counted
 from padcheck.core.windows import Axis
 from padcheck.ops.pool.case import AvgPoolCase
 from padcheck.ops.pool.reference import AvgPool
@@ -35,7 +36,8 @@ def _vary_divisor(
         counts = count(axis)
         if (differ := np.flatnonzero(counts != right[index])).size:
             window = differ[0]
-            numbers = f"counts {counts[window]:g} cells on that axis, not {right[index][window]:g}"
+            its_own = counted(int(counts[window]), "cell")
+            numbers = f"counts {its_own} on that axis, not {right[index][window]:g}"
             changes[index] = counts, f"the divisor {what}: window {name}={window} {numbers}"
     return on_some_axes(case, changes, lambda new: DividedBy(layer.axes, by=swapped(right, new)))
 

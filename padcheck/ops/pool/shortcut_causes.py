@@ -62,7 +62,7 @@ def filter_1_skips_padding(case: Pooling, layer: WindowLayer) -> Iterator[Varian
             break
     unpadded = replace(layer, axes=tuple(window_axis(*a[:4], "valid") for a in case.axes))
     if unpadded.size != layer.size:
-        packed = f"and the {size_text(unpadded)} cells that are read are packed into its start"
+        packed = f"and the cells that are read ({size_text(unpadded)}) are packed into its start"
         yield Variant(Packed(unpadded, layer.size), f"{sentence}, {packed}")
 
 

@@ -228,7 +228,8 @@ class ResizeOp(Op[ResizeCase]):
             yield "sample i", f"lies at {line_text(*along.line())} ({case.coordinates})"
         if case.method in FILTER_METHODS:
             reach = RADII[case.method] / along.squeeze
-            yield "kernel", f"{case.method} reaches {reach:.4g} cells to each side"
+            far = "1 cell" if reach == 1 else f"{reach:.4g} cells"
+            yield "kernel", f"{case.method} reaches {far} to each side"
 
     def contrasts(self, a: Compound, b: Compound, never_negative: bool) -> Iterator[Contrast]:
         if isinstance(a.main, ResizeCase) and isinstance(b.main, ResizeCase):

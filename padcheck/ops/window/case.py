@@ -13,6 +13,7 @@ from padcheck.core.fields import Padding, PerAxis
 from padcheck.core.layer import Array
 from padcheck.core.lazy import lazy
 from padcheck.core.limits import FILTER_CELLS, TENSOR_CELLS, KeyProblem, refuse_above
+from padcheck.core.text import counted
 from padcheck.core.windows import (
     SAME_WORDS,
     Axis,
@@ -138,7 +139,8 @@ class Windowed(Case):
     def why_no_output(self) -> KeyProblem:
         name, axis = self.axis_names[self.empty_axis], self.axes[self.empty_axis]
         room = axis.size + axis.before + axis.after
-        reason = f"the window spans {axis.span} cells, and {name} has {room} with padding"
+        span = counted(axis.span, "cell")
+        reason = f"the window spans {span}, and {name} has {room} with padding"
         return KeyProblem("filter", reason)
 
     def meaning(self) -> Keys:

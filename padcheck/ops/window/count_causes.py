@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from padcheck.core.cause import Variant, cause, cells
+from padcheck.core.text import counted
 from padcheck.core.windows import Axis, ceil_div
 from padcheck.ops.window.case import Windowed
 from padcheck.ops.window.reference import WindowLayer
@@ -62,7 +63,8 @@ def size_from_first_axis(case: Windowed, layer: WindowLayer) -> Iterator[Variant
         windows = (ceil_div(spare, first.stride) if case.rounds_up else spare // first.stride) + 1
         return axis._replace(windows=windows), (
             f"{name} is sized with {case.axis_names[0]}'s span of {first.span} and stride of "
-            f"{first.stride}, so it has {max(windows, 0)} windows, not {max(axis.windows, 0)}"
+            f"{first.stride}, so it has {counted(max(windows, 0), 'window')}, "
+            f"not {max(axis.windows, 0)}"
         )
 
     if not case.is_same:

@@ -44,7 +44,7 @@ def test_the_condition_is_the_trigger_and_not_what_goes_with_it(triggered, kerne
 
 def test_a_fault_that_no_trait_singles_out_is_not_said_of_all_cases(triggered):
     (finding,) = triggered("at_one_size", rank=[1], size=[4, 5, 6], mixed=False)
-    assert finding.condition == "no trait sets them apart: 1 of 3 fail"
+    assert finding.condition == "no trait sets them apart: 1 of 3 fails"
 
 
 def test_what_another_fault_hides_is_no_part_of_the_trigger(triggered):

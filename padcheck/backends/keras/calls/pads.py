@@ -46,7 +46,7 @@ def _widths(given: Given) -> list[list[int]]:
     entries = list(value) if isinstance(value, list | tuple) else [value]
     if len(entries) > 1 and not all(isinstance(entry, list | tuple) for entry in entries):
         entries = [entries]
-    wanted = f"a pair of them, or a pair for each of the input's {axes} axes"
+    wanted = f"a pair of them, or a pair for each axis of the input, which has {axes}"
     return _pairs(given, "pad_width", entries * (axes if len(entries) == 1 else 1), axes, wanted)
 
 

@@ -20,6 +20,7 @@ from padcheck.backends.litert.nodes import (
     Node,
 )
 from padcheck.backends.model import CannotRun, Shape, Unreadable, Value, as_decimal
+from padcheck.core.text import counted
 
 _ACTIVATION_FIELDS = {"CONCATENATION": 1, "FULLY_CONNECTED": 0, "L2_POOL_2D": 5}
 _ACTIVATION_FIELDS |= dict.fromkeys(["ADD", "SUB", "MUL", "DIV"], 0)
@@ -118,6 +119,6 @@ def _weights(op: Applied, channels: int) -> dict[str, Any]:
         outputs, *filter, inputs = op.shape(1)
     groups, takes_groups = channels // inputs, op.name in ("CONV_2D", "DEPTHWISE_CONV_2D")
     if channels % inputs or outputs % groups or (groups > 1 and not takes_groups):
-        raise CannotRun(f"its weights don't fit an input of {channels:,} channels")
+        raise CannotRun(f"its weights don't fit an input of {counted(channels, 'channel')}")
     grouped = {"groups": groups} if op.name == "CONV_2D" else {}
     return {"filter": filter, "out_channels": outputs, **grouped}

@@ -15,7 +15,7 @@ from padcheck.backends.litert.nodes import PADS
 from padcheck.backends.model import SMALL_CELLS, CannotRun, Shape, Value
 from padcheck.backends.shape_rules import concatenated, disagreeing, reshaped
 from padcheck.core.layer import Array
-from padcheck.core.text import shape_text
+from padcheck.core.text import counted, shape_text
 
 
 def other_outputs(op: Applied) -> list[Value]:
@@ -90,7 +90,8 @@ def _split_lengths(op: Applied, cells: int) -> list[int]:
         rest = cells - sum(length for length in op.constant(1) if length >= 0)
         lengths = [length if length >= 0 else max(rest, 0) for length in op.constant(1)]
     if sum(lengths) != cells:
-        raise CannotRun(f"its {len(lengths):,} parts don't make up an axis of {cells:,} cells")
+        parts = counted(len(lengths), "part doesn't", "parts don't")
+        raise CannotRun(f"its {parts} make up an axis of {counted(cells, 'cell')}")
     return lengths
 
 

@@ -19,6 +19,7 @@ from padcheck.backends.model import (
 from padcheck.core.case import Keys
 from padcheck.core.layer import Array
 from padcheck.core.limits import BOXES
+from padcheck.core.text import counted
 from padcheck.core.windows import same_ends
 
 
@@ -80,7 +81,7 @@ def _conv(node: Node) -> Keys:
     groups = node.attributes.get("group", 1)
     keys = _window(node, weights[2:]) | {"groups": groups}
     if node.shape[1] != (weights[1] * groups if node.op_type == "Conv" else weights[0]):
-        raise CannotRun(f"its weights don't fit an input of {node.shape[1]} channels")
+        raise CannotRun(f"its weights don't fit an input of {counted(node.shape[1], 'channel')}")
     if node.op_type == "Conv":
         return {"op": "conv", **keys, "out_channels": weights[0]}
     keys["output_padding"] = node.attributes.get("output_padding", 0)
@@ -137,7 +138,8 @@ def by_axis(node: Node, axes: Sequence[int] | None, values: Sequence[Any]) -> di
     rank = len(node.shape)
     named = range(rank) if axes is None else [int(axis) % rank for axis in axes]
     if len(named) != len(values):
-        raise Unreadable(f"it gives {len(values)} values for {len(named)} axes")
+        given, wanted = counted(len(values), "value"), counted(len(named), "axis", "axes")
+        raise Unreadable(f"it gives {given} for {wanted}")
     return dict(zip(named, values, strict=True))
 
 
@@ -157,6 +159,8 @@ def _resize(node: Node) -> Keys:
         if given.get("mode", "nearest") == "nearest":
             given["nearest_mode"] = _early_nearest_mode(target)
     named = by_axis(node, given.get("axes"), target)
+    if key == "scale":
+        named = {axis: _as_meant(scale, shape[axis]) for axis, scale in named.items()}
     policy = given.get("keep_aspect_ratio_policy", "stretch") if key == "size" else "stretch"
     if policy != "stretch" and (whole := _whole_sizes_keeping_aspect(shape, named, policy)):
         named, policy = whole, "stretch"
@@ -173,6 +177,13 @@ def _resize(node: Node) -> Keys:
     if rules["coordinates"] == "tf_crop_and_resize":
         return _crop(node, keys, [boxed.get(axis, [0, 1]) for axis in axes])
     return {"op": "resize", **keys}
+
+
+def _as_meant(scale: float, cells: int) -> float:
+    """A converter stores 321 / 81 as a float32 just below it, which gives 321 only in float32."""
+    length = int(np.float32(cells) * np.float32(scale))
+    is_a_ratio = np.float32(length / cells) == np.float32(scale)
+    return length / cells if is_a_ratio and Fraction(repr(scale)) * cells < length else scale
 
 
 def _early_nearest_mode(scales: Sequence[float]) -> str:

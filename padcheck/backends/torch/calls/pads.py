@@ -10,6 +10,7 @@ from padcheck.backends.calls.reader import Function, Meaning
 from padcheck.backends.calls.syntax import CallProblem
 from padcheck.backends.torch.calls.common import RANKS, as_pasted, is_layer
 from padcheck.backends.torch.limits import require_padding_fits
+from padcheck.core.text import counted
 
 _MODES = {"constant": "constant", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 _LAYERS = {
@@ -64,7 +65,8 @@ def _narrow(given: Given) -> Meaning:
         raise given.wrong("dim", f"an axis of the shape, from {-axes} to {axes - 1}")
     size, start, length = given.shape[axis], given.count("start", ANY_SIGN), given.count("length")
     if not -size <= start < size or start % size + length > size:
-        raise CallProblem(f"with length, it leaves the axis's {size:,} cells; lessen one", "start")
+        axis_has = f"the axis's {counted(size, 'cell')}"
+        raise CallProblem(f"with length, it leaves {axis_has}; lessen one", "start")
     pairs = [[0, 0] for _ in given.shape]
     pairs[axis] = [-(start % size), start % size + length - size]
     given.takes_any_axes([any(pair) for pair in pairs], channels_last=False)

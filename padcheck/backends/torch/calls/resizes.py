@@ -9,6 +9,7 @@ from padcheck.backends.calls.reader import Function, Meaning
 from padcheck.backends.calls.syntax import CallProblem
 from padcheck.backends.torch.calls.common import as_pasted, is_layer, take_input, warn_if_printed
 from padcheck.core.case import Keys
+from padcheck.core.text import counted
 
 _METHODS = {
     "nearest": "nearest",
@@ -80,7 +81,7 @@ def _interpolate(given: Given) -> Meaning:
     rank = take_input(given, "NCW", "NCHW", "NCDHW")
     method = given.word("mode", _METHODS)
     if not given.loose and _RANKS.get(mode := given["mode"], rank) != rank:
-        its = f"{mode} is for {_RANKS[mode]} spatial axes"
+        its = f"{mode} is for {counted(_RANKS[mode], 'spatial axis', 'spatial axes')}"
         raise CallProblem(f"{its}, but the input has {rank}; change it, or the shape", "mode")
     corners = _optional_flag(given, "align_corners")
     keys = _size(given, recomputed=corners or method == "area") | _rules(given, method, corners)

@@ -14,6 +14,7 @@ from padcheck.backends.model import CannotRun, Shape, Unreadable
 from padcheck.backends.torch.model.graph import Module
 from padcheck.core.case import Keys
 from padcheck.core.layout import channels_first_shape
+from padcheck.core.text import counted
 
 Given = Mapping[str, Any]
 """An op's arguments, with a Value for each tensor."""
@@ -80,7 +81,8 @@ def _conv(op: Op) -> Written:
     if transposed:
         inputs, outputs = outputs, inputs
     if (channels := op.shape[-rank - 1]) != inputs:
-        raise CannotRun(f"its weights are for {inputs:,} channels, and its input has {channels:,}")
+        takes = counted(inputs, "channel")
+        raise CannotRun(f"its weights are for {takes}, and its input has {channels:,}")
     filter = weights[-rank:]
     keywords = {
         "in_channels": inputs,

@@ -9,7 +9,7 @@ from math import prod
 from padcheck.backends.model import CannotRun, Shape
 from padcheck.backends.torch.model.calls import Given, pad_cells
 from padcheck.backends.torch.model.graph import flattened
-from padcheck.core.text import shape_text
+from padcheck.core.text import counted, shape_text
 
 SPLITS = ("split", "split_with_sizes", "chunk")
 Rule = Callable[[Given, Sequence[Shape]], Shape]
@@ -101,7 +101,8 @@ def span_of(given: Given, length: int) -> range:
     if "length" not in given:
         return range(length)[given.get("start") : given.get("end") : given.get("step")]
     if len(span := range(length)[given["start"] :][: given["length"]]) < given["length"]:
-        raise CannotRun(f"it takes {given['length']:,} cells, and has only {len(span):,} to take")
+        takes = counted(given["length"], "cell")
+        raise CannotRun(f"it takes {takes}, and has only {len(span):,} to take")
     return span
 
 
@@ -144,7 +145,7 @@ def _written_over(shape: Shape, *others: Shape) -> Shape:
 
 def _product(left: Shape, right: Shape) -> Shape:
     if left[-1] != right[-2]:
-        has = f"its input has {left[-1]:,} features"
+        has = f"its input has {counted(left[-1], 'feature')}"
         raise CannotRun(f"{has}, and the matrix that multiplies it is for {right[-2]:,}")
     return (*broadcast([left[:-2], right[:-2]]), *left[-2:-1], right[-1])
 
@@ -190,7 +191,8 @@ def parts_of(op: str, given: Given, shape: Shape, count: int) -> list[Shape]:
     if op == "split_with_sizes" or isinstance(given.get("split_size"), list):
         lengths = given.get("split_sizes", given.get("split_size"))
         if sum(lengths) != shape[axis]:
-            raise CannotRun(f"it splits {sum(lengths):,} cells, and its axis has {shape[axis]:,}")
+            splits = counted(sum(lengths), "cell")
+            raise CannotRun(f"it splits {splits}, and its axis has {shape[axis]:,}")
     else:
         step = -(-shape[axis] // given["chunks"]) if op == "chunk" else given["split_size"]
         lengths = [min(step, shape[axis] - start) for start in range(0, shape[axis], step)[:count]]
