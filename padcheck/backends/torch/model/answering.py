@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from math import prod
@@ -48,14 +48,30 @@ class Runner:
         tries_hollow = not self._needs_cells and not (is_first and is_small)
         if tries_hollow and (found := self._hollow(shapes, most_nodes)):
             return found
-        trace, failure = self._run(self._model, shapes, "cpu", _run_really, most_nodes)
+        trace, failure = self._real(shapes, most_nodes)
         if failure is None:
             self._has_run, self._needs_cells = True, self._needs_cells or tries_hollow
-        elif self._is_for_its_size(failure, trace):
-            self._real_stops.add(str(trace.failed_at))
-        else:
-            raise failure
         return _reply(trace, failure)
+
+    def _real(self, shapes: Shapes, most_nodes: int) -> tuple[Trace, Exception | None]:
+        """A failure is returned only if it is the model's own, and is due to the input's size."""
+        trace, failure = self._run(self._model, shapes, False, most_nodes)
+        if failure and str(trace.failed_at) not in self._real_stops and self._runs_plainly(shapes):
+            # That run may have been needed, as it is to give a lazy module its weights.
+            trace, failure = self._run(self._model, shapes, False, most_nodes)
+            if failure:
+                raise RuntimeError(f"it runs, but padcheck can't trace it: {failure}")
+        if failure:
+            if not self._is_for_its_size(failure, trace):
+                raise failure
+            self._real_stops.add(str(trace.failed_at))
+        return trace, failure
+
+    def _runs_plainly(self, shapes: Shapes) -> bool:
+        with suppress(Exception), torch.no_grad():
+            self._call(self._model, self._random_inputs(shapes, False))
+            return True
+        return False
 
     def _hollow(self, shapes: Shapes, most_nodes: int) -> object:
         """None if it fails anywhere but where a real run has, as it may only lack the cells."""
@@ -63,7 +79,7 @@ class Runner:
             self._twin = twin_of(self._model) if self._twin is None else self._twin
         except Exception:
             return None
-        trace, failure = self._run(self._twin, shapes, "meta", run_hollow, most_nodes)
+        trace, failure = self._run(self._twin, shapes, True, most_nodes)
         if failure is None:
             return _reply(trace, None)
         is_known = str(trace.failed_at) in self._real_stops and "meta" not in str(failure).lower()
@@ -83,24 +99,30 @@ class Runner:
         return is_a_check and bool(_OF_SIZES.search(message))
 
     def _run(
-        self, model: Any, shapes: Shapes, device: str, run_op: Callable[..., Any], most_nodes: int
+        self, model: Any, shapes: Shapes, is_hollow: bool, most_nodes: int
     ) -> tuple[Trace, Exception | None]:
-        trace = Trace(model, run_op, most_nodes)
-        weights = (each for each in model.parameters() if each.is_floating_point())
-        like = next(weights, torch.empty(0))
-        torch.manual_seed(0)
+        trace = Trace(model, run_hollow if is_hollow else _run_really, most_nodes)
         with torch.inference_mode():
-            place = like.device if device == "cpu" else device
-            given = {n: torch.rand(shapes[n], dtype=like.dtype, device=place) for n in self.inputs}
+            given = self._random_inputs(shapes, is_hollow)
             for tensor in given.values():
                 trace.named_anew(tensor)
-            keywords = {name: given.pop(name) for name, is_named in self.inputs.items() if is_named}
             try:
                 with trace.recording():
-                    model(*given.values(), **keywords)
+                    self._call(model, given)
             except Exception as failure:
                 return trace, failure
         return trace, None
+
+    def _random_inputs(self, shapes: Shapes, is_hollow: bool) -> dict[str, Any]:
+        weights = (each for each in self._model.parameters() if each.is_floating_point())
+        like = next(weights, torch.empty(0))
+        device = "meta" if is_hollow else like.device
+        torch.manual_seed(0)
+        return {n: torch.rand(shapes[n], dtype=like.dtype, device=device) for n in self.inputs}
+
+    def _call(self, model: Any, given: Mapping[str, Any]) -> None:
+        keywords = {name: given[name] for name, is_named in self.inputs.items() if is_named}
+        model(*[given[name] for name in given if name not in keywords], **keywords)
 
 
 @cache

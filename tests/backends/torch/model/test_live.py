@@ -91,6 +91,13 @@ def test_an_input_of_the_wrong_kind_is_no_finding(torch, live, shape):
         layers_at(live(torch.nn.Conv2d(3, 1, 1)), *shape)
 
 
+def test_a_lazy_module_gets_its_weights_first(torch, live):
+    model = live(torch.nn.LazyConv1d(4, 3))
+    for size in 5, 6:
+        layers = layers_at(model, 1, 2, size)
+        assert (layers.stops, layers.flows[-1].shape) == ([], (1, 4, size - 2))
+
+
 def test_a_model_that_needs_its_data_is_really_run(models, live):
     model = live(models.Detector())
     for size in 6, 7, 8, 7:
