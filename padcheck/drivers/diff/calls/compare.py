@@ -196,7 +196,7 @@ class _Comparer(NamedTuple):
 
     def _over(self, asked: range) -> tuple[Sizes, int | None]:
         """With the first size at which they part. One at which both run explains more."""
-        agreed, parted, stopped = [], [], []
+        agreed, parted, stopped = list[int](), list[int](), list[int]()
         for size in asked:
             try:
                 met = _meet_at(self.sides.a, self.sides.b, size)

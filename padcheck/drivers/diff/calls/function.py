@@ -80,7 +80,7 @@ class FunctionSide(Runnable):
         return next(views_of(self._returned, self.shape, returned, self.layout, False, moved), None)
 
     @cached_property
-    def moves_channels(self) -> bool:  # type: ignore[override]
+    def moves_channels(self) -> bool:
         if self._original is not self:
             return self._original.moves_channels
         if view := self.identity.view:
@@ -126,7 +126,7 @@ class FunctionSide(Runnable):
             return Identity()  # It may refuse the negative or large numbers that would measure it.
 
     @cached_property
-    def case(self) -> Case | None:  # type: ignore[override]
+    def case(self) -> Case | None:
         """Only if it accounts for this image too, which has a wider range than the probes."""
         found = self.identity
         if (case := found.case or found.near) is None:
@@ -152,7 +152,7 @@ class FunctionSide(Runnable):
         return view.normalisation if view and self._original.case else None
 
     @cached_property
-    def works_in_bytes(self) -> bool:  # type: ignore[override]
+    def works_in_bytes(self) -> bool:
         if self.dtype == "uint8" or self._original is not self:
             return self.dtype == "uint8" or self._original.works_in_bytes
         # Code that clips to 1 gives only whole numbers for bytes, so fractions are tried too.

@@ -145,10 +145,17 @@ def test_a_size_at_which_only_one_runs_parts_them():
 @pytest.mark.heavy
 def test_functions_are_seen_through_their_crop_and_normalisation(file):
     needs("pillow", "opencv")
-    (each,) = run_diff(f"{file}:train", f"{file}:serve", ["40x48x3"], dtype="uint8").differences
+    (each,) = run_diff(f"{file}:train", f"{file}:serve", ["50x62x3"], dtype="uint8").differences
     assert each.causes == ("antialias-differs",)
     assert each.change.code.startswith("cv2.resize(x, (24, 20), ")
     assert "for the resize alone" in each.change.says
+
+
+@pytest.mark.heavy
+def test_a_crop_that_may_as_well_come_first_is_no_cause(file):
+    needs("pillow", "opencv")
+    (each,) = run_diff(f"{file}:train", f"{file}:serve", ["40x48x3"], dtype="uint8").differences
+    assert each.causes == ("antialias-differs",)
 
 
 @pytest.mark.heavy
