@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import json
 import os
 import sys
@@ -46,10 +47,8 @@ class ModelHost(Kernel):
     @classmethod
     def of(cls, name: str, model: object) -> ModelHost:
         """The worker gets a copy, so nothing that it does reaches the user's own object."""
-        import cloudpickle  # Only the Python API needs it.
-
         try:
-            pickled = cloudpickle.dumps(model)
+            pickled = _pickled(model)
         except Exception as error:
             remedy = "give a function without arguments that makes it"
             raise BadInput(f"{name} can't be sent to a worker ({error}); {remedy}") from None
@@ -60,6 +59,21 @@ class ModelHost(Kernel):
         workers = {each.base: each.worker for each in LIVE_FRAMEWORKS}
         root = str(Path(__file__).parents[2])
         return _SERVING.format(paths=self.paths, root=root, workers=workers)
+
+
+def _pickled(model: object) -> bytes:
+    import cloudpickle  # Only the Python API needs it.
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def reducer_override(self, part: object) -> object:
+            for framework in LIVE_FRAMEWORKS:
+                if (reduced := framework.reduce(part)) is not NotImplemented:
+                    return reduced
+            return super().reducer_override(part)
+
+    file = io.BytesIO()
+    Pickler(file).dump(model)
+    return file.getvalue()
 
 
 def _carrying(code: str, data: bytes) -> Call:

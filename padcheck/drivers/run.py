@@ -37,7 +37,8 @@ def run_cases(
 
 def _absent_frameworks(cases: Sequence[Case], selection: Selection) -> dict[str, str]:
     pasted = set(pasted_frameworks(cases))
-    absent = pasted - {each.framework for each in selection.backends if not each.is_plug_in}
+    own = [each for each in selection.backends if not each.is_plug_in]
+    absent = pasted - {name for each in own for name in (each.framework, each.guest_framework)}
     spares = one_for_each_framework(DEFAULT_OPSET) if absent else []
     return {each.framework: each.name for each in spares if each.framework in absent}
 

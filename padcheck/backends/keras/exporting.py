@@ -14,7 +14,6 @@ from padcheck.core.diagnosis import Claim
 from padcheck.core.layer import Tensors
 from padcheck.core.pasted import pasted_frameworks
 
-
 # A tf.function can't make variables each time that it is traced, and the call brings its weights.
 _WITHOUT_VARIABLES = "with keras.StatelessScope(initialize_variables=False):"
 
@@ -22,6 +21,7 @@ _WITHOUT_VARIABLES = "with keras.StatelessScope(initialize_variables=False):"
 class TensorFlowWithKeras(TensorFlow):
     """A Keras call may reach other ops than its respelling in tf.nn, so it is made as it stands."""
 
+    guest_framework = KerasTensorFlow.framework
     worker_env = TensorFlow.worker_env | KerasTensorFlow.env
 
     @property
@@ -42,5 +42,5 @@ class TensorFlowWithKeras(TensorFlow):
         return in_a_function
 
     def claims_about(self, case: Case) -> Sequence[Claim]:
-        is_keras = KerasTensorFlow.framework in pasted_frameworks([case])
+        is_keras = self.guest_framework in pasted_frameworks([case])
         return self._keras.claims_about(case) if is_keras else super().claims_about(case)

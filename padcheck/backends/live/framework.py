@@ -17,3 +17,5 @@ class LiveFramework(NamedTuple):
     worker: str
     """A module that only the worker imports. It has `answer(model, request)`, which gives JSON."""
     read: Callable[[Ask], Model]
+    reduce: Callable[[Any], Any] = lambda part: NotImplemented
+    """Pickles those parts of a model that don't survive their own way, as `reducer_override`."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from padcheck.backends.keras.model.copying import reduce_keras
 from padcheck.backends.keras.model.formats import read_keras
 from padcheck.backends.live.framework import LiveFramework
 from padcheck.backends.torch.model.formats import read_torch
@@ -9,7 +10,10 @@ from padcheck.backends.torch.model.formats import read_torch
 LIVE_FRAMEWORKS = [
     # On torch, a Keras model is a torch module too.
     LiveFramework(
-        "keras.src.layers.layer.Layer", "padcheck.backends.keras.model.worker.configs", read_keras
+        "keras.src.layers.layer.Layer",
+        "padcheck.backends.keras.model.worker.configs",
+        read_keras,
+        reduce_keras,
     ),
     LiveFramework(
         "torch.nn.modules.module.Module", "padcheck.backends.torch.model.answering", read_torch

@@ -129,7 +129,7 @@ def _arguments(call: Any) -> tuple[list[Any], dict[str, Any]]:
     first = _with_refs(call)
     if isinstance(first, list) and len(first) == 1 and not _is_tensor(call):
         (first,) = first
-    kwargs = next((each[3] for each in _tensors_in(call) if len(each) == 4), {})
+    kwargs: Any = next((each[3] for each in _tensors_in(call) if len(each) == 4), {})
     return [first], dict(_with_refs(kwargs))
 
 

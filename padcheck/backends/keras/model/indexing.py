@@ -14,6 +14,7 @@ from padcheck.backends.keras.model.applied import (
     rules,
     whole_numbers,
 )
+from padcheck.backends.keras.model.nodes import leaves
 from padcheck.backends.model import MOST_NODES, CannotRun, Value
 
 Index = int | slice | None
@@ -40,7 +41,10 @@ def _indexed(x: Value, key: list[Any]) -> Made:
 
 
 def _get_item(call: Applied) -> Made:
-    key = literal(call.args[1] if len(call.args) > 1 else call.given(1, "slice_spec", "key"))
+    given = call.args[1] if len(call.args) > 1 else call.given(1, "slice_spec", "key")
+    if any(index.shape != () for index in leaves(given, Value)):
+        raise TypeError("not plain indexing")
+    key = literal(given)
     entries = key if isinstance(key, list) else [key]
     return _indexed(call.x, list(map(_as_index, entries)))
 

@@ -22,7 +22,8 @@ class KerasModel(Model):
 
     def layers(self, shapes: Mapping[str, Shape]) -> Layers:
         inputs = {each.name: shapes[each.name] for each in self.inputs}
-        return Walk(self.release, self.trace).run(self.model, inputs)
+        with understanding():
+            return Walk(self.release, self.trace).run(self.model, inputs)
 
 
 @contextmanager

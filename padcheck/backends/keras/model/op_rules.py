@@ -71,6 +71,13 @@ def _of_several(compute: Callable[..., Any] | None, call: Applied) -> Made:
     return Made(shape, "cellwise", cells=computed(inputs, shape, compute) if compute else None)
 
 
+def _where(call: Applied) -> Made:
+    """With only a condition it lists places, and TensorFlow 1's broadcasts in its own way."""
+    if call.given(1, "x", "x1") is None or "compat.v1" in call.node.op:
+        raise ValueError("not a choice between two tensors")
+    return _of_several(None, call)
+
+
 def _shape(call: Applied) -> Made:
     return Made((len(call.shape),), cells=np.array(call.shape))
 
@@ -192,7 +199,7 @@ OP_RULES: dict[str, Rule] = {
     **rules(_clip, "clip clipbyvalue"),
     **rules(
         partial(_of_several, None),
-        "pow power where squareddifference dividenonan greater greaterequal less lessequal equal "
+        "pow power squareddifference dividenonan greater greaterequal less lessequal equal "
         "notequal logicaland logicalor",
     ),
     **{
@@ -222,4 +229,5 @@ OP_RULES: dict[str, Rule] = {
     "swapaxes": _swap_axes,
     "tile": _tile,
     "transpose": _transpose,
+    "where": _where,
 }

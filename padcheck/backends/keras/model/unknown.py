@@ -12,7 +12,7 @@ from padcheck.backends.keras.model.layer_rules import (
     LAYER_RULES,
     WITHOUT_WINDOWS,
 )
-from padcheck.backends.keras.model.nodes import Node
+from padcheck.backends.keras.model.nodes import Node, axes_of
 from padcheck.backends.keras.model.op_rules import OP_RULES, rule_name
 from padcheck.backends.keras.model.windows import owner_of
 from padcheck.backends.model import Shape, Value, sounds_spatial
@@ -35,6 +35,8 @@ _CONTROL_FLOW = (
     "foriloop",
     "vectorizedmap",
 )
+_OTHER_MEANINGS = re.compile(r"\.(image|signal|sparse|strings|ragged)\.")
+"""TensorFlow's modules that reuse an op's name, as tf.image.transpose does."""
 _LIVE = "give the live model, as FILE.py:NAME, to have it traced"
 
 
@@ -42,7 +44,9 @@ def rule_for(node: Node) -> Rule | None:
     if node.kind == "layer":
         own = sorted(node.config.keys() - LAYER_KEYWORDS.keys())
         return LAYER_RULES.get(node.op) or APPLICATION_RULES.get((node.op, *own))
-    return None if node.kind == "custom" else OP_RULES.get(rule_name(node.op))
+    if node.kind == "custom" or _OTHER_MEANINGS.search(node.op):
+        return None
+    return OP_RULES.get(rule_name(node.op))
 
 
 def is_known_op(op: str) -> bool:
@@ -81,7 +85,9 @@ def recorded_shapes(node: Node, inputs: Sequence[Value]) -> dict[int, Shape]:
         if not shape or not ref.axes or ref.axes not in (shape, (None, *shape[1:])):
             return {}
     batch, found = (shapes[0] or (1,))[0], {}
-    for place, axes in node.outputs.items():
+    stated = axes_of(node.config.get("output_shape")) if node.op == "Lambda" else None
+    for place, recorded in node.outputs.items():
+        axes = (None, *stated) if recorded is None and stated else recorded
         if axes is not None and None not in axes[1:]:
             found[place] = tuple(batch if length is None else length for length in axes)
     return found

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from math import prod
 from typing import NamedTuple
 
+from padcheck.backends.flow import Role
 from padcheck.backends.keras.model.applied import Applied, Made
 from padcheck.backends.keras.model.layer_rules import activated
 from padcheck.backends.keras.model.nodes import Graph, Key, Node, Ref, mapped
@@ -88,30 +89,37 @@ class Walk:
 
     def visit(self, call: Applied, inputs: list[Value], name: str, prefix: str) -> dict[int, Value]:
         """Its outputs by place. `prefix` starts the names of the layers inside it."""
-        node, unread = call.node, len(self.layers.unread)
         try:
-            outputs = dict(enumerate(self.outputs(call, inputs, name, prefix)))
+            return dict(enumerate(self.outputs(call, inputs, name, prefix)))
         except (Unreadable, *OP_FAILURES) as failure:
-            outputs = {}
-            if isinstance(failure, CannotRun) and self.is_sure:
-                self.layers.pass_over(name, failure)
-            elif owner_of(node):
-                understood = isinstance(failure, Unreadable)
-                self.layers.pass_over(name, Unreadable(failure) if understood else failure)
-            elif reason := why_unread(node, is_live=self.trace is not None):
-                self.layers.unread.append((name, reason))
-            if not isinstance(failure, CannotRun) and (shapes := recorded_shapes(node, inputs)):
-                self.is_sure &= self.trace is not None
-                outputs = {place: Value(shape) for place, shape in shapes.items()}
-            is_listed = len(self.layers.unread) > unread
-            earlier = (value.lost_at for value in inputs if value.shape is None)
-            lost = Value(lost_at=next(filter(None, earlier), f"{name} ({node.op})"))
-            is_window = is_listed and not (isinstance(failure, CannotRun) and not owner_of(node))
-            for place in node.outputs or [0]:
-                output = outputs.get(place, lost)
-                role = "unread" if is_window else "other"
-                outputs[place] = self.layers.follow(name, node.op, role, inputs, output)
-        return outputs
+            return self.passed_over(call.node, inputs, name, failure)
+
+    def passed_over(
+        self, node: Node, inputs: list[Value], name: str, failure: Exception
+    ) -> dict[int, Value]:
+        is_window, hides = bool(owner_of(node)), why_unread(node, is_live=bool(self.trace))
+        stops = isinstance(failure, CannotRun)
+        if stops and not self.is_sure:
+            failure = Unreadable(
+                f"{failure}, by the shapes that the file records for unread layers"
+            )
+        if is_window:
+            self.layers.pass_over(name, failure)
+        elif stops and self.is_sure:
+            self.layers.stop(name, str(failure))
+        elif hides:
+            self.layers.unread.append((name, hides))
+        recorded = {} if stops else recorded_shapes(node, inputs)
+        if recorded and not self.trace:
+            self.is_sure = False
+        earlier = (value.lost_at for value in inputs if value.shape is None)
+        lost = Value(lost_at=next(filter(None, earlier), f"{name} ({node.op})"))
+        role: Role = "unread" if is_window or hides else "other"
+        outputs = {place: Value(shape) for place, shape in recorded.items()}
+        return {
+            place: self.layers.follow(name, node.op, role, inputs, outputs.get(place, lost))
+            for place in node.outputs or [0]
+        }
 
     def outputs(self, call: Applied, inputs: list[Value], name: str, prefix: str) -> list[Value]:
         node = call.node

@@ -10,7 +10,8 @@ from padcheck.backends.keras.model.applied import Applied, operand
 from padcheck.backends.keras.model.layer_rules import require_as_built
 from padcheck.backends.keras.model.nodes import Node
 from padcheck.backends.keras.model.windows import Window, window_of
-from padcheck.backends.model import Layers, Unreadable, Value, output_shape, steps_of
+from padcheck.backends.model import CannotRun, Layers, Unreadable, Value, output_shape, steps_of
+from padcheck.backends.names import Names
 from padcheck.backends.readers import Owner
 from padcheck.core.case import Keys
 
@@ -41,7 +42,12 @@ class WindowLayers:
             return self.layers.follow(name, node.op, "unread", [x], output)
         if owner.function.is_layer and owner.function.op.startswith("conv"):
             require_as_built(call, keys["layout"].index("C"))
-        shape = self.layers.add(name, keys, window.call)
+        try:
+            shape = self.layers.add(name, keys, window.call, names=_names(name, owner, node))
+        except CannotRun as reason:
+            if owner.function.op == "pad":
+                raise
+            raise Unreadable(f"{reason}, so Keras raises or gives an empty tensor") from None
         for step in steps_of(keys):
             output = Value(output_shape(step) if "steps" in keys else shape)
             x = self.layers.follow(name, node.op, "window", [x], output, keys=step)
@@ -71,6 +77,14 @@ class WindowLayers:
                 pad, layer = read[self._places[earlier]], read[place]
                 if _can_fold(pad.keys, layer.keys):
                     read[place] = layer._replace(before=pad)
+
+
+def _names(name: str, owner: Owner, node: Node) -> Names:
+    """Keras names a layer's weights, and not the tensors between layers."""
+    if not owner.function.is_layer or not owner.function.op.startswith("conv"):
+        return Names(name)
+    bias = f"{name}/bias" if node.config.get("use_bias", True) else ""
+    return Names(name, w=f"{name}/kernel", b=bias)
 
 
 def _can_fold(first: Keys, second: Keys) -> bool:

@@ -75,12 +75,13 @@ def _entry(called: Called) -> Entry:
         return entry | _settings(layer)
     # A subclass that only changes how a model trains keeps its graph.
     home = kind.call.__module__
+    config: Entry
     if home in (_FUNCTIONAL, keras.Sequential.__module__):
         entry = {"module": home, "class_name": "Functional"}
         graph = layer if home == _FUNCTIONAL else layer._functional
         if graph is None:
             entry["class_name"] = "Sequential"
-            config = {"layers": list(map(_held, layer.layers))}
+            config = {"layers": list(map(_held, layer._layers))}
         else:
             config = _config_of(_graph_of(graph))
     elif kind in (keras.layers.TimeDistributed, keras.layers.SpectralNormalization):
@@ -121,7 +122,7 @@ def _graph_of(model: Any) -> Recording:
 def _config_of(recording: Recording) -> Entry:
     """Each call is a layer of its own here, so no layer is shared."""
     made: dict[int, list[Any]] = {}
-    layers, ops = [], Counter[str]()
+    layers, ops = list[Entry](), Counter[str]()
     for tensor in recording.inputs:
         made[id(tensor)] = [str(len(layers)), 0, 0]
         config = {"name": _input_name(tensor), "batch_shape": _shape(tensor)}
@@ -141,7 +142,7 @@ def _config_of(recording: Recording) -> Entry:
 
 def _input_name(tensor: Any) -> str:
     history = getattr(tensor, "_keras_history", None)
-    return str(history.operation.name) if history else "input"
+    return str(history.operation.name) if history and history.operation else "input"
 
 
 def _with_stand_ins(called: Called, made: dict[int, list[Any]]) -> Called:

@@ -56,8 +56,8 @@ def record(layer: Any, args: Any, kwargs: dict[str, Any]) -> Recording:
     if not symbolic.error:
         return symbolic
     zeros = {id(x): keras.ops.zeros(x.shape, x.dtype) for x in inputs}
-    filled = keras.tree.map_structure(lambda x: zeros.get(id(x), x), (args, kwargs))
-    real = _recorded(layer, list(zeros.values()), *filled, outer=1)
+    args, kwargs = keras.tree.map_structure(lambda x: zeros.get(id(x), x), (args, kwargs))
+    real = _recorded(layer, list(zeros.values()), args, kwargs, outer=1)
     if real.error and len(symbolic.calls) >= len(real.calls):
         return symbolic._replace(error=real.error)
     return _with_unseen_code(real)
