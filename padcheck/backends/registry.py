@@ -13,6 +13,7 @@ from typing import NamedTuple, get_args
 from padcheck.backends.backend import DEFAULT_OPSET, Backend
 from padcheck.backends.kernel.adapter import FunctionKernel, Kernel
 from padcheck.backends.onnx.graph import check_opset
+from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.routes import converters
 from padcheck.core.case import Case
 from padcheck.core.dtypes import INTEGERS
@@ -123,6 +124,12 @@ def one_for_each_framework(opset: int) -> list[Backend]:
         if (backend := backend_from(name, opset)).framework:
             found.setdefault(backend.framework, backend)
     return list(found.values())
+
+
+def frameworks_by_module() -> dict[str, str]:
+    """For those that Python code imports."""
+    known = one_for_each_framework(DEFAULT_OPSET)
+    return {e.modules[0]: e.framework for e in known if isinstance(e, PythonBackend) and e.modules}
 
 
 def setup_names() -> dict[str, str]:

@@ -15,6 +15,7 @@ import numpy as np
 
 from padcheck.backends.backend import Launch
 from padcheck.backends.call import Call, python_float, require_covered
+from padcheck.backends.kernel.imports import SEARCH
 from padcheck.backends.programs import in_an_old_layout
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.typed import require_opted_in
@@ -161,10 +162,13 @@ class Kernel(PythonBackend):
     def require_dtype(self, case: Case) -> None:
         require_opted_in(self.function, self.facts.get("dtype"), case.dtype)
 
-    @staticmethod
-    def plain_call(x: Array) -> Call:
+    def plain_call(self, x: Array) -> Call:
         """function(x), for a function that knows nothing of cases."""
         return Call("y = kernel(x)", {"x": x})
+
+    def imports_call(self, modules: Sequence[str]) -> Call:
+        """Its result is 1 for each of the modules that the function uses, and 0 for the others."""
+        return Call(f"wanted = {list(modules)!r}{SEARCH}", {"x": np.zeros(1, np.float32)})
 
     def spell(self, case: Case, data: Tensors) -> Call:
         if case.grad:

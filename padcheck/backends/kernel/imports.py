@@ -1,15 +1,7 @@
-"""Which frameworks a user's function uses, as its worker sees from its code."""
-
-from __future__ import annotations
-
-from collections.abc import Sequence
-
-import numpy as np
-
-from padcheck.backends.call import Call
+"""Code for a worker, which finds which of the `wanted` modules a user's function uses."""
 
 # A file may hold both the training and the serving function, so its imports would say too much.
-_SEARCH = """
+SEARCH = """
 from types import FunctionType
 
 def names_in(code):
@@ -29,8 +21,3 @@ while waiting:
         used.add(getattr(value, "__module__", None) or getattr(value, "__name__", ""))
 packages = {str(name).partition(".")[0] for name in used}
 y = np.array([name in packages for name in wanted], np.float32)"""
-
-
-def imports_call(modules: Sequence[str]) -> Call:
-    """Its result is 1 for each of the modules that the function uses, and 0 for the others."""
-    return Call(f"wanted = {list(modules)!r}{_SEARCH}", {"x": np.zeros(1, np.float32)})

@@ -8,8 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from padcheck.backends.kernel.adapter import Kernel
-from padcheck.backends.registry import function_from
+from padcheck.backends.registry import frameworks_by_module, function_from
 from padcheck.core.errors import BadInput
 from padcheck.core.layer import Array
 from padcheck.core.outcome import Outcome
@@ -20,24 +19,39 @@ from padcheck.engine.workers.session import CannotStart, Session
 Function = Callable[[Array], Array]
 
 
+class InWorker:
+    """FILE.py:FUNCTION. Whoever makes one closes its session."""
+
+    def __init__(self, spec: str, timeout: float) -> None:
+        self.spec, self._kernel = spec, function_from(spec)
+        self.session = Session(self._kernel, timeout)
+
+    def result(self, x: Array) -> Array:
+        """A call that gives no array raises BadInput."""
+        call = replace(self._kernel.plain_call(x), memory=FOR_ANY_CALL + FOR_EACH_CELL * x.size)
+        try:
+            (outcome,) = self.session.call([call])
+        except CannotStart as failure:
+            raise BadInput(f"{self.spec} can't be loaded: {failure}") from None
+        if outcome.values is None:
+            values = f"values from {x.min():.3g} to {x.max():.3g}"
+            given = f"{x.dtype} {shape_text(x.shape)} with {values}"
+            raise BadInput(f"{self.spec}, given {given}, {_failure(outcome)}")
+        return outcome.values
+
+    def frameworks(self) -> list[str]:
+        """Those whose modules its code uses."""
+        by_module = frameworks_by_module()
+        (outcome,) = self.session.call([self._kernel.imports_call(list(by_module))])
+        uses = [] if outcome.values is None else outcome.values.tolist()
+        return [name for name, used in zip(by_module.values(), uses, strict=False) if used]
+
+
 @contextmanager
 def function_in_worker(spec: str, timeout: float) -> Iterator[Function]:
-    """A call that gives no array raises BadInput."""
-    with Session(function_from(spec), timeout) as session:
-        yield lambda x: result_for(spec, session, np.ascontiguousarray(x, np.float32))
-
-
-def result_for(spec: str, session: Session, x: Array) -> Array:
-    """`session` is of the function that `spec` names. Raises BadInput."""
-    call = replace(Kernel.plain_call(x), memory=FOR_ANY_CALL + FOR_EACH_CELL * x.size)
-    try:
-        (outcome,) = session.call([call])
-    except CannotStart as failure:
-        raise BadInput(f"{spec} can't be loaded: {failure}") from None
-    if outcome.values is None:
-        given = f"{x.dtype} {shape_text(x.shape)} with values from {x.min():.3g} to {x.max():.3g}"
-        raise BadInput(f"{spec}, given {given}, {_failure(outcome)}")
-    return outcome.values
+    function = InWorker(spec, timeout)
+    with function.session:
+        yield lambda x: function.result(np.ascontiguousarray(x, np.float32))
 
 
 def _failure(outcome: Outcome) -> str:

@@ -10,10 +10,6 @@ from typing import Self
 
 import numpy as np
 
-from padcheck.backends.backend import DEFAULT_OPSET
-from padcheck.backends.kernel.imports import imports_call
-from padcheck.backends.python.backend import PythonBackend
-from padcheck.backends.registry import one_for_each_framework
 from padcheck.core.case import Case
 from padcheck.core.chain import on_input
 from padcheck.core.errors import BadInput
@@ -24,10 +20,9 @@ from padcheck.drivers.diff.calls.images import Shape, images, layouts_holding
 from padcheck.drivers.diff.calls.meanings import restatements
 from padcheck.drivers.diff.calls.rounding import Run, follows
 from padcheck.drivers.diff.calls.side import Departure, NoResult, Runnable, settings_of
-from padcheck.drivers.identify.function import result_for
+from padcheck.drivers.identify.function import InWorker
 from padcheck.drivers.identify.identify import UNMOVED, UNSTEADY, Identity, identify
 from padcheck.drivers.identify.views import Normalisation, View, views_of
-from padcheck.engine.workers.session import Session
 
 _TAKES_UNIT_RANGE = (
     "makes bytes of values from 0 to 1, and padcheck's image runs from 0 to 255; "
@@ -37,10 +32,8 @@ _UNSTEADY = (UNSTEADY, UNMOVED)
 
 
 class FunctionSide(Runnable):
-    def __init__(
-        self, spec: str, session: Session, dtype: str, x_shape: Shape, layout: str
-    ) -> None:
-        self.spec, self.session, self.dtype = spec, session, dtype
+    def __init__(self, function: InWorker, dtype: str, x_shape: Shape, layout: str) -> None:
+        self.function, self.dtype = function, dtype
         self.x_shape, self.layout = x_shape, layout
         self.shape = shape_in_layout(x_shape, layout)
         self._returned_shapes: dict[Shape, Shape] = {}
@@ -48,11 +41,11 @@ class FunctionSide(Runnable):
         """The same function at the shape that the user gave, where it is measured in any case."""
 
     @classmethod
-    def taking(cls, spec: str, session: Session, dtype: str, x_shape: Shape, layout: str) -> Self:
+    def taking(cls, function: InWorker, dtype: str, x_shape: Shape, layout: str) -> Self:
         """In that layout or, if it raises there, in another. Raises BadInput."""
         errors = []
         for each in layouts_holding(x_shape, layout):
-            side = cls(spec, session, dtype, x_shape, each)
+            side = cls(function, dtype, x_shape, each)
             try:
                 side._returned(in_layout(side._image, each))
             except BadInput as error:
@@ -62,7 +55,7 @@ class FunctionSide(Runnable):
             else:
                 return side
         with suppress(BadInput):
-            as_bytes = cls(spec, session, "uint8", x_shape, layout)
+            as_bytes = cls(function, "uint8", x_shape, layout)
             as_bytes._returned(in_layout(as_bytes._image, layout))
             errors[0] = BadInput(*errors[0].problems, "It does take uint8; add --dtype uint8")
         raise errors[0]
@@ -74,7 +67,7 @@ class FunctionSide(Runnable):
     def _returned(self, x: Array) -> Array:
         """Measuring sends any numbers, and a function of uint8 gets the nearest below."""
         held = np.clip(x, 0, 255) if self.dtype == "uint8" else x
-        return result_for(self.spec, self.session, np.ascontiguousarray(held, self.dtype))
+        return self.function.result(np.ascontiguousarray(held, self.dtype))
 
     def _view(self, returned: Shape, moved: bool) -> View | None:
         return next(views_of(self._returned, self.shape, returned, self.layout, False, moved), None)
@@ -108,7 +101,7 @@ class FunctionSide(Runnable):
         return view.box.keeps_channel_count or self._original.identity.view is not None
 
     def at(self, x_shape: Shape) -> Self:
-        other = type(self)(self.spec, self.session, self.dtype, x_shape, self.layout)
+        other = type(self)(self.function, self.dtype, x_shape, self.layout)
         other._original = self
         return other
 
@@ -176,12 +169,7 @@ class FunctionSide(Runnable):
         return Departure(found.causes, f"departs from its settings: {found.sentence}")
 
     def frameworks(self) -> Sequence[str]:
-        """Those whose modules it uses."""
-        every = one_for_each_framework(DEFAULT_OPSET)
-        known = [e for e in every if isinstance(e, PythonBackend) and e.calls_are_code]
-        (outcome,) = self.session.call([imports_call([each.modules[0] for each in known])])
-        uses = [] if outcome.values is None else outcome.values.tolist()
-        return [each.framework for each, used in zip(known, uses, strict=False) if used]
+        return self.function.frameworks()
 
     def restate_like(self, other: Case) -> None:
         if self.case is None or self.identity.departure:

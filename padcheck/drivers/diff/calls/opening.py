@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from padcheck.backends.registry import function_from
 from padcheck.core.case import Case, Keys
 from padcheck.core.errors import BadInput
 from padcheck.core.layout import channels_first_shape
@@ -16,6 +15,7 @@ from padcheck.drivers.diff.calls.function import FunctionSide
 from padcheck.drivers.diff.calls.images import Shape, readings_of
 from padcheck.drivers.diff.calls.pasted import CallSide, read_on, with_weights_of
 from padcheck.drivers.diff.calls.side import Runnable, Workers
+from padcheck.drivers.identify.function import InWorker
 from padcheck.formats.cases.load import case_from_keys
 
 _UNSIZED = "the call doesn't say"
@@ -43,8 +43,9 @@ def open_sides(
     functions: dict[int, Runnable] = {}
     for place, each in enumerate(written):
         if not each.is_call:
-            session = workers.session(function_from(each.text))
-            functions[place] = FunctionSide.taking(each.text, session, dtype, x_shape, layout)
+            function = InWorker(each.text, workers.timeout)
+            workers.enter_context(function.session)
+            functions[place] = FunctionSide.taking(function, dtype, x_shape, layout)
 
     def side(place: int) -> Runnable:
         if (case := cases.get(place)) is None:

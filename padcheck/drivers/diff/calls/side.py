@@ -38,13 +38,10 @@ class Workers(ExitStack):
         self.timeout = timeout
         self._by_framework: dict[str, Session] = {}
 
-    def session(self, backend: Backend) -> Session:
-        return self.enter_context(Session(backend, self.timeout))
-
     def of(self, framework: str) -> Session:
         """On the first of its backends that is installed. Raises BadInput."""
         if framework not in self._by_framework:
-            session = self.session(_installed(framework))
+            session = self.enter_context(Session(_installed(framework), self.timeout))
             try:
                 session.start()
             except CannotStart as failure:
