@@ -205,6 +205,8 @@ class Model(ABC):
     """The format's custom for images."""
     backend: str
     """The name of a backend that spells a layer as this model would hold it."""
+    opset: int | None = None
+    """Where the model names one in which padcheck can write."""
     inputs: list[ModelInput]
 
     @abstractmethod

@@ -231,7 +231,7 @@ def agree(a: Sequence[Compound], b: Sequence[Compound], never_negative: bool) ->
     """Whether two runs of compounds give the same cells, with the same weights, on trial data."""
     if (a[0].size, a[-1].output_size) != (b[0].size, b[-1].output_size):
         return False
-    if [c.weights for c in a if c.weights] != [c.weights for c in b if c.weights]:
+    if _filters(a) != _filters(b):
         return False
     if not a[-1].has_output or [c.identity for c in a] == [c.identity for c in b]:
         return True
@@ -241,6 +241,10 @@ def agree(a: Sequence[Compound], b: Sequence[Compound], never_negative: bool) ->
         allowed = our_error + their_error
         is_close = (ours == theirs) | (abs(ours - theirs) <= allowed) | np.isinf(allowed)
     return bool(is_close.all())
+
+
+def _filters(compounds: Sequence[Compound]) -> list[Size]:
+    return [each.main.w_shape for each in compounds if each.main and each.main.w_shape]
 
 
 def _through(compounds: Sequence[Compound], x: Array) -> tuple[Array, Array]:

@@ -37,8 +37,12 @@ def test_each_mistake_has_its_cause_its_sizes_and_code_that_mends_it(tmp_path):
     ]
     stem = found["differences"][-1]
     assert stem["sizes"] == {"differ": [23, 25], "agree": [22, 24]}
-    assert 'auto_pad="SAME_UPPER"> (x, ' in stem["change"]["code"]
-    assert "replace this layer and padded" in stem["change"]["says"]
+    changes = [each["change"]["says"].split(". ")[0] for each in found["differences"]]
+    assert changes == [
+        'In B, set auto_pad="SAME_UPPER", and remove pads and count_include_pad',
+        'In B, set coordinate_transformation_mode="half_pixel"',
+        'In B, set auto_pad="SAME_UPPER", and remove pads, and take out padded',
+    ]
     assert "    window 0     p  #  #  ." in done.stdout
 
 
@@ -123,3 +127,12 @@ def test_models_with_nothing_in_common_exit_2(tmp_path):
     assert done.returncode == 2
     assert "no layer of one model could be paired" in done.stderr
     assert "has no conv, pool" in padcheck("diff", pool, graph(tmp_path, "relu", "y = Relu (x)")).stderr  # fmt: skip
+
+
+def test_a_float32_scale_gives_the_size_that_it_was_made_from(tmp_path):
+    """81 × float32(321 / 81) is 321 in float32, and just below that in float64."""
+    inputs = "float[1, 1, 81, 81] x"
+    sized = graph(tmp_path, "sized", 'y = Resize <mode = "linear"> (x, , , s)', inputs, "<int64[4] s = {1, 1, 321, 321}>")  # fmt: skip
+    scaled = graph(tmp_path, "scaled", 'y = Resize <mode = "linear"> (x, , s)', inputs, "<float[4] s = {1, 1, 3.9629629, 3.9629629}>")  # fmt: skip
+    assert padcheck("diff", sized, scaled, "--require-all").returncode == 0
+    assert padcheck("audit", scaled, "-b", "onnxruntime", "--require-all").returncode == 0

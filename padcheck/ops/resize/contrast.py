@@ -26,7 +26,7 @@ def resize_contrasts(
 ) -> Iterator[Contrast]:
     """Names the fewest rules that B needs from A, since one that changes no cell is no cause."""
     own, other = ours.field_values(), theirs.field_values()
-    groups = [(key,) for key in _RULES] + [_TARGET]
+    groups: list[tuple[str, ...]] = [(key,) for key in _RULES] + [_TARGET]
     differing = [group for group in groups if any(own[key] != other[key] for key in group)]
     for group in _needed(a, b, own, differing):
         if group != _TARGET:

@@ -208,3 +208,13 @@ def test_layers_differ_just_when_their_outputs_do_and_the_cause_is_known(op):
         assert "unknown" not in found.get(("main", "main"), []), (a, b)
         verdicts.append(is_same)
     assert 10 < sum(verdicts) < len(verdicts) - 10
+
+
+def test_two_layers_that_changed_places_around_an_activation_differ():
+    def net(*filters):
+        net = Net(1, 2, 8, 8)
+        x = net.conv("first", net.x, 2, filters[0], pad="same")
+        net.conv("second", net.op("rectifier", x), 2, filters[1], pad="same")
+        return net
+
+    assert len(partings(net([1, 7], [7, 1]), net([7, 1], [1, 7]))) == 2

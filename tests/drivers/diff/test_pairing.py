@@ -131,3 +131,15 @@ def test_a_planted_mistake_is_found_at_its_own_layer(seed):
     wrong = random.Random(seed).choice(a.layers.read).node
     assert partings(a, random_net(seed, random.Random(2))) == {}
     assert partings(a, random_net(seed, random.Random(3), wrong)).keys() == {(wrong, wrong)}
+
+
+def test_the_same_network_at_another_width_pairs_in_order():
+    def net(*widths):
+        net = Net(1, 3, 8, 8)
+        x = net.x
+        for number, width in enumerate(widths):
+            x = net.conv(f"conv{number}", x, width, 3, stride=1 + number % 2, pad=1)
+        return net
+
+    found = compared(net(8, 16, 32), net(4, 8, 16))
+    assert [a.name == b.name for a, b in found.agreed] == [True] * 3

@@ -79,7 +79,7 @@ def _moved(
         return None
     # An axis survives a reshape if it keeps its length, and as many cells lie before it.
     survivors = {(prod(new[:place]), cells): place for place, cells in enumerate(new) if cells > 1}
-    moved = []
+    moved: list[int | None] = []
     for place in places:
         if place is None or old[place] == 1:
             moved.append(None)

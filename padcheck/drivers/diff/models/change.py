@@ -2,52 +2,95 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from padcheck.backends.backend import Backend
+from padcheck.backends.call import Unsupported
 from padcheck.backends.model import Layers
 from padcheck.backends.names import NO_NAMES, Names
 from padcheck.core.case import Case, Keys
 from padcheck.core.compound import Compound, Trim, agree
 from padcheck.core.text import listed
+from padcheck.drivers.audit.ports import with_a_bias
+from padcheck.drivers.diff.models.arguments import changed_arguments
 from padcheck.drivers.diff.models.compare import Parting
 from padcheck.drivers.diff.models.network import Node
 from padcheck.drivers.diff.result import Change
 from padcheck.drivers.matching import matching_call
 from padcheck.drivers.port.candidates import in_usual_layout
-from padcheck.drivers.port.finding import Missing
+from padcheck.drivers.port.finding import Found, Missing
 from padcheck.drivers.port.search import find_port
 from padcheck.engine.workers.session import CannotStart, Session
 from padcheck.ops.building import build_case_or_chain
 from padcheck.ops.registry import op_of
 
+_SIGNATURE = re.compile(r"^main \(.*\) =>", re.MULTILINE)
+"""An ONNX graph's, which changes when a pad before the layer goes."""
+
 
 def change_for(parting: Parting, layers_of_b: Layers, session: Session) -> Change:
-    """The code is run on B's framework, if that is installed."""
-    others = dict.fromkeys(p.node for p in parting.b.parts if p.node != parting.b.name)
+    """The change is run on B's framework, if that is installed."""
+    plain, backend = _plainest(parting.ours, parting.theirs), session.backend
+    others = list(dict.fromkeys(p.node for p in parting.b.parts if p.node != parting.b.name))
     replace_it = f"In B, replace {listed(['this layer', *others])} with"
-    plain, backend = _plainest(parting.ours), session.backend
-    in_words = f"{replace_it} {plain.text()}."
+    in_words, names = f"{replace_it} {plain.text()}.", _names_of(parting.b, layers_of_b)
+
+    def real(compound: Compound) -> Case:
+        case = in_usual_layout(_with_real_channels(compound, parting), backend)
+        return with_a_bias(case) if names.b else case
+
     try:
-        case = in_usual_layout(_with_real_channels(plain, parting), backend)
+        case, own = real(plain), parting.theirs.main
+        as_it_is = own and real(Compound(own.x_shape[2:], (), own))
     except ValueError:
         return Change(f"{in_words} It is too large for padcheck to write as code.")
-    if not backend.missing():
-        with suppress(CannotStart):
-            found = find_port(case, session, names=_names_of(parting.b, layers_of_b))
-            if isinstance(found, Missing):
-                return Change(f"{in_words} {found.note}")
-            does = f", which {found.does}" if found.native else ""
-            checked = f"On {backend.name}: {found.checks.summary}. {found.arrays}"
-            return Change(
-                f"{replace_it} this code{does}. {checked}", found.text(with_helpers=False)
-            )
-    unrun = matching_call(case, case.tensors(), backend)
-    if not unrun.code:
-        return Change(f"{in_words} {backend.title} has no call for that: {unrun.obstacle}.")
-    why = f"It wasn't run, since {backend.name} doesn't start here."
-    return Change(f"{replace_it} this code. {why} {unrun.arrays}", unrun.code)
+    found = _port(case, names, session)
+    if isinstance(found, Missing):
+        return Change(f"{in_words} {found.note}")
+    checked = f"It wasn't run, since {backend.name} doesn't start here."
+    if found:
+        checked = f"On {backend.name}: {found.checks.summary}."
+    weights = ""
+    if as_it_is and as_it_is.w_shape and plain.main and own and plain.main.w_shape != own.w_shape:
+        weights = " It then needs weights of A's shape."
+    if edits := _edits(as_it_is, found.as_one_call if found else case, backend):
+        edits += [f"take out {listed(others)}"] if others else []
+        checked = f"It ran on {backend.name} at this size." if found and found.one_call else checked
+        return Change(f"In B, {', and '.join(edits)}.{weights} {checked}")
+    if found:
+        does, arrays, code = found.native and found.does, found.arrays, found.text(False)
+    else:
+        _, _, obstacle, does, code, arrays, *_ = matching_call(case, case.tensors(), backend)
+        if not code:
+            return Change(f"{in_words} {backend.title} has no call for that: {obstacle}.")
+    said = f"{replace_it} this code{f', which {does}' if does else ''}.{weights}"
+    if parting.b.channels:
+        said += " Keep any activation or quantisation that it has."
+    if not (names.x and names.y):
+        said += " Here x stands for the input, and y for the result."
+    return Change(f"{said} {checked} {arrays}", code)
+
+
+def _port(case: Case, names: Names, session: Session) -> Found | Missing | None:
+    """None if the backend can't start."""
+    try:
+        return None if session.backend.missing() else find_port(case, session, names=names)
+    except CannotStart:
+        return None
+
+
+def _edits(old: Case | None, new: Case | None, backend: Backend) -> list[str]:
+    """The arguments of B's own layer to change, if that is all that it takes."""
+    if old is None or new is None or new.is_chain or old.layout != new.layout:
+        return []
+    try:
+        calls = [backend.spell_case(case, case.tensors()) for case in (old, new)]
+    except Unsupported:
+        return []
+    return changed_arguments(*[_SIGNATURE.sub("", backend.snippet(call).code) for call in calls])
 
 
 def _names_of(node: Node, layers: Layers) -> Names:
@@ -59,9 +102,17 @@ def _names_of(node: Node, layers: Layers) -> Names:
     return own._replace(x=first.x, y=last.y)
 
 
-def _plainest(compound: Compound) -> Compound:
-    """With a pad as the layer's own, where that gives the same cells."""
-    return next((each for each in _folded(compound) if agree([compound], [each], False)), compound)
+def _plainest(ours: Compound, theirs: Compound) -> Compound:
+    """A's, with a pad as the layer's own and B's way to give a size, where that changes no cell."""
+    options = list(_folded(ours))
+    if (
+        ours.main
+        and theirs.main
+        and all("scale" in c.field_values() for c in (ours.main, theirs.main))
+    ):
+        target = {key: theirs.main.field_values()[key] for key in ("size", "scale")}
+        options += filter(None, [ours.at(ours.size, **target)])
+    return next((each for each in options if agree([ours], [each], never_negative=False)), ours)
 
 
 def _folded(compound: Compound) -> Iterator[Compound]:

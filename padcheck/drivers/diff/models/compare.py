@@ -158,10 +158,8 @@ class _Comparer:
         usable = {*doubted, *[self.pairs[each] for each in doubted]}
         runs = []
         for network, node in ((self.a, a), (self.b, b)):
-            before, after = (
-                [[], [each]] if each and (each in usable or each not in taken) else [[]]
-                for each in network.neighbours(node)
-            )
+            free = [n if n in usable or n not in taken else None for n in network.neighbours(node)]
+            before, after = ([list[Node](), *([[each]] if each else [])] for each in free)
             runs.append([[*first, node, *last] for first, last in product(before, after)])
         for ours, theirs in product(*runs):
             twins = [self.pairs[node] for node in ours if node in taken]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from padcheck.backends.model import Layers, Model
 from padcheck.backends.model_files import refusing
-from padcheck.backends.registry import backend_from
+from padcheck.backends.registry import backend_from, chosen_opset
 from padcheck.core.errors import BadInput
 from padcheck.core.op import PictureWords
 from padcheck.core.results import Sizes
@@ -60,7 +60,7 @@ class _AtOneSize:
             return {}
         (node, reason), *_ = self.a.stops or self.b.stops
         side, place = ("A", (node, "")) if self.a.stops else ("B", ("", node))
-        message = f"only {side} can't run at this size, and stops at this layer: {reason}"
+        message = f"only {side} can't run, and it stops at this layer: {reason}"
         return {place: Difference(*place, ("cannot-run",), message)}
 
     def parts_at(self, place: Place) -> bool:
@@ -91,7 +91,7 @@ def diff_models(
     if sizes:
         ours, theirs = (images_of(s.model, its) for s, its in zip((a, b), shapes, strict=True))
         others = {n: compared_at(ours.at(shapes[0], n), theirs.at(shapes[1], n)) for n in sizes}
-    with Session(backend_from(b.model.backend), timeout) as session:
+    with Session(backend_from(b.model.backend, chosen_opset(b.model.opset)), timeout) as session:
         differences = list(_differences(own, others, session))
     comparison = own.comparison
     sides = [
@@ -200,6 +200,8 @@ def _notes(
                 "size, this shows what its layers would do as they stand."
             )
         yield from (f"{letter}: {note}" for note in layers.notes)
+    if own.comparison.parted and len(own.comparison.unpaired) > own.comparison.compared:
+        yield "Many layers have no partner, so a pair may be of two that only look alike."
     if own.a.stops and own.b.stops:
         yield "Neither model can run at this size, so only their first layers were compared."
     yield WHAT_IS_COMPARED

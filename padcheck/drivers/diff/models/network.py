@@ -54,6 +54,10 @@ class Node:
         return any(part.keys for part in self.parts)
 
     @property
+    def only_crops(self) -> bool:
+        return not self.compound.main and not any(t.adds_cells for t in self.compound.before)
+
+    @property
     def text(self) -> str:
         return f"{self.compound.text()}, on {shape_text(self.compound.size)}"
 
@@ -201,7 +205,12 @@ class Network:
 
         def feeds(first: Node, second: Node) -> bool:
             last = first.parts[-1]
-            return self.roots[second.entry] is last and len(self.exits[last]) == 1
+            if self.roots[flow := second.entry] is not last or len(self.exits[last]) > 1:
+                return False
+            while flow is not last and flow.role in MOVES:
+                flow = flow.inputs[0]
+            # Only a crop can change places with an activation.
+            return flow is last or first.only_crops or second.only_crops
 
         before = next((each for each in self.nodes if feeds(each, node)), None)
         return before, next((each for each in self.nodes if feeds(node, each)), None)

@@ -21,6 +21,9 @@ EDGE = -1
 """Stands for the model's input or output among a layer's neighbours."""
 
 
+Label = Callable[[Node], Hashable]
+
+
 class Context(NamedTuple):
     """The nearest marked layers on each side."""
 
@@ -59,14 +62,14 @@ class _Side:
         above, below = self.nearest_pairs(upwards=True), self.nearest_pairs(upwards=False)
         return {node: Context(above[node], below[node]) for node in self.network.nodes}
 
-    def lineage(self, upwards: bool) -> dict[Node, int]:
-        """For each convolution, a digest of its channels and those of all that lie that way."""
+    def lineage(self, upwards: bool, label: Label) -> dict[Node, int]:
+        """For each convolution, a digest of its label and those of all that lie that way."""
 
         def digest(node: Node, marks: frozenset[Hashable]) -> int | None:
-            return hash((node.channels, marks)) if node.channels else None
+            return hash((label(node), marks)) if node.channels else None
 
         found = self.nearest(upwards, digest)
-        return {node: hash((node.channels, found[node])) for node in self.convolutions}
+        return {node: hash((label(node), found[node])) for node in self.convolutions}
 
     def depths(self, counts: Callable[[Node], bool]) -> dict[Node, int]:
         """How many nodes that count lie on the longest way from the input, or from a pair."""
@@ -120,13 +123,16 @@ def _slot(flow: Flow, reader: Flow, readers_own: int | None) -> int | None:
 
 
 def _window(node: Node) -> Hashable:
-    """The settings that a port seldom gets wrong, without any axis that a converter added."""
+    """The settings that a port seldom gets wrong."""
     main = node.compound.main
-    if main is None:
-        return ()
-    own = main.entries_by_axis()
+    return (main.op, node.channels, _spacing(node)) if main else ()
+
+
+def _spacing(node: Node) -> Hashable:
+    """Filter, stride and dilation, without any axis that a converter added."""
+    own = node.compound.main.entries_by_axis() if node.compound.main else {}
     axes = zip(*[own[key] for key in ("filter", "stride", "dilation") if key in own], strict=True)
-    return main.op, node.channels, tuple(axis for axis in axes if max(axis) > 1)
+    return tuple(axis for axis in axes if max(axis) > 1)
 
 
 def _extent(node: Node) -> tuple[list[int], list[int]]:
@@ -172,11 +178,11 @@ class _Pairing:
             if a not in self.a.numbers and b not in self.b.numbers:
                 self.join(a, b)
 
-    def by_lineage(self) -> None:
-        """Where the channels of every convolution before and after are the same."""
+    def by_lineage(self, label: Label) -> None:
+        """Where the labels of every convolution before and after are the same."""
         groups: dict[tuple[int, int], tuple[list[Node], list[Node]]] = defaultdict(lambda: ([], []))
         for place, side in enumerate((self.a, self.b)):
-            above, below = side.lineage(True), side.lineage(False)
+            above, below = side.lineage(True, label), side.lineage(False, label)
             for node in side.convolutions:
                 groups[above[node], below[node]][place].append(node)
         for ours, theirs in groups.values():
@@ -269,12 +275,8 @@ def _other_width(a: Node, b: Node) -> bool:
     """Such as a last layer with another number of classes."""
     (inputs, outputs, groups), (other_inputs, other_outputs, other_groups) = a.channels, b.channels
     is_grouped_alike = groups == other_groups or (groups, other_groups) == (inputs, other_inputs)
-    return (
-        _same_op(a, b)
-        and is_grouped_alike
-        and _extent(a) == _extent(b)
-        and ((inputs, outputs) != (other_inputs, other_outputs))
-    )
+    is_alike = _same_op(a, b) and _spacing(a) == _spacing(b) and is_grouped_alike
+    return is_alike and (inputs == other_inputs) != (outputs == other_outputs)
 
 
 def _same_family(a: Node, b: Node) -> bool:
@@ -290,7 +292,9 @@ def _same_sizes(a: Node, b: Node) -> bool:
 def paired(a: Network, b: Network) -> dict[Node, Node]:
     """In A's order."""
     pairing = _Pairing(a, b)
-    pairing.by_lineage()
+    pairing.by_lineage(lambda node: node.channels)
+    if not pairing.pairs:  # The same network at another width.
+        pairing.by_lineage(lambda node: node.channels[2] > 1)
     if pairing.a.free(pairing.a.convolutions) and pairing.b.free(pairing.b.convolutions):
         pairing.by_order()
         for fits in (_same_channels, _other_width):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from padcheck.backends.model import Model, ModelInput, Shape
 from padcheck.core.errors import BadInput
 from padcheck.core.text import quoted, shape_text
-from padcheck.drivers.audit.inputs import Shapes, fixed_shapes, given_shapes
+from padcheck.drivers.audit.inputs import Shapes, fixed_shapes, given_shapes, spatial_axes
 
 
 def shapes_for_both(
@@ -101,4 +101,16 @@ def _arrangements(model: Model, main: ModelInput, shape: Shape) -> list[Shape]:
         return channels > min(option[1:], default=channels)
 
     best = max(map(fit, options))
-    return sorted((each for each in dict.fromkeys(options) if fit(each) == best), key=is_unusual)
+    fitting = sorted((each for each in options if fit(each) == best), key=is_unusual)
+    return list(dict.fromkeys(_with_own_channels(model, axes, each) for each in fitting))
+
+
+def _with_own_channels(model: Model, axes: Sequence[int | str] | None, shape: Shape) -> Shape:
+    """Its first layer's weights fit no other number."""
+    if axes is None or len(axes) < 3:
+        return shape
+    kept = (0, *spatial_axes(model, axes))
+    return tuple(
+        own if isinstance(own, int) and place not in kept else cells
+        for place, (own, cells) in enumerate(zip(axes, shape, strict=True))
+    )
