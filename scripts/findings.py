@@ -3,6 +3,9 @@
 Usage: findings.py [frameworks | deployed]... rewrites those parts of the page, or else both. Each
 sweep is kept in build/sweeps/, so that an interrupted run can go on. Given the names of sweeps, it
 makes only those, and publishes nothing. $JOBS is passed on as --jobs.
+
+Publishing ends with findings.html. `findings.py html [BACKEND]...` rewrites only that page, from
+findings.md, and leaves out the examples of the backends that are named.
 """
 
 from __future__ import annotations
@@ -15,6 +18,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from findings_html import findings_html, listed_in, reruns_of
 from findings_page import DEPLOYED, Published, deployed_part, flow, frameworks_part
 
 from padcheck.backends.registry import backend_from, backend_names, route_names, select
@@ -156,6 +160,15 @@ def publish(parts):
     if "deployed" in parts:
         deployed = deployed_part(list(map(published, deployed_jobs())), ROUTE_BUDGET, TYPE_BUDGET)
     PAGE.write_text(f"{frameworks.rstrip()}\n\n{deployed.rstrip()}\n", "utf-8")
+    publish_html()
+
+
+def publish_html(left_out=()):
+    jobs = {job.backend if job.dtype else job.name: job for job in deployed_jobs()}
+    jobs |= {job.name: job for job in framework_jobs()}
+    listed = listed_in(PAGE.read_text("utf-8"))
+    reruns = reruns_of(listed, {name: jobs[name] for name in jobs if name not in left_out})
+    PAGE.with_suffix(".html").write_text(findings_html(listed, reruns), "utf-8")
 
 
 if __name__ == "__main__":
@@ -163,6 +176,8 @@ if __name__ == "__main__":
     both = ["frameworks", "deployed"]
     if set(wanted := sys.argv[1:] or both) <= set(both):
         publish(wanted)
+    elif wanted[0] == "html":
+        publish_html(left_out=wanted[1:])
     else:
         jobs = {job.name: job for job in (*framework_jobs(), *deployed_jobs())}
         for chosen in wanted:

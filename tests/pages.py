@@ -51,6 +51,15 @@ cases:
       - {op: max_pool, filter: 2, stride: 1, pad: same}
 """
 
+EVERY_PANEL = """() => {
+  const [title, next] = [() => document.querySelector('#panel h2').textContent, () => document.querySelector('[data-key=Next]')];
+  const titles = [title()];
+  while (next().ariaDisabled === 'false') {
+    next().click();
+    titles.push(title());
+  }
+  return titles;
+}"""
 LOWEST_CONTRAST = """() => {
   const parts = (colour) => colour.match(/[\\d.]+/g).map(Number);
   const linear = (c) => (c / 255 <= 0.04045 ? c / 255 / 12.92 : ((c / 255 + 0.055) / 1.055) ** 2.4);

@@ -10,7 +10,18 @@ from pathlib import Path
 from typing import Any
 
 _HERE = Path(__file__).parent
-_SHARED_SCRIPTS = ("dom", "data", "state", "text", "code", "grid", "values", "picture", "exhibit")
+_SHARED_SCRIPTS = (
+    "dom",
+    "data",
+    "state",
+    "text",
+    "code",
+    "grid",
+    "values",
+    "picture",
+    "picker",
+    "exhibit",
+)
 _STYLES = ("base", "lists", "matrix", "panel", "exhibit")
 
 

@@ -26,7 +26,6 @@ from padcheck.present.notes import (
     warning_notes,
 )
 from padcheck.present.summary import backend_notes, backend_table, baseline_notes, version_text
-from padcheck.present.text import spans_text
 
 SCRIPTS = ("search", "matching", "kinds", "filters", "faults", "matrix", "notes", "panel", "report")
 MOST_CALLS, MOST_NAMES = 8, 20
@@ -47,7 +46,7 @@ def report_data(run: Run, details: Details, faults: Sequence[Fault]) -> dict[str
     notices = [
         *warning_notes(cases, MOST_NAMES),
         *map(Note, baseline_notes(run)),
-        *call_notes(run, MOST_CALLS),
+        *(() if run.audited else call_notes(run, MOST_CALLS)),
         *remark_notes(accounts),
     ]
     working = [backend for backend in run.backends if not backend.failure]
@@ -92,8 +91,6 @@ def _faults_of(run: Run) -> list[Fault]:
 
 def _about_the_model(about: Audited) -> Iterator[str]:
     yield f"The model is {model_text(about)}"
-    if about.sizes:
-        yield f"It was also audited at the input sizes {spans_text(about.sizes)}."
     yield from map(printable, about.notes)
     yield from (stop_text(stop) for stop in about.stops if not stop.fails)
 

@@ -48,8 +48,9 @@ def row_data(
         row["nodes"] = list(map(printable, each.nodes))
     if each.group:
         row["when"] = printable(each.group.condition)
-    if detail:
+    if detail or each.nodes:
         row["stem"] = file_stem(case.name)
+    if detail:
         row["file"] = None if detail.file is None else parts.lines(detail.file)
         tensors = _tensors(case, detail.data) if detail.data else ()
         row["tensors"] = parts.add([[title, parts.add(text)] for title, text in tensors])

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 import yaml
 from helpers import case, kernel, padcheck, write
-from pages import LOWEST_CONTRAST, SHOWN
+from pages import EVERY_PANEL, LOWEST_CONTRAST, SHOWN
 
 from padcheck.backends.registry import select
-from padcheck.core.run import BackendInfo
+from padcheck.core.run import BackendInfo, Run
 from padcheck.drivers.details import details_of
 from padcheck.drivers.run import run_cases
 from padcheck.present.html.page import html_text
@@ -59,26 +59,25 @@ def test_a_backend_that_cannot_start_is_in_sight(reader, run_page, one_mismatch,
     assert page.locator(".problem").inner_text() == "Left out default, which can't start: no driver"
 
 
-@pytest.mark.parametrize(
-    ("words", "rows"),
-    [
-        ("QUOKKA", ["stride-4"]),  # A description.
-        ("wombat", ["stride-4"]),  # A tag.
-        ("one cell late onnxruntime", ["stride-4"]),  # A sentence, and a backend.
-        ("exceeds", ["stride-4"]),  # A fault's title.
-        ("nothing lets it skip", ["stride-4"]),  # What the docs say.
-        ("convention", ["unpool"]),
-        ("known", ["listed"]),
-        ("40x40", ["wide"]),
-        ("fine", ["fine"]),  # It has no mismatch, so it wasn't shown.
-        ("declined pool_unpool", ["unpool"]),  # Why it is unsupported.
-        ("SAME_UPPER", ["stride-4"]),  # A script.
-        ("nowhere", []),
-    ],
-)
-def test_search_finds_any_word_of_a_result(reader, run_page, words, rows):
-    reader.open(run_page).fill("[name=q]", words)
-    assert reader.rows == rows
+def test_search_finds_any_word_of_a_result(reader, run_page):
+    searches = {
+        "QUOKKA": ["stride-4"],  # A description.
+        "wombat": ["stride-4"],  # A tag.
+        "one cell late onnxruntime": ["stride-4"],  # A sentence, and a backend.
+        "exceeds": ["stride-4"],  # A fault's title.
+        "nothing lets it skip": ["stride-4"],  # What the docs say.
+        "convention": ["unpool"],
+        "known": ["listed"],
+        "40x40": ["wide"],
+        "fine": ["fine"],  # It has no mismatch, so it wasn't shown.
+        "declined pool_unpool": ["unpool"],  # Why it is unsupported.
+        "import SAME_UPPER": ["stride-4"],  # A script.
+        "nowhere": [],
+    }
+    page = reader.open(run_page)
+    for words, rows in searches.items():
+        page.fill("[name=q]", words)
+        assert reader.rows == rows, words
 
 
 def test_search_opens_the_notes_that_it_finds(reader, sweep_page):
@@ -93,7 +92,7 @@ def test_the_url_holds_the_view_and_back_undoes_each_step(reader, run_page):
     page.select_option("[name=backend]", "mine")
     page.locator("[name=q]").press_sequentially("odd-p")
     page.click(".matrix .item")
-    page.click("[data-key=next]")
+    page.click("text=Next difference")
     sent = reader.state
     assert sent == {"backend": "mine", "q": "odd-p", **ODD, "cell": "0.0.0.1"}
     page.go_back()
@@ -134,9 +133,9 @@ def test_the_panel_follows_the_filters(reader, run_page):
 def test_a_grid_that_is_cut_says_so_and_any_cell_can_be_reached(reader, run_page):
     page = reader.open(run_page, case="wide", on="mine")
     assert page.inner_text(".cut").startswith("The grids show H=0 to 9 of 40, W=0 to ")
-    for axis in (2, 3):
-        page.fill(f"[data-key=index-{axis}]", "39")
-        reader.press("Enter")
+    for field in page.locator(".picker input").all():
+        field.fill("")
+        field.press_sequentially("39")
     assert page.inner_text(".cut").startswith("The grids show H=30 to 39 of 40")
     assert reader.texts(".picked") == ["1600", "1580"]
     assert reader.texts(".side .value") == ["1600", "1579.5"]
@@ -201,7 +200,7 @@ def test_a_sweeps_finding_has_its_input_and_a_case_file_that_fails(reader, sweep
 def test_an_audit_names_its_model_its_sizes_and_its_layers(reader, audit_page):
     page = reader.open(audit_page)
     assert "unpool.prototxt, with data 1×" in page.inner_text("header")
-    assert "input sizes 55..57" in page.inner_text("header")
+    assert "Sizes 55..57" in page.inner_text("header")
     page.click("#faults .item")
     facts = dict(zip(reader.texts("dt"), reader.texts("dd"), strict=True))
     assert facts["sizes"].startswith("set off at 5")
@@ -265,6 +264,14 @@ def test_on_a_narrow_screen_the_panel_covers_the_page(reader, run_page, width):
     assert (reader.panel, reader.focused) == (None, "wide on mine: value, unspecified, new")
 
 
+def test_every_result_opens_and_so_does_a_page_without_any(reader, run_page, tmp_path):
+    page = reader.open(run_page, show="all", case="stride-4", on="mine")
+    titles = page.evaluate(EVERY_PANEL)
+    assert len(set(titles)) == len(titles) == 2 * 12 + 3
+    reader.open(write(tmp_path / "r.html", html_text(Run([], []), {})))
+    assert reader.texts("h1") == ["0 cases: nothing was compared."]
+
+
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_all_text_has_enough_contrast(reader, run_page, scheme):
     for shown in (BUG, {"case": "linear", "on": OLD}, {"case": "unpool", "on": "onnxruntime"}):
@@ -291,9 +298,9 @@ def test_a_diff_shows_each_difference_and_what_was_not_paired(reader, diff_page)
     assert "They differ at 8; they " in page.inner_text("header")
     assert reader.texts("summary strong") == ["A's <pool> and B's <pool>"]
     assert reader.texts(".side p") == ["Its window on the input is at H=-1 to 1.", "Its window on the input is at H=0 to 2."]  # fmt: skip
-    page.click("[data-key=next]")
+    page.click("text=Next difference")
     assert (reader.state, reader.texts(".side-1 p")) == ({"cell1": "0.0.1"}, ["Its window on the input is at H=2 to 4."])  # fmt: skip
-    assert "pads=[1, 1, 1, 1]" in reader.code("Code for B")
+    assert "pads=[1, 1, 1, 1]" in page.inner_text(".difference")
     assert reader.texts(".unpaired tbody th") == ["extra"]
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
     assert page.evaluate(LOWEST_CONTRAST)[0] >= 4.5

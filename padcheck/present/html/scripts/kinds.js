@@ -12,18 +12,18 @@ const OTHER_MARKS = [
   ['ok', 'ok', 'It agrees with the reference.'],
   ['valueless', 'ok*', 'It passes, but its values were compared only in part, or not at all.'],
   ['unsupported', 'n/a', "Unsupported: it wasn't compared."],
+  ['ported', 'n/a, port', 'Unsupported as it stands, but padcheck has a port of it.'],
 ];
 
 function marksOf(cell) {
   if (cell.cause) return [cell.kind, cell.standing === 'known' && 'known'].filter(Boolean);
+  if (isUnsupported(cell) && isPresent(cell.port)) return ['ported'];
   return [cell.valueless ? 'valueless' : cell.verdict];
 }
 
 function verdictWords(cell) {
   const verdict = isUnsupported(cell) ? 'n/a' : cell.verdict + (cell.valueless ? '*' : '');
-  return [verdict, cell.standing, isUnsupported(cell) && isPresent(cell.port) && 'port']
-    .filter(Boolean)
-    .join(', ');
+  return [verdict, cell.standing, marksOf(cell).includes('ported') && 'port'].filter(Boolean).join(', ');
 }
 
 const chip = (style, words) => el('span', { class: `chip ${style}` }, words);

@@ -2,6 +2,7 @@
 
 const FIRST_ROWS = 100;
 const MORE_ROWS = 500;
+const SHOWN_NODES = 3;
 
 /** Each has a heading, and gives what a row has under it. A sweep's finding is on one backend only. */
 function matrixColumns(rows, draw) {
@@ -32,6 +33,15 @@ function matrixColumns(rows, draw) {
   const backends = data.backends.filter(({ name, failed }) => labels.has(name) || (failed && isUnfiltered));
   const anyWritten = cells.some((cell) => cell.written && (cell.cause || !isUnfiltered));
   return [...backends.map(ofBackend), ...(anyWritten ? [written] : [])];
+}
+
+/** In an audit, it is followed by the model's nodes that the case stands for. */
+function rowName({ name, nodes = [name] }) {
+  const more = nodes.length > SHOWN_NODES && ` and ${figure(nodes.length - SHOWN_NODES)} more`;
+  return [
+    name,
+    String(nodes) !== name && el('span', { class: 'faint' }, nodes.slice(0, SHOWN_NODES).join(', '), more),
+  ];
 }
 
 /** The button that an arrow key leads to. Up and down keep to the column where the row has one there. */
@@ -75,16 +85,8 @@ function matrixView() {
     results.clear();
     const columns = matrixColumns(view.rows, verdictButton);
     function line(each) {
-      const nodes =
-        each.row.nodes &&
-        el(
-          'span',
-          { class: 'faint' },
-          each.row.nodes.slice(0, 3).join(', '),
-          each.row.nodes.length > 3 && ' …',
-        );
       const cells = columns.map(({ style, content }) => el('td', { class: style }, content(each)));
-      return el('tr', {}, el('th', { scope: 'row' }, each.row.name, nodes), cells);
+      return el('tr', {}, el('th', { scope: 'row' }, rowName(each.row)), cells);
     }
     function showMore() {
       redraw(view, most + MORE_ROWS);

@@ -44,7 +44,7 @@ function codeBlocks({ row, cell }) {
   const isUnscripted = cell.cause && !cell.script && !cell.written;
   return [
     block('Traceback', cell.traceback),
-    block('Port', cell.port),
+    block('Port', cell.port, `${row.stem}-port.txt`),
     block('Case file', row.file, `${row.stem}.yaml`),
     row.file === null && paragraph('The case lists too many numbers to show its file here.', 'faint'),
     cell.script && block('Repro script', cell.script[0], row.stem + cell.script[1]),

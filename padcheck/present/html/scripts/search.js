@@ -17,39 +17,29 @@ function textOf(pieces) {
   };
 }
 
-function cellProse(cell) {
-  const fault = data.faults[cell.fault - 1];
-  const ofFault = fault && [fault.heading, fault.title, fault.facts];
-  return [
-    cell.label,
-    versions.get(cell.label),
-    verdictWords(cell),
-    cell.verdict,
-    cell.kind,
-    cell.facts.map(part),
-    ofFault,
-  ];
-}
-
+const faultOf = (cell) => data.faults[cell.fault - 1] ?? {};
 const codeOf = (...numbers) => numbers.filter(isPresent).map(joinedLines);
 const tensorsOf = (row) => (part(row.tensors) ?? []).map(([title, text]) => [title, part(text)]);
-const PROSE = [textOf((row) => [row.name, part(row.op), row.about.map(part), row.nodes]), textOf(cellProse)];
-const CODE = [
-  textOf((row) => [codeOf(row.file), tensorsOf(row)]),
-  textOf((cell) => codeOf(cell.script?.[0], cell.port, cell.traceback)),
-];
 
-/** Code is searched only for a word that no prose has, since every script says "error" and "shape". */
+const PROSE = {
+  ofRow: textOf((row) => [row.name, part(row.op), row.about.map(part), row.nodes, row.when]),
+  ofCell: textOf((cell) => [
+    [cell.label, versions.get(cell.label), verdictWords(cell), cell.verdict, cell.kind],
+    [cell.facts.map(part), faultOf(cell).heading, faultOf(cell).title],
+  ]),
+};
+/** Every script says "error" and "shape", and a fault's facts name other cases and backends. */
+const THE_REST = {
+  ofRow: textOf((row) => [codeOf(row.file), tensorsOf(row)]),
+  ofCell: textOf((cell) => [codeOf(cell.script?.[0], cell.port, cell.traceback), faultOf(cell).facts]),
+};
+
+/** Whether a result has every word. The rest is searched only if no result's prose has them. */
 function searchFor(query) {
-  const within =
-    ([ofRow, ofCell], word) =>
-    (row, cell) =>
-      ofRow(row).includes(word) || ofCell(cell).includes(word);
-  const tests = searchedWords(query).map((word) => {
-    const inProse = within(PROSE, word);
-    return data.rows.some((row) => row.cells.some((cell) => inProse(row, part(cell))))
-      ? inProse
-      : within(CODE, word);
-  });
-  return (row, cell) => tests.every((test) => test(row, cell));
+  const words = searchedWords(query);
+  const has = ({ ofRow, ofCell }, row, cell, word) =>
+    ofRow(row).includes(word) || ofCell(cell).includes(word);
+  const inProse = (row, cell) => words.every((word) => has(PROSE, row, cell, word));
+  if (data.rows.some((row) => row.cells.some((cell) => inProse(row, part(cell))))) return inProse;
+  return (row, cell) => words.every((word) => has(PROSE, row, cell, word) || has(THE_REST, row, cell, word));
 }
