@@ -12,7 +12,8 @@ from padcheck.backends.call import Call, Form
 from padcheck.core.program import Program, Source, Step
 
 WIDTH = 100
-_SHORT_LIST = re.compile(r"\[[^\[\]]{,40}\]|\([^()]{,56}\)")
+_OVERHANG = 20
+"""A line this much too long reads better than one that is broken inside an argument."""
 _TEXT_OR_NAME = re.compile(
     r""" "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*' | (?<![\w.])\w+\b(?!=) """, re.VERBOSE
 )
@@ -82,16 +83,22 @@ def array_names(step: Step, calls: Mapping[Step, Call]) -> dict[str, str]:
 
 
 def wrapped(line: str, indent: str = "    ") -> str:
-    """Breaks a line after commas, which must all be inside brackets."""
-    first, *pieces = _SHORT_LIST.sub(lambda found: found[0].replace(" ", "\0"), line).split(", ")
-    lines = [first]
-    for piece in pieces:
-        if len(lines[-1]) + len(piece) + 3 > WIDTH:
-            lines[-1] += ","
-            lines.append(indent + piece)
-        else:
-            lines[-1] += f", {piece}"
-    return "\n".join(lines).replace("\0", " ")
+    """Breaks a line after commas, at those that are inside the fewest brackets."""
+    depth, commas = 0, []
+    for place, letter in enumerate(line):
+        depth += (letter in "([{") - (letter in ")]}")
+        if depth and line.startswith(", ", place):
+            commas.append((depth, place + 1))
+    lines, start, lead = [], 0, ""
+    while len(lead) + len(line) - start > WIDTH:
+        end = start + WIDTH - len(lead)
+        fitting = [(depth, -place) for depth, place in commas if start + WIDTH // 3 < place <= end]
+        if not fitting or (min(fitting)[0] > 1 and len(line) < end + _OVERHANG):
+            break
+        place = -min(fitting)[1]
+        lines.append(lead + line[start:place])
+        start, lead = place + 1, indent
+    return "\n".join([*lines, lead + line[start:]])
 
 
 def float32_list(numbers: Iterable[float]) -> str:

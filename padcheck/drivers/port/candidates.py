@@ -12,6 +12,7 @@ from padcheck.core.layer import Tensors
 from padcheck.core.layout import shape_in_layout
 from padcheck.core.probing import with_channels_last
 from padcheck.core.program import Recipe, program_of
+from padcheck.drivers.port.chains import with_one_step_ported
 from padcheck.ops.registry import op_of
 
 AS_WRITTEN = "is the native call"
@@ -22,6 +23,7 @@ def candidates(case: Case) -> Iterator[Recipe]:
     """The native call, then ports for any size, then ports for this size. Simplest first."""
     yield Recipe(AS_WRITTEN, program_of(case))
     if case.is_chain:
+        yield from with_one_step_ported(case)
         return
     if case.call:
         case = case.read_from(None)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from padcheck.backends.backend import Backend, Snippet
+from padcheck.core.case import Case
 from padcheck.core.text import counted, listed
 from padcheck.core.verdict import Verdict
 
@@ -91,9 +92,7 @@ class Checks(NamedTuple):
             faults.append(f"it fails with {self.fails_with}")
         if self.wrong:
             faults.append(f"it is wrong at {sizes_text(self.wrong)}")
-        if self.rewritten:
-            faults.append(f"it would have to change for {sizes_text(self.rewritten[:1])}")
-        if self.holds_batch:
+        if self.holds_batch and not self.rewritten:
             faults.append("it is only for this batch size")
         if self.opens is False and not self.wrong:
             faults.append("it fails in a model whose input size is left open")
@@ -101,6 +100,8 @@ class Checks(NamedTuple):
 
     @property
     def worst(self) -> str:
+        if self.rewritten and not (self.fails_with or self.wrong):
+            return f"it would have to change for {sizes_text(self.rewritten[:1])}"
         return self._faults[0]
 
     @property
@@ -117,7 +118,10 @@ class Checks(NamedTuple):
     @property
     def _on_size(self) -> list[str]:
         if self.rewritten:
-            return ["it depends on the size, so port again for any other"]
+            return [
+                "padcheck found no code for every size here, so port again for any other, such as "
+                + sizes_text(self.rewritten[:1])
+            ]
         if len(self.right) > 1 and not self.wrong:
             return ["the code holds no number that depends on the size"]
         return []
@@ -149,6 +153,8 @@ class Found(NamedTuple):
     one_call: str = ""
     """Shorter code, which was checked only at the case's size."""
     language: str = "python"
+    as_one_call: Case | None = None
+    """The case whose native call is the code, or else is `one_call` and means the same."""
 
     @property
     def native_is_right(self) -> str:

@@ -8,7 +8,7 @@ from padcheck.backends.backend import Backend, Snippet
 from padcheck.backends.call import Call
 from padcheck.backends.names import Names
 from padcheck.core.case import Case
-from padcheck.core.dtypes import type_text
+from padcheck.core.dtypes import INTEGERS, type_text
 from padcheck.core.program import Recipe
 from padcheck.drivers.port.arrays import describe_arrays
 from padcheck.drivers.port.candidates import without_type
@@ -22,13 +22,14 @@ def printed(
     """The code, and a sentence on what it reads."""
     held_in = note = ""
     if case.dtype != "float32":
-        its_type = type_text(case.dtype, case.quant).removeprefix(", ")
         code = without_type(backend, case, recipe, case.tensors()).code
         # The lines that put x into the type and take y out of it are the test's, and no model's.
         if f"\n{code}\n" in f"\n{call.code}\n":
-            call, held_in = replace(call, code=code), its_type
-        else:
-            note = f" It computes in {its_type}.{_STAND_INS if case.w_shape else ''}"
+            call, held_in = replace(call, code=code), case.dtype
+        if case.quant or not held_in:
+            note = f" It computes in {type_text(case.dtype, case.quant).removeprefix(', ')}."
+        if case.w_shape and case.dtype in INTEGERS:
+            note += _STAND_INS
     snippet = backend.snippet(call)
     code, shown = snippet.named(snippet, names)
     return snippet._replace(code=code), describe_arrays(case, call, snippet, shown, held_in) + note

@@ -20,7 +20,7 @@ from padcheck.engine.workers.session import CannotStart, Session
 
 EVERY_SIZE = 16
 """More than there are sizes to try."""
-ONE_OP_AT_A_TIME = "padcheck rewrites one op at a time, so give each step as a case of its own"
+ONE_OP_AT_A_TIME = "rewriting any one step isn't enough, so give each step as a case of its own"
 
 
 def port_for(
@@ -89,6 +89,10 @@ class _Search:
         shortcut = self._shortcut(best, spellable)
         one_call = printed(case, *shortcut, backend, names)[0].code if shortcut else ""
         found = Found(snippet, arrays, best.recipe.does, self._native(best), best.checks)
+        if _is_one_call(best.recipe):
+            found = found._replace(as_one_call=best.recipe.program[0].case)
+        elif shortcut and shortcut[0].does == AS_WRITTEN:
+            found = found._replace(as_one_call=case)
         return found._replace(remark=best.call.remark, one_call=one_call, language=backend.language)
 
     def _spellable(self) -> Iterator[tuple[Recipe, Call]]:

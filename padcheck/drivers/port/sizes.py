@@ -12,8 +12,14 @@ SMALL = 24
 """A longer axis is mostly tried at about this length, which shows as much and costs less."""
 FEWEST_RESIDUES = 4
 MOST_RESIDUES = 8
+LARGE = 2**19
 MOST_CELLS = 2**22
 """In the input of a trial that is much larger than the case."""
+
+
+def is_large(case: Case) -> bool:
+    """The reference then takes about a second at the case's own size."""
+    return case.total_cells > LARGE
 
 
 def other_sizes(case: Case) -> list[Case]:
@@ -55,7 +61,8 @@ def _lengths(case: Case) -> Iterator[Sequence[int]]:
     own, small = case.x_shape[2:], _small(case)
     strides = case.entries_by_axis().get("stride", (1,) * case.rank)
     yield [n + 1 for n in own]
-    yield [n + max(stride, 2) for n, stride in zip(own, strides, strict=True)]
+    if not is_large(case):
+        yield [n + max(stride, 2) for n, stride in zip(own, strides, strict=True)]
     # Each axis gets every residue of its stride, and no two axes get the same length.
     for turn in range(min(max(*strides, FEWEST_RESIDUES), MOST_RESIDUES)):
         yield [

@@ -17,7 +17,7 @@ from padcheck.core.program import Recipe
 from padcheck.core.verdict import judge
 from padcheck.drivers.port.candidates import AS_WRITTEN, candidates, spell_recipe, without_type
 from padcheck.drivers.port.finding import Failure, Size
-from padcheck.drivers.port.sizes import other_batch, other_sizes
+from padcheck.drivers.port.sizes import is_large, other_batch, other_sizes
 from padcheck.engine.workers.memory import allowance
 from padcheck.engine.workers.session import Session
 
@@ -79,9 +79,13 @@ class Trials:
 
     @cached_property
     def other_data(self) -> list[Answer]:
-        """Data of both signs in no order, and data that is all negative."""
+        """Data of both signs in no order, and data that is all negative.
+
+        A large case has only the second, since the other sizes are tried on the first kind.
+        """
         scattered, *_, negative = other_inputs(self.own.data, self.case)
-        return [answer_to(self.case, scattered), answer_to(self.case, negative)]
+        wanted = [negative] if is_large(self.case) else [scattered, negative]
+        return [answer_to(self.case, data) for data in wanted]
 
     def spelled(self, case: Case, recipe: Recipe, data: Tensors) -> Call:
         backend = self.session.backend

@@ -10,7 +10,7 @@ from padcheck.core.case import Case
 from padcheck.core.layout import input_keys
 from padcheck.core.program import Source, Step
 from padcheck.core.sampling import Resample, Taps
-from padcheck.ops.basic.formulas import Formula, evaluated
+from padcheck.ops.basic.formulas import MARKED, Formula, evaluated
 from padcheck.ops.basic.reference import Elementwise, MaximumOfTaps, Operation
 
 
@@ -23,6 +23,11 @@ class PortStep(Case):
         """Whether it makes new numbers, which an integer type would have to round."""
         return False
 
+    @property
+    def reads_shape(self) -> bool:
+        """Whether it has formulas, whose lengths are those of the whole port's input."""
+        return bool(MARKED.search(repr(self.field_values())))
+
     @classmethod
     def on(cls, source: Source, *others: Source, **keys: Any) -> Step:
         keys |= input_keys(source.shape, source.layout)
@@ -33,6 +38,10 @@ class NativeStep(PortStep):
     """Mixed into an op's case, to give its adapters formulas where they would print a size."""
 
     takes_any_layout: ClassVar[bool] = False
+
+    @property
+    def reads_shape(self) -> bool:
+        return True
 
     @classmethod
     def like(cls, case: Case, **keys: Any) -> Self:

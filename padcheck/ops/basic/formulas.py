@@ -34,6 +34,7 @@ _FOLDED = {
     ast.Mult: operator.mul,
     ast.FloorDiv: operator.floordiv,
 }
+_SIGNS: dict[type[ast.operator], int] = {ast.Add: 1, ast.Sub: -1}
 _NEUTRAL = {ast.Add: 0, ast.Sub: 0, ast.Mult: 1, ast.Div: 1, ast.FloorDiv: 1}
 
 
@@ -102,6 +103,16 @@ def _number(node: ast.expr) -> Any:
         return None
 
 
+def _merged(inner: ast.expr, kind: type[ast.operator], number: float) -> ast.BinOp | None:
+    """Two numbers that are added to a term in turn, as one."""
+    if not isinstance(inner, ast.BinOp) or (earlier := _number(inner.right)) is None:
+        return None
+    if kind not in _SIGNS or type(inner.op) not in _SIGNS:
+        return None
+    total = _SIGNS[type(inner.op)] * earlier + _SIGNS[kind] * number
+    return ast.BinOp(inner.left, ast.Add(), ast.Constant(total))
+
+
 class _Simplifier(ast.NodeTransformer):
     """Recipes put a case's numbers into general formulas, which leaves such things as `* 1`."""
 
@@ -114,6 +125,8 @@ class _Simplifier(ast.NodeTransformer):
             return node.left
         if kind in (ast.Add, ast.Mult) and left == _NEUTRAL[kind]:
             return node.right
+        if right is not None and (merged := _merged(node.left, kind, right)):
+            return self.visit_BinOp(merged)
         if kind in (ast.Add, ast.Sub) and right is not None and right < 0:
             opposite = ast.Sub() if kind is ast.Add else ast.Add()
             return ast.BinOp(node.left, opposite, ast.Constant(-right))

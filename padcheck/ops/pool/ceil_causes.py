@@ -25,8 +25,9 @@ def ceil_sizes_only(case: Pooling, layer: WindowLayer) -> Iterator[Variant]:
     small = with_whole_windows(case, layer)
     if small.has_windows and prod(small.size) < prod(layer.size):
         sentence = (
-            f"the output is sized {size_text(layer)} as ceil asks, but only the {size_text(small)} "
-            "whole windows are computed and packed into its start, and the rest is never written"
+            f"the output is sized {size_text(layer)} as ceil asks, but only the whole windows "
+            f"({size_text(small)}) are computed and packed into its start, and the rest is "
+            "never written"
         )
         yield Variant(Packed(small, layer.size), sentence, partial=True)
 

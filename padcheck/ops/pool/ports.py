@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from math import inf, prod
 
+from padcheck.core.dtypes import INTEGERS
 from padcheck.core.program import Input, Recipe, Source, Step
 from padcheck.core.space import on_axis
 from padcheck.core.windows import Axis
@@ -41,7 +42,8 @@ def maximum_recipes(case: MaxPoolCase) -> Iterator[Recipe]:
 
 
 def _maximum_in_steps(case: MaxPoolCase, padding: Padding) -> Iterator[Recipe]:
-    yield from padding.first("pads with -inf, then pools whole windows", -inf)
+    lowest = "the type's lowest value" if case.dtype in INTEGERS else "-inf"
+    yield from padding.first(f"pads with {lowest}, then pools whole windows", -inf)
     if max(case.filter) <= MOST_SLICES:
         source = padding.applied(-inf)
         one_cell = max(case.filter) == 1
