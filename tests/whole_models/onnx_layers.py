@@ -1,0 +1,83 @@
+"""Runs an ONNX file with its window layers' inputs and outputs exposed, and judges each by hand."""
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+from whole_models import by_hand
+from whole_models.running import on_onnxruntime
+
+OPS = {
+    "Conv": by_hand.conv,
+    "ConvTranspose": by_hand.conv_transpose,
+    "MaxPool": by_hand.max_pool,
+    "AveragePool": by_hand.average_pool,
+    "GlobalAveragePool": by_hand.global_average_pool,
+    "Pad": by_hand.pad,
+    "Resize": by_hand.resize,
+}
+
+
+def on_openvino(model, x):
+    import sys
+
+    sys.modules["openvino_telemetry"] = None
+    import openvino
+
+    core = openvino.Core()
+    compiled = core.compile_model(core.read_model(model), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})  # fmt: skip
+    return list(compiled(x).to_tuple())
+
+
+RUNTIMES = {"onnxruntime": on_onnxruntime, "openvino": on_openvino}
+
+
+def right_layers(path, runtime, x):
+    """Whether the runtime gives each window node the right output for the input that it got."""
+    model = onnx.load(path)
+    graph = model.graph
+    opset = next(each.version for each in model.opset_import if not each.domain)
+    nodes = [each for each in graph.node if each.op_type.removeprefix("QLinear") in OPS]
+    ends = {node.name: operands(node, graph) for node in nodes}
+    values = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
+    values[graph.input[0].name] = x
+    read = {name for inputs, output in ends.values() for each in (*inputs, output) for name in each}
+    exposed = sorted(read - {"", *values, *(each.name for each in graph.output)})
+    graph.output.extend(onnx.ValueInfoProto(name=name) for name in exposed)
+    given = RUNTIMES[runtime](model.SerializeToString(), x)
+    values.update(zip((each.name for each in graph.output), given, strict=True))
+    return {node.name: is_right(node, *ends[node.name], values, opset) for node in nodes}
+
+
+def operands(node, graph):
+    """Each input, and the output, as a name, or as the names of its integers, scale and zero point.
+
+    The floats between a node and its quantisers aren't asked for, since that would stop the runtime
+    from fusing the three into its quantised kernel.
+    """
+    names = list(node.input)
+    if node.op_type == "QLinearConv":
+        bias = [(name, names[1], "", names[4]) for name in names[8:]]
+        return [names[:3], names[3:6], *bias], [node.output[0], *names[6:8]]
+    if node.op_type.startswith("QLinear"):
+        return [names[:3]], [node.output[0], *names[3:]]
+    from_integers = {each.output[0]: list(each.input) for each in graph.node if each.op_type == "DequantizeLinear"}  # fmt: skip
+    to_integers = {each.input[0]: [each.output[0], *each.input[1:]] for each in graph.node if each.op_type == "QuantizeLinear"}  # fmt: skip
+    inputs = [from_integers.get(name, [name]) for name in names]
+    return inputs, to_integers.get(node.output[0], [node.output[0]])
+
+
+def real(values, name, scale="", zero_point="", second_scale=""):
+    if not name or not values[name].size:
+        return None
+    centred = values[name].astype("float64") - values.get(zero_point, 0)
+    return centred * values.get(scale, 1) * values.get(second_scale, 1)
+
+
+def is_right(node, inputs, output, values, opset):
+    attributes = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
+    attributes = {name: each.decode() if isinstance(each, bytes) else each for name, each in attributes.items()}  # fmt: skip
+    compute = OPS[node.op_type.removeprefix("QLinear")]
+    right = compute(*(real(values, *each) for each in inputs), opset=opset, **attributes)
+    name, *numbers = output
+    steps = by_hand.quantisation_of(values[name].dtype, *(np.float64(values[each]) for each in numbers))  # fmt: skip
+    return by_hand.agrees(real(values, *output), right, steps)
