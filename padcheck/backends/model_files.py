@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,9 +30,15 @@ def refusing(path: Path | str) -> Iterator[None]:
 def load_model(path: Path) -> Model:
     if not os.path.isfile(path):
         problem = "isn't a file" if os.path.exists(path) else "no such file"
-        raise BadInput(f"{path}: {problem}; give the path of one model file")
+        remedy = "give the path of one model file"
+        if os.path.isdir(path) and any(path.glob("*.yaml")):
+            remedy += f", or run its cases with: padcheck run {shlex.quote(str(path))}"
+        raise BadInput(f"{path}: {problem}; {remedy}")
     if path.suffix.lower() in PICKLES:
         raise BadInput(f"{path}: {PICKLES[path.suffix.lower()]}")
+    if path.suffix.lower() in (".yaml", ".yml"):
+        remedy = f"use: padcheck run {shlex.quote(str(path))}"
+        raise BadInput(f"{path}: is a case file, not a model; {remedy}")
     if path.suffix.lower() not in FORMATS:
         raise BadInput(f"{path}: not a kind of model that padcheck reads; use {', '.join(FORMATS)}")
     read, limit = FORMATS[path.suffix.lower()]

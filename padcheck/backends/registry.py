@@ -52,6 +52,14 @@ _BUILT_IN = {
     "keras-torch": "keras.hosts:KerasTorch",
     "mlx": "mlx.adapter:Mlx",
 }
+_OTHER_NAMES = {
+    "tf": "tensorflow",
+    "tflite": "litert",
+    "onnx": "onnxruntime, onnx-reference or onnx-shape",
+    "ort": "onnxruntime",
+    "cv2": "opencv",
+    "pil": "pillow",
+}
 
 
 class Selection(NamedTuple):
@@ -165,15 +173,22 @@ def backend_from(spec: str, opset: int = DEFAULT_OPSET) -> Backend:
 
 def _adapter(name: str) -> type[Backend]:
     if name not in _known():
-        family = [known for known in _known() if known.startswith(f"{name}-")]
-        every = [*_known(), *route_names(), "all"]
-        remedy = f"use one of: {', '.join(family)}" if family else suggest(name, every)
-        raise BadInput(f"unknown backend {quoted(name)}; {remedy}")
+        raise BadInput(f"unknown backend {quoted(name)}; {_remedy_for(name)}")
     try:
         adapter: type[Backend] = _known()[name].load()
     except (ImportError, AttributeError) as error:
         raise BadInput(f"the backend {name} can't be loaded: {error}") from None
     return adapter
+
+
+def _remedy_for(name: str) -> str:
+    if "," in name or " " in name:
+        return "give each backend a -b of its own"
+    if name in _OTHER_NAMES:
+        return f"did you mean {_OTHER_NAMES[name]}?"
+    if family := [known for known in _known() if known.startswith(f"{name}-")]:
+        return f"use one of: {', '.join(family)}"
+    return suggest(name, [*_known(), *route_names(), "all"])
 
 
 def _kernel(spec: str) -> Kernel:

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import shlex
-import sys
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 
 import click
@@ -27,12 +24,11 @@ from padcheck.core.errors import BadInput
 @click.option(
     "--sizes",
     metavar="LOW..HIGH",
-    help="Say which of these input sizes set each hazard off. At most 256 sizes.",
+    help="Say which of these input sizes set each fault off. At most 256 sizes.",
 )
 @click.option("--out", type=options.OUTPUT_FOLDER, help="Write the cases into this folder.")
 @click.option("--keep-channels", is_flag=True, help="Don't reduce channels and batch. Slower.")
 @click.option("--require-all", is_flag=True, help="Exit 2 if any layer wasn't compared.")
-@click.option("-v", "--verbose", is_flag=True, help="Show every layer in full.")
 @outputs.options
 @options.jobs
 @options.timeout
@@ -45,7 +41,6 @@ def audit(
     out: Path | None,
     keep_channels: bool,
     require_all: bool,
-    verbose: bool,
     reports: outputs.Outputs,
     jobs: int | None,
     timeout: float,
@@ -56,8 +51,8 @@ def audit(
     MODEL is ONNX (.onnx, .onnxtxt, .textproto), .tflite, .keras, .h5, .pt2 or Caffe's .prototxt,
     which is read as data and needs no weights, or FILE.py:NAME for a torch or Keras model.
 
-    Exits as run does, and 1 also if the model can't run at a size. A layer that a backend can't
-    spell is no mismatch. With --opset, layers are respelled at that opset.
+    Exits as run does, and 1 also if the model can't run at a size. A layer that a backend
+    doesn't support is no mismatch. With --opset, layers are rewritten for that opset.
     """
     from padcheck.backends.backend import Backend
     from padcheck.backends.registry import select
@@ -95,5 +90,4 @@ def audit(
             run = audit_on(team, read, selection, lambda: bar.advance(task), require_all)
     if case_file and run.cases:
         reports.files.write(case_file, cases_yaml([each.case for each in run.cases]))
-    command = shlex.join(["padcheck", *sys.argv[1:]])
-    reports.finish_run(run, backends, partial(print_audit, verbose=verbose, command=command))
+    reports.finish_run(run, backends, print_audit)

@@ -9,6 +9,7 @@ import click
 
 from padcheck.cli import options
 from padcheck.cli.files import Files
+from padcheck.cli.next_step import again_with
 from padcheck.core.errors import BadInput
 
 
@@ -20,9 +21,9 @@ from padcheck.core.errors import BadInput
     "shapes",
     multiple=True,
     metavar="1x3x224x224",
-    help="The input's, in either side's layout. For a model's other inputs, add NAME=1x10.",
+    help="The input's shape, in either side's layout. For a model's other inputs, add NAME=1x10.",
 )
-@click.option("--sizes", metavar="LOW..HIGH", help="Say at which of these input sizes they part.")
+@click.option("--sizes", metavar="LOW..HIGH", help="Say at which of these input sizes they differ.")
 @click.option(
     "--dtype",
     metavar="TYPE",
@@ -60,6 +61,7 @@ def diff(
     from padcheck.present.html.diff import diff_page
     from padcheck.present.terminal.diff import print_model_diff
     from padcheck.present.terminal.diff_calls import print_call_diff
+    from padcheck.present.terminal.view import View
     from padcheck.present.terminal.writer import Writer
 
     files = Files([path for path in map(model_file, (a, b)) if path])
@@ -73,7 +75,7 @@ def diff(
     if found.is_of_calls:
         print_call_diff(found, Writer(options.console()))
     else:
-        print_model_diff(found, Writer(options.console()), verbose)
+        print_model_diff(found, Writer(options.console()), View(verbose, again_with("-v")))
     if problems := [*found.problems, *files.failures]:
         raise BadInput(*problems)
     sys.exit(found.exit_status)

@@ -34,7 +34,10 @@ def explain(
     opset: int | None,
     precision: str,
 ) -> None:
-    """Show a case's arithmetic, its windows, who reads it how, and each framework's call."""
+    """Show a case's arithmetic, its windows, what each backend gives, and each framework's call.
+
+    PATH is a case file or a folder of them, in which -k picks the case.
+    """
     from padcheck.backends.registry import chosen_opset
     from padcheck.drivers.explain import explained
     from padcheck.drivers.matching import matching_calls
@@ -65,7 +68,7 @@ def explain(
 @click.argument("path", required=False)
 @pasted.options()
 @options.one_backend
-@click.option("--out", type=options.OUTPUT_FOLDER, required=True, help="Where to write.")
+@click.option("--out", type=options.OUTPUT_FOLDER, required=True, help="The folder to write into.")
 @options.keyword
 @click.option(
     "--against",

@@ -20,8 +20,12 @@ MOST_CELLS = 2**24
 
 @click.command()
 @click.argument("spec", metavar="FILE.py:FUNCTION")
-@click.option("--shape", "shape_text", required=True, metavar="1x3x32x32", help="The input's.")
-@click.option("--layout", metavar="NCHW", help="Default: each that the shape allows is tried.")
+@click.option(
+    "--shape", "shape_text", required=True, metavar="1x3x32x32", help="The shape of its input."
+)
+@click.option(
+    "--layout", metavar="NCHW", help="The order of the input's axes. Default: try each that fits."
+)
 @click.option("--json", "json_file", type=options.OUTPUT_FILE, help="Write the answer as JSON.")
 @click.option(
     "--timeout",

@@ -11,7 +11,9 @@ import click
 
 from padcheck import __version__
 from padcheck.cli import audit, bisect, diff, explain, identify, manage, port, run, sweep
+from padcheck.cli.next_step import TYPED
 from padcheck.cli.signals import Interruptions
+from padcheck.cli.usage import described, with_remedy
 from padcheck.core.errors import BadInput
 from padcheck.core.text import printable
 
@@ -22,9 +24,17 @@ class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[TYPED] = list(args)
+        return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            if ctx.invoked_subcommand is None:
+                raise
+            raise with_remedy(error, ctx.invoked_subcommand, ctx.meta[TYPED]) from None
         except BadInput as error:
             _complain(*error.problems)
         except BrokenPipeError:
@@ -72,7 +82,7 @@ for command in (
     manage.init,
     manage.schema,
 ):
-    cli.add_command(command)
+    cli.add_command(described(command))
 
 
 def main() -> None:

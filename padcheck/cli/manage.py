@@ -17,7 +17,7 @@ from padcheck.core.text import counted, quoted
 def backends() -> None:
     """List the backends, and how to install the missing ones."""
     from padcheck.backends.registry import backend_from, backend_names, route_names
-    from padcheck.present.terminal.run import plain_table
+    from padcheck.present.terminal.backends import plain_table
 
     table = plain_table("backend", "version", "status")
     for name in dict.fromkeys([*backend_names(), *route_names()]):

@@ -48,8 +48,9 @@ backend = click.option(
     "specs",
     multiple=True,
     metavar="NAME",
-    help="A backend, all, NAME@PYTHON, or LABEL=FILE.py:FUNCTION for your own kernel. Repeatable. "
-    "Default: the installed backends that start quickly.",
+    help="A name that padcheck backends lists, all, NAME@PYTHON for another interpreter, or "
+    "LABEL=FILE.py:FUNCTION for your own kernel. Repeatable. Default: the installed backends that "
+    "start quickly.",
 )
 one_backend = click.option(
     "-b",
@@ -76,7 +77,7 @@ timeout = click.option(
     help="The most that one case may take on one backend. Default: 60.",
 )
 opset = click.option(
-    "--opset", type=int, metavar="N", help="The opset for ONNX-fed backends. Default: 22."
+    "--opset", type=int, metavar="N", help="The opset for backends that read ONNX. Default: 22."
 )
 precision = click.option(
     "--precision",

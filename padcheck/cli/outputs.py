@@ -15,6 +15,7 @@ import click
 
 from padcheck.cli import options as shared
 from padcheck.cli.files import Files, is_same_file
+from padcheck.cli.next_step import again_with
 from padcheck.core.errors import BadInput
 from padcheck.core.text import counted
 
@@ -22,16 +23,21 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from padcheck.backends.backend import Backend
+    from padcheck.core.faults import Sighting
     from padcheck.core.run import Run
     from padcheck.formats.baseline import Baseline
+    from padcheck.present.terminal.view import Step, View
 
 _OPTIONS = [
-    click.option("--baseline", type=shared.OUTPUT_FILE, help="Pass the mismatches that it lists."),
+    click.option("-v", "--verbose", is_flag=True, help="Show every mismatch and reason in full."),
+    click.option(
+        "--baseline", type=shared.OUTPUT_FILE, help="Fail only on mismatches that it doesn't list."
+    ),
     click.option("--update-baseline", is_flag=True, help="Rewrite the baseline to pass this run."),
     click.option("--strict", is_flag=True, help="Fail on fixed and stale baseline entries too."),
     click.option("--json", "json_file", type=shared.OUTPUT_FILE, help="Write a JSON report."),
     click.option("--junit", type=shared.OUTPUT_FILE, help="Write JUnit XML."),
-    click.option("--markdown", type=shared.OUTPUT_FILE, help="Write a job summary."),
+    click.option("--markdown", type=shared.OUTPUT_FILE, help="Write a summary for a CI job."),
     click.option("--html", type=shared.OUTPUT_FILE, help="Write one self-contained page."),
     click.option("--exit-zero", is_flag=True, help="Exit 0 even if there are mismatches."),
 ]
@@ -39,6 +45,7 @@ _OPTIONS = [
 
 @dataclass
 class Outputs:
+    verbose: bool
     baseline: Path | None
     update_baseline: bool
     strict: bool
@@ -85,22 +92,25 @@ class Outputs:
         self,
         run: Run,
         backends: Sequence[Backend],
-        print_report: Callable[[Run, Console], None],
+        print_report: Callable[[Run, Console, View], None],
         filtered: bool = False,
         document: Callable[[Run], dict[str, Any]] | None = None,
+        step_for: Callable[[Sighting], Step | None] = lambda _: None,
     ) -> NoReturn:
-        """`filtered` says that the user left cases out. `document` replaces a run's usual JSON."""
+        """`filtered` says that the user left cases out. `document` replaces a run's usual JSON.
+
+        `step_for` gives the command that leads on from a mismatch.
+        """
         from padcheck.drivers.faults import faults_in
         from padcheck.formats.json_report import json_text, run_document
+        from padcheck.present.terminal.view import View
 
         run, note = self._held_against_baseline(run, filtered)
         if self.json_file:
             written = document(run) if document else run_document(run, faults_in(run.cases))
             self.files.write(self.json_file, json_text(written))
         self._write_pages(run, backends)
-        print_report(run, shared.console())
-        if note:
-            click.echo(note)
+        print_report(run, shared.console(), View(self.verbose, again_with("-v"), step_for, note))
         problems = [*run.problems, *self.files.failures]
         if run.swept and run.swept.interrupted:
             raise KeyboardInterrupt(*problems)

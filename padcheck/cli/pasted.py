@@ -66,6 +66,18 @@ class Calls:
             raise BadInput(f"--filter: no call here needs it; {remedy}")
         return cases
 
+    def arguments_for(self, case: Case) -> list[str] | None:
+        """The options that give just this case, if it is one of the calls and fits on a line."""
+        call, texts = case.call, [text.strip() for text in self.texts]
+        if not (call and self.shape and call.text.strip() in texts and call.text.isprintable()):
+            return None
+        arguments = ["--call", call.text, "--shape", self.shape]
+        if self.filter is not None and "filter" in call.beside:
+            arguments += ["--filter", self.filter]
+        if self.input is not None:
+            arguments += ["--input", self.input]
+        return arguments
+
     def _check_company(self, paths: Sequence[str]) -> None:
         flags = {"--shape": self.shape, "--filter": self.filter, "--input": self.input}
         given = [flag for flag, value in flags.items() if value is not None]

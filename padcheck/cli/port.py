@@ -34,7 +34,8 @@ def port(
 ) -> None:
     """Print code that gives the right answer on a backend, after running it there.
 
-    Exits 1 if any case has no verified port.
+    PATH is a case file or a folder of them. For a model's layers, use padcheck audit. Exits 1 if
+    any case has no verified port.
     """
     from padcheck.backends.registry import chosen_opset
     from padcheck.core.errors import BadInput

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 import click
 
 from padcheck.cli import options, outputs, pasted
+from padcheck.cli.next_step import Explaining
 
 
 @click.command()
@@ -30,10 +33,10 @@ def run(
     dtypes: tuple[str, ...],
     reports: outputs.Outputs,
 ) -> None:
-    """Run case files, folders of them, or pasted calls, and list the mismatches.
+    """Run case files, folders of them, or pasted calls, and list the faults.
 
-    Exits 0 if there is none, 1 if there is one, and 2 on bad input, if a named backend can't
-    start, or if nothing was compared.
+    Exits 0 if there is no mismatch, 1 if there is one, and 2 on bad input, if a named backend
+    can't start, or if nothing was compared.
     """
     from padcheck.drivers.run import run_cases
     from padcheck.present.terminal.run import print_run
@@ -54,4 +57,5 @@ def run(
         task = bar.add_task("Running", total=len(cases) * len(selection.backends))
         results = run_cases(cases, selection, jobs, timeout, lambda: bar.advance(task))
     filtered = keyword is not None or (bool(dtypes) and "float32" not in dtypes)
-    reports.finish_run(results, selection.backends, print_run, filtered=filtered)
+    step_for = partial(Explaining(specs, opset, precision, timeout).step_for, paths, calls)
+    reports.finish_run(results, selection.backends, print_run, filtered, step_for=step_for)

@@ -12,12 +12,15 @@ from typing import TYPE_CHECKING
 import click
 
 from padcheck.cli import options, outputs
+from padcheck.cli.next_step import Explaining, again_with, as_argument
 from padcheck.core.errors import BadInput
 from padcheck.core.text import file_stem
 
 if TYPE_CHECKING:
     from padcheck.backends.backend import Backend
+    from padcheck.core.faults import Sighting
     from padcheck.drivers.sweep.result import Sweep
+    from padcheck.present.terminal.view import Step
 
 _out = click.option(
     "--out", type=options.OUTPUT_FOLDER, help="Write each finding's smallest case as a file here."
@@ -35,9 +38,21 @@ def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tup
 
 @click.command()
 @click.option("--op", "ops", multiple=True, metavar="OP", help="Only this op. Repeatable.")
-@click.option("--rank", "ranks", multiple=True, type=int, metavar="N", help="Only N spatial axes.")
+@click.option(
+    "--rank",
+    "ranks",
+    multiple=True,
+    type=int,
+    metavar="N",
+    help="Only N spatial axes: 1, 2 or 3. Repeatable.",
+)
 @options.backend
-@click.option("--space", type=click.Path(path_type=Path), metavar="FILE", help="Your own ranges.")
+@click.option(
+    "--space",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="A YAML file of the sizes, filters and so on to try.",
+)
 @click.option(
     "--budget",
     type=float,
@@ -72,7 +87,11 @@ def sweep(
     dtypes: tuple[str, ...],
     reports: outputs.Outputs,
 ) -> None:
-    """Check every small geometry and real networks' layers, and list the faults."""
+    """Check every small geometry and real networks' layers, and list the faults.
+
+    It needs no case file. Without --budget it checks every case, which can take many minutes.
+    Exits as run does.
+    """
     began = time.monotonic()
     from padcheck.backends.registry import select
     from padcheck.drivers.sweep.sweep import run_sweep
@@ -109,7 +128,7 @@ def sweep(
                 task, description=stage, completed=done, total=total
             ),
         )
-    _report(result, selection.backends, out, reports)
+    _report(result, selection.backends, out, reports, Explaining(specs, opset, precision, timeout))
 
 
 @click.command()
@@ -117,12 +136,12 @@ def sweep(
 @_out
 @outputs.options
 def merge(shards: tuple[Path, ...], out: Path | None, reports: outputs.Outputs) -> None:
-    """Join the --json reports of a sweep's shards."""
+    """Join the --json reports that sweep --shard wrote, and list the faults as sweep does."""
     from padcheck.drivers.sweep.merge import merge_shards
 
     reports.files.inputs += shards
     reports.check(out)
-    _report(merge_shards(shards), [], out, reports)
+    _report(merge_shards(shards), [], out, reports, None)
 
 
 def _named_like_findings(out: Path, backends: Sequence[Backend], ops: Sequence[str]) -> list[Path]:
@@ -133,8 +152,13 @@ def _named_like_findings(out: Path, backends: Sequence[Backend], ops: Sequence[s
 
 
 def _report(
-    result: Sweep, backends: Sequence[Backend], out: Path | None, reports: outputs.Outputs
+    result: Sweep,
+    backends: Sequence[Backend],
+    out: Path | None,
+    reports: outputs.Outputs,
+    explaining: Explaining | None,
 ) -> None:
+    """`explaining` is None where the backends that were swept may not be on this machine."""
     from padcheck.drivers.sweep.document import sweep_document
     from padcheck.formats.cases.write import yaml_after
     from padcheck.present.terminal.sweep import print_sweep
@@ -144,4 +168,16 @@ def _report(
             text = yaml_after(finding.group.earlier, finding.case)
             reports.files.write(out / f"{finding.case.name}.yaml", text)
     document = partial(sweep_document, result)
-    reports.finish_run(result.as_run(), backends, print_sweep, document=document)
+    step_for = partial(_step_for, out, explaining)
+    reports.finish_run(result.as_run(), backends, print_sweep, document=document, step_for=step_for)
+
+
+def _step_for(out: Path | None, explaining: Explaining | None, finding: Sighting) -> Step | None:
+    from padcheck.present.terminal.view import Step
+
+    if out is None:
+        return Step("get each finding as a case file", again_with("--out", "findings"))
+    file = out / f"{finding.each.case.name}.yaml"
+    if explaining is None or not file.exists():
+        return None
+    return explaining.step([as_argument(file)], finding.result.backend)

@@ -74,6 +74,11 @@ class Fault:
         return min((each.result.verdict for each in self.sightings), key=BY_HARM.index)
 
     @property
+    def fails(self) -> bool:
+        """Whether it makes the job fail."""
+        return any(each.result.fails for each in self.sightings)
+
+    @property
     def is_refused_conversion(self) -> bool:
         return self.verdict == "error" and self.example.result.stage == "converter"
 

@@ -31,6 +31,8 @@ class Swept(NamedTuple):
     unreached: int = 0
     """The cases that a budget, an interrupt or a failed start left out."""
     has_layers: bool = False
+    shortfalls: Sequence[str] = ()
+    """Those of the notes that say what wasn't done, as opposed to what the space is."""
 
 
 NOTHING_COMPARED = "no live backend compared anything; padcheck backends lists the ones to try"

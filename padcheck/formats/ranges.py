@@ -14,6 +14,7 @@ from padcheck.core.fields import NotEmpty, OneOrMore
 from padcheck.core.messages import explain_error
 from padcheck.core.ranges import ONCE_EACH, Ranges
 from padcheck.formats.cases.spellings import ops_taking, read_op
+from padcheck.formats.mistaken import if_a_model
 from padcheck.formats.yaml_tree import Map, Problems, read_tree
 from padcheck.ops.registry import OPS
 from padcheck.ops.window.case import WINDOW_SPELLINGS
@@ -33,7 +34,10 @@ def read_ranges(
     dtypes: str | Sequence[str] = (),
 ) -> Ranges:
     """The file's ranges, or the default ones, narrowed to `ops` and `ranks` if any are given."""
-    ranges = Ranges(op=tuple(OPS), layers=True) if path is None else _read_file(path)
+    try:
+        ranges = Ranges(op=tuple(OPS), layers=True) if path is None else _read_file(path)
+    except BadInput as error:
+        raise BadInput(*if_a_model(str(path), "a file of ranges") or error.problems) from None
     problems, narrowed = [], dict[str, Any]({"rank": tuple(sorted(set(ranks)))} if ranks else {})
     for name in ops:
         try:

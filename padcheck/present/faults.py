@@ -30,6 +30,17 @@ def failing_faults(run: Run) -> list[Fault]:
     return faults_in(run.cases, only_news=True)
 
 
+def failing_first(run: Run, with_known: bool = False) -> list[Fault]:
+    """What is new to a baseline comes before what it knows, or wasn't written for."""
+    faults = faults_in(run.cases, only_news=not with_known)
+    return sorted(faults, key=lambda fault: not fault.fails)
+
+
+def is_minor(fault: Fault) -> bool:
+    """A convention is documented, and a refusal gives itself away."""
+    return fault.kind == "convention" or fault.verdict == "error"
+
+
 def heading_of(fault: Fault) -> str:
     if fault.is_refused_conversion:
         return "Refusals by converters"

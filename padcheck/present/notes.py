@@ -87,17 +87,30 @@ def _by_obstacle(ranked: Sequence[tuple[Reason, int]], most: int) -> Iterator[No
 
 def obstacles_note(accounts: Mapping[str, Account]) -> Note:
     """In place of the reasons of several backends, where they are too many to show."""
-    counts: Counter[Obstacle | None] = Counter()
-    for account in accounts.values():
-        for reason, count in account.reasons.items():
-            counts[reason.obstacle] += count
+    counts = _by_what_stood_in_the_way(accounts)
     parts = [Note(f"{counts[key]:,}: {words}") for key, words in OBSTACLES.items() if counts[key]]
     who = counted(sum(bool(each.unsupported) for each in accounts.values()), "default backend")
     return Note(
         f"{counted(counts.total(), 'result')} of {who} are unsupported. To see a backend's "
-        "reasons, name it with -b, or add --json, --markdown or --html.",
+        "reasons, name it with -b, or add -v.",
         parts,
     )
+
+
+def _by_what_stood_in_the_way(accounts: Mapping[str, Account]) -> Counter[Obstacle | None]:
+    counts: Counter[Obstacle | None] = Counter()
+    for account in accounts.values():
+        for reason, count in account.reasons.items():
+            counts[reason.obstacle] += count
+    return counts
+
+
+def gap_totals(accounts: Mapping[str, Account]) -> Iterator[str]:
+    """In place of the notes of each backend, where there is no room for them."""
+    if counts := _by_what_stood_in_the_way(accounts):
+        why = [f"{words} ({counts[key]:,})" for key, words in OBSTACLES.items() if counts[key]]
+        results = counted(counts.total(), "result is", "results are")
+        yield f"{results} unsupported on a backend: {'; '.join(why)}."
 
 
 def valueless_notes(accounts: Mapping[str, Account]) -> Iterator[Note]:

@@ -52,6 +52,16 @@ def backend_notes(backends: Sequence[BackendInfo], left_out: Mapping[str, str]) 
         yield f"Left out, {reason}{remedy}: {names}."
 
 
+def stated_notes(run: Run) -> Iterator[str]:
+    """Of the output that cases give under `expect` and `observed`."""
+    stated = [result for each in run.cases for result in each.results if not result.is_live]
+    for key, is_recorded in (("expect", False), ("observed", True)):
+        if results := [result for result in stated if result.recorded == is_recorded]:
+            right = sum(result.verdict == "ok" for result in results)
+            outputs = counted(len(results), "output")
+            yield f"The reference agrees with {right:,} of {outputs} under {key}."
+
+
 def baseline_notes(run: Run) -> Iterator[str]:
     if run.outdated:
         yield from (printable(f"Fixed: {title}.") for title in run.outdated.fixed)

@@ -86,7 +86,7 @@ def fixed_shapes(model: Model, given: Mapping[str, Shape], sizes: range | None) 
             continue
         filled: dict[int, int] = {0: 1} if len(axes) > 1 else {}
         if sizes and 3 <= len(axes) <= 5:
-            filled |= dict.fromkeys(_spatial_axes(model, axes), sizes[0])
+            filled |= dict.fromkeys(spatial_axes(model, axes), sizes[0])
         elif sizes and axes:
             filled[len(axes) - 1] = sizes[0]
         filled |= {axis: lengths[length] for axis, length in enumerate(axes) if length in lengths}
@@ -121,7 +121,7 @@ def images_of(model: Model, shapes: Mapping[str, Shape]) -> Images:
     shape = shapes[name]
     axes = _dynamic_axes(declared or ())
     if not 0 < len(axes) <= len(shape) - 2:
-        axes = _spatial_axes(model, shape)
+        axes = spatial_axes(model, shape)
     alike = [
         each.name
         for each in images
@@ -153,7 +153,7 @@ def _dynamic_axes(axes: Sequence[int | str]) -> tuple[int, ...]:
     return tuple(axis for axis, length in enumerate(axes) if axis and isinstance(length, str))
 
 
-def _spatial_axes(model: Model, axes: Sequence[int | str]) -> tuple[int, ...]:
+def spatial_axes(model: Model, axes: Sequence[int | str]) -> tuple[int, ...]:
     """The channels are the end that is fixed, or has at most 4 cells, or else follow the format."""
     first, last = (
         (isinstance(length, int), isinstance(length, int) and length <= 4)

@@ -24,7 +24,7 @@ class _Measured(Model):
         self._model, self._workers, self._timeout = model, workers, timeout
         self._session: Session | None = None
         self.inputs, self.backend = model.inputs, model.backend
-        self.channels_last = model.channels_last
+        self.channels_last, self.opset = model.channels_last, model.opset
 
     def layers(self, shapes: Mapping[str, Shape]) -> Layers:
         return self._model.measured_layers(shapes, self._run)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from padcheck.backends.model import Unreadable
+from padcheck.core.case import Case
 from padcheck.core.results import CaseResult, Port, Result
 from padcheck.drivers.audit.plan import Merged, Plan
 from padcheck.drivers.audit.twins import Ran
@@ -46,6 +47,14 @@ def _port(plan: Plan, merged: Merged, session: Session) -> Port:
     names = layer.names._replace(node=layer.node)
     if merged.form.fused and layer.before:
         names = names._replace(x=layer.before.names.x)
-    elif names.b and case.w_shape:
-        case = case.changed(bias="ramp").read_from(case.call)
-    return port_for(case, session, names=names)
+    return port_for(with_a_bias(case) if names.b else case, session, names=names)
+
+
+def with_a_bias(case: Case) -> Case:
+    """A call's is zero, which a port would leave out."""
+    *earlier, last = case.chain
+    if last.w_shape is None:
+        return case
+    bias = [channel % 7 + 1 for channel in range(last.y_shape[1])]
+    last = last.changed(bias=bias).read_from(last.call)
+    return case.changed(steps=(*earlier, last)).read_from(case.call) if case.is_chain else last

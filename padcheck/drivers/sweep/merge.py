@@ -71,7 +71,8 @@ def _read(path: Path) -> Any:
     try:
         report = json.loads(path.read_bytes())
     except (ValueError, RecursionError):
-        raise BadInput(f"{path}: isn't whole JSON; run that shard again") from None
+        remedy = "give a report that sweep --shard wrote with --json, or run that shard again"
+        raise BadInput(f"{path}: isn't whole JSON; {remedy}") from None
     if not isinstance(report, dict) or "shard" not in report:
         raise BadInput(f"{path}: isn't a shard's report; write one with sweep --shard I/N --json")
     if report.get("format") != 1:

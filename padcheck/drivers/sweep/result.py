@@ -96,17 +96,17 @@ class Sweep:
             CaseResult(f.case, reference_of(f.case), [f.result], group=f.group)
             for f in self.findings
         ]
-        notes = self.space + [
+        shortfalls = [
             f"{backend}: {counted(count, 'failure')} made no finding, since no example of them "
             "failed when it was run alone."
             for backend, count in self.reduction.unconfirmed.items()
         ]
-        notes += self._about_the_budget()
+        shortfalls += self._about_the_budget()
         complete = self.covered == self.total and not self.shard and not self.interrupted
         swept = Swept(
             self.checked,
             self.coverage,
-            notes,
+            self.space + shortfalls,
             self.ops,
             self.digest,
             complete,
@@ -115,6 +115,7 @@ class Sweep:
             self.failed,
             self.total - self.covered,
             self.has_layers,
+            shortfalls,
         )
         incomplete = None
         if unexamined := self.unexamined:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +15,7 @@ from padcheck.formats.cases.chains import entry_for
 from padcheck.formats.cases.entries import FILE_KEYS, Entry, unknown_key
 from padcheck.formats.cases.spellings import default_keys_of, keys_of, ops_taking
 from padcheck.formats.cases.translated import as_written
+from padcheck.formats.mistaken import CASE_SUFFIXES, if_no_case_file
 from padcheck.formats.yaml_tree import Map, Problems, read_tree
 from padcheck.ops.chain.case import own_keys
 
@@ -38,18 +38,10 @@ def load_cases(paths: Iterable[str | os.PathLike[str]]) -> list[Case]:
                 cases.append(case)
             problems.raise_any()
         except BadInput as error:
-            messages += _if_a_model(path) or error.problems
+            messages += if_no_case_file(str(path)) or error.problems
     if messages:
         raise BadInput(*messages)
     return cases
-
-
-def _if_a_model(path: Path) -> list[str]:
-    from padcheck.backends.model_files import FORMATS  # Slow to import, and seldom needed.
-
-    if path.suffix.lower() not in FORMATS:
-        return []
-    return [f"{path}: is a model, not a case file; use: padcheck audit {shlex.quote(str(path))}"]
 
 
 def case_from_keys(keys: Mapping[str, Any]) -> Case:
@@ -74,7 +66,8 @@ def _case_files(paths: Iterable[str | os.PathLike[str]], messages: list[str]) ->
         found = sorted(_walk(path, messages)) if os.path.isdir(path) else [path]
         if not os.path.lexists(path):
             remedy = "check the path, or get the shipped cases with: padcheck init cases"
-            messages.append(f"{path}: no such file or folder; {remedy}")
+            absent = [f"{path}: no such file or folder; {remedy}"]
+            messages += if_no_case_file(str(path)) or absent
             continue
         if not found:
             remedy = "add one, or copy the shipped cases into it with padcheck init"
@@ -98,7 +91,7 @@ def _walk(top: Path, messages: list[str]) -> Iterator[Path]:
         visited.add(os.path.realpath(folder))
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
         for name in names:
-            if name.lower().endswith((".yaml", ".yml")) and not name.startswith("."):
+            if name.lower().endswith(CASE_SUFFIXES) and not name.startswith("."):
                 yield Path(folder, name)
 
 

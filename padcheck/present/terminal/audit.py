@@ -13,12 +13,12 @@ from padcheck.core.run import Run
 from padcheck.core.text import counted, listed, printable
 from padcheck.present import notes
 from padcheck.present.audit_text import model_text, stop_text
-from padcheck.present.faults import failing_faults, under_headings
-from padcheck.present.headline import caveats, headline
+from padcheck.present.faults import failing_first, is_minor, under_headings
 from padcheck.present.summary import backend_notes, baseline_notes, version_text
 from padcheck.present.terminal.audit_layers import MOST_NODES, LayerWriter
 from padcheck.present.terminal.emitted import print_emitted
-from padcheck.present.terminal.ending import print_tracebacks
+from padcheck.present.terminal.ending import print_headline, print_tracebacks
+from padcheck.present.terminal.view import View
 from padcheck.present.terminal.writer import Writer
 from padcheck.present.text import cause_ids, cause_text, stage_text
 
@@ -26,36 +26,26 @@ FEW_FAULTS = 3
 """Up to this many, conventions, refusals and layers that can't be spelled are shown in full too."""
 
 
-def print_audit(run: Run, console: Console, verbose: bool = False, command: str = "") -> None:
-    """`command` is what the user typed, to say what to type next."""
+def print_audit(run: Run, console: Console, view: View) -> None:
     assert run.audited
-    out, about = Writer(console), run.audited
+    out, about, verbose = Writer(console), run.audited, view.verbose
     layers = LayerWriter(out, about.sizes, None if verbose else MOST_NODES)
     out.paragraph(model_text(about), style="bold")
-    _headline(run, out)
+    print_headline(run, out)
     _stops(about, out)
-    faults, unsupported = failing_faults(run), _unsupported(run)
+    faults, unsupported = failing_first(run, verbose), _unsupported(run)
     in_full = verbose or len(faults) + len(unsupported) <= FEW_FAULTS
     for heading, group in under_headings(faults):
         out.line()
         out.line(heading, "bold")
         for fault in group:
-            is_minor = fault.kind == "convention" or fault.verdict == "error"
-            _fault(fault, layers, in_full or not is_minor, verbose)
+            _fault(fault, layers, in_full or not is_minor(fault), verbose)
     _not_compared(run, unsupported, layers, in_full, verbose)
     out.line()
     print_tracebacks(run.cases, out)
     _notes(run, about, out, verbose)
-    if command and not verbose and (faults or unsupported or len(run.unread) > MOST_NODES):
-        out.paragraph("For every layer, each with its own port:")
-        out.line(f"  {printable(command)} -v")
-
-
-def _headline(run: Run, out: Writer) -> None:
-    sentences = [headline(run), *caveats(run)]
-    is_clear = len(sentences) == 1 and not run.mismatches and not run.stops
-    colour = "red" if run.exit_status else "green" if is_clear else "yellow"
-    out.paragraph(" ".join(sentences), style=f"bold {colour}")
+    is_cut = not verbose and (faults or unsupported or len(run.unread) > MOST_NODES)
+    view.print_next(out, ["every layer, each with its own port"] if is_cut else [])
 
 
 def _stops(about: Audited, out: Writer) -> None:

@@ -34,8 +34,8 @@ class LayerWriter(NamedTuple):
     def mismatch(self, each: CaseResult, result: Result) -> None:
         where = f" at input size {each.input_size}" if each.input_size else ""
         calls = " then ".join(call.text for call in each.case.calls_by_step.values())
-        layer = f"{calls} on {each.case.input_text()}." if calls else each.case.describe()
-        self.out.paragraph(printable(f"Example: {each.nodes[0]}{where}, run as {layer}"), 4, 2)
+        layer = f"{calls}, checked on {each.case.input_text()}." if calls else each.case.describe()
+        self.out.paragraph(printable(f"Example: {each.nodes[0]}{where}, {layer}"), 4, 2)
         standing = f" ({': '.join(filter(None, result.standing))})" if result.standing else ""
         self.out.paragraph(f"{result.label} {_outcome(each, result)}{standing}.", 6, 2)
 

@@ -8,6 +8,7 @@ from padcheck.core.text import printable
 from padcheck.drivers.diff.result import Diff, Difference, Unpaired
 from padcheck.present.diff_text import cause_sentence, headline, layers_text, parting_text
 from padcheck.present.terminal.picture import LEGEND, print_picture
+from padcheck.present.terminal.view import View
 from padcheck.present.terminal.writer import Writer
 from padcheck.present.text import printable_lines
 
@@ -16,25 +17,25 @@ SHOWN_LAYERS = 8
 """Of those with the same difference, or that weren't compared for one reason."""
 
 
-def print_model_diff(diff: Diff, out: Writer, verbose: bool) -> None:
+def print_model_diff(diff: Diff, out: Writer, view: View) -> None:
     for letter, side in (("A", diff.a), ("B", diff.b)):
         out.paragraph(printable(f"{letter} is {side.name}, with {side.inputs}."), hang=2)
     out.paragraph(headline(diff), style="bold")
     if diff.sizes and diff.asked_sizes:
         out.paragraph(parting_text(diff.sizes, diff.asked_sizes))
-    groups = _grouped(diff.differences, verbose)
+    groups = _grouped(diff.differences, view.verbose)
     for first, *alike in groups:
         _print_difference(first, diff.asked_sizes, out)
         _print_alike(first, alike, diff.asked_sizes, out)
     if any(each.picture for each in diff.differences):
         out.line()
         out.paragraph(LEGEND, style="dim")
-    is_cut = _print_unpaired(diff.unpaired, out, verbose)
+    is_cut = _print_unpaired(diff.unpaired, out, view.verbose)
     out.line()
     for note in diff.notes:
         out.paragraph(printable(note), style="dim")
-    if is_cut or len(groups) < len(diff.differences):
-        out.paragraph("Add -v to see every layer, each with its own picture and change.")
+    is_cut |= len(groups) < len(diff.differences)
+    view.print_next(out, ["every layer, each with its own picture and change"] if is_cut else [])
 
 
 def _grouped(differences: Sequence[Difference], verbose: bool) -> list[list[Difference]]:

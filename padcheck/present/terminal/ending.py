@@ -1,15 +1,16 @@
-"""What stands around a terminal report's table: tracebacks, notes and the headline."""
+"""How a terminal report ends: tracebacks, the backends, what wasn't compared, and the headline."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from padcheck.core.results import CaseResult, Result
 from padcheck.core.run import Run
-from padcheck.core.text import counted, printable
+from padcheck.core.text import counted, listed, printable
 from padcheck.present import notes
 from padcheck.present.headline import caveats, headline
-from padcheck.present.summary import backend_notes, baseline_notes
+from padcheck.present.summary import backend_notes, baseline_notes, stated_notes
+from padcheck.present.terminal.backends import print_backends
 from padcheck.present.terminal.writer import Writer
 from padcheck.present.text import printable_lines
 
@@ -19,39 +20,87 @@ FEW_CASES, FEW_REASONS = 3, 12
 """Within either, the reasons of backends that weren't named are shown too."""
 MOST_CALLS = 8
 MOST_TRACEBACKS = 10
+MOST_WARNED = 3
+"""The cases that a warning names, in a short ending."""
 
 
-def print_ending(run: Run, out: Writer) -> None:
-    for sentence in (*backend_notes(run.backends, run.left_out), *baseline_notes(run)):
-        out.paragraph(sentence)
-    print_notes(run, out)
+def print_ending(run: Run, out: Writer, verbose: bool = False) -> None:
+    print_tracebacks(run.cases, out)
+    print_backends(run, out)
+    for sentence in (
+        *stated_notes(run),
+        *backend_notes(run.backends, run.left_out),
+        *baseline_notes(run),
+    ):
+        out.paragraph(sentence, hang=2)
+    print_notes(run, out, verbose)
+    print_headline(run, out)
+
+
+def print_short_ending(run: Run, out: Writer) -> list[str]:
+    """It counts what `print_ending` lists, and returns the names of what that leaves out."""
+    accounts, cases = run.accounts(), [each.case for each in run.cases]
+    print_tracebacks(run.cases, out)
+    if started := _started(run):
+        out.paragraph(f"Ran on {listed(started)}.", hang=2)
+    for sentence in baseline_notes(run):
+        out.paragraph(sentence, hang=2)
+    _print_outline(notes.call_notes(run, MOST_CALLS), out)
+    _print_outline(notes.warning_notes(cases, MOST_WARNED), out, "yellow")
+    if gaps := [*notes.gap_totals(accounts), *backend_notes(run.backends, run.left_out)]:
+        out.line("Not compared", "bold")
+    for sentence in gaps:
+        out.paragraph(sentence, 2, 2)
+    print_headline(run, out)
+    left_out = ["each backend's reasons"]
+    if remarks := len(list(notes.remark_notes(accounts))):
+        left_out.append(f"{counted(remarks, 'remark')} on unusual settings")
+    return left_out
+
+
+def _started(run: Run) -> list[str]:
+    """A precision changes what passes, so it is the one setting that is never left out."""
+    names = []
+    for backend in run.backends:
+        precision = backend.settings.get("precision")
+        words = backend.name, backend.version, precision and f"(precision {precision})"
+        if not backend.failure:
+            names.append(printable(" ".join(filter(None, words))))
+    return names
+
+
+def print_headline(run: Run, out: Writer) -> None:
     sentences = [headline(run), *caveats(run)]
-    is_clear = len(sentences) == 1 and not any(each.mismatches for each in run.cases)
-    colour = "red" if run.exit_status else "green" if is_clear else "yellow"
+    has_found = any(each.mismatches for each in run.cases) or run.stops
+    colour = "red" if run.exit_status else "yellow" if has_found or sentences[1:] else "green"
     out.paragraph(" ".join(sentences), style=f"bold {colour}")
 
 
-def print_notes(run: Run, out: Writer) -> None:
+def print_notes(run: Run, out: Writer, verbose: bool = False) -> None:
     """What wasn't compared, the adapters' remarks, how calls were read, and the warnings."""
-    for depth, text in notes.outline(_notes(run)):
-        out.paragraph(text, 2 * depth, 2)
-    for _, text in notes.outline(notes.warning_notes([each.case for each in run.cases])):
-        out.paragraph(text, hang=2, style="yellow")
+    _print_outline(_notes(run, verbose), out)
+    _print_outline(notes.warning_notes([each.case for each in run.cases]), out, "yellow")
 
 
-def _notes(run: Run) -> Iterator[notes.Note]:
+def _print_outline(some: Iterable[notes.Note], out: Writer, style: str = "") -> None:
+    for depth, text in notes.outline(some):
+        out.paragraph(text, 2 * depth, 2, style)
+
+
+def _notes(run: Run, verbose: bool) -> Iterator[notes.Note]:
     accounts = run.accounts()
     named = {each.name: accounts[each.name] for each in run.backends if each.named}
     others = {name: account for name, account in accounts.items() if name not in named}
     has_few_cases = not run.swept and len(run.cases) <= FEW_CASES
-    if has_few_cases or sum(len(account.reasons) for account in others.values()) <= FEW_REASONS:
+    has_few_reasons = sum(len(account.reasons) for account in others.values()) <= FEW_REASONS
+    if verbose or has_few_cases or has_few_reasons:
         yield from notes.unsupported_notes(accounts, MOST_REASONS)
     else:
         yield from notes.unsupported_notes(named, MOST_REASONS)
         yield notes.obstacles_note(others)
     yield from notes.valueless_notes(accounts)
     yield from notes.remark_notes(accounts)
-    yield from notes.call_notes(run, MOST_CALLS)
+    yield from notes.call_notes(run, None if verbose else MOST_CALLS)
 
 
 def print_tracebacks(cases: Sequence[CaseResult], out: Writer) -> None:

@@ -31,7 +31,7 @@ def port_text(
     code = []
     if isinstance(found, Missing):
         sentences.append(found.note)
-        sentences += [f"Code that {each.does} {each.fault}." for each in found.tried]
+        sentences += dict.fromkeys(f"Code that {each.does} {each.fault}." for each in found.tried)
     else:
         is_native = found.native is None
         sentences.append(f"{found.native_is_right}." if is_native else f"This port {found.does}.")

@@ -1,194 +1,116 @@
-"""The terminal report: the faults, each mismatch, and then one line for each backend."""
+"""The terminal report of a run: its faults, then its backends, and what wasn't compared."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from itertools import groupby
-from math import prod
-from textwrap import wrap
+from collections.abc import Sequence
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
-from rich.text import Text
 
-from padcheck.core.results import CaseResult, Output, Result
+from padcheck.core.faults import Fault
 from padcheck.core.run import Run
-from padcheck.core.text import printable, shape_text
-from padcheck.present.faults import failing_faults, fault_facts, under_headings
-from padcheck.present.summary import backend_table
+from padcheck.core.text import counted, printable
+from padcheck.present.faults import failing_first, fault_facts, under_headings
 from padcheck.present.terminal.emitted import print_emitted
-from padcheck.present.terminal.ending import print_ending, print_tracebacks
-from padcheck.present.terminal.writer import Writer
-from padcheck.present.text import axis_letters, cause_text, cell_text, digits_to_tell_apart, number
+from padcheck.present.terminal.ending import print_ending, print_short_ending
+from padcheck.present.terminal.fault_table import Row, print_lead, print_rows, rows_of
+from padcheck.present.terminal.mismatches import print_mismatches, with_mismatches
+from padcheck.present.terminal.view import MOST_LINES, View
+from padcheck.present.terminal.writer import LineCounter, Writer
+from padcheck.present.text import stage_text
 
-_HEADINGS = ("backend", "verdict", "expected", "got", "first difference")
-_INDENT = _GAP = 2
-
-
-def print_run(run: Run, console: Console) -> None:
-    _print_faults(run, Writer(console))
-    print_mismatches(run.cases, console)
-    print_summary(run, console)
+FEW_CASES = 10
+"""Up to this many, a run shows every mismatch."""
+FEWEST_SENTENCES = 3
 
 
-def _print_faults(run: Run, out: Writer) -> None:
-    for heading, faults in under_headings(failing_faults(run)):
+def print_run(run: Run, console: Console, view: View | None = None) -> None:
+    view, faults = view or View(), failing_first(run)
+    if view.verbose or len(run.cases) <= FEW_CASES:
+        _print_in_full(run, faults, view, Writer(console))
+    else:
+        _GroupedReport(run, rows_of(faults), view, console).print()
+
+
+def _print_in_full(run: Run, faults: Sequence[Fault], view: View, out: Writer) -> None:
+    """What a baseline knows is left to -v, and so is recorded output if there is a baseline."""
+    for heading, group in under_headings(faults):
         out.line(heading, "bold")
-        for fault in faults:
+        for fault in group:
             out.paragraph(printable(fault.title), 2, 2, "red")
             out.paragraph(fault_facts(fault, is_swept=False), 4, 2)
             print_emitted(fault.example.result, out, 4)
         out.line()
+    has_all = view.verbose or not run.outdated
+    live = with_mismatches(run.cases, lambda r: r.is_live and (has_all or r.is_news))
+    stated = with_mismatches(run.cases, lambda r: not r.is_live and (has_all or r.is_news))
+    print_mismatches(live, "backend", out)
+    print_mismatches(stated, "stated output", out)
+    print_ending(run, out, view.verbose)
+    view.print_next(out, [], faults[0].example if faults else None)
 
 
-def print_mismatches(cases: Sequence[CaseResult], console: Console) -> None:
-    """Those that a baseline knows are left out, and so is recorded output if there is one."""
-    has_baseline = any(result.standing for each in cases for result in each.results)
-    shown = ([r for r in each.mismatches if r.is_news or not has_baseline] for each in cases)
-    failing = [replace(each, results=rs) for each, rs in zip(cases, shown, strict=True) if rs]
-    if not failing:
-        return
-    live = [len(r.label) for each in failing for r in each.mismatches if not r.recorded]
-    label = min(max([len("case / backend") - _INDENT, *live]), 24)
-    rest = max(min(console.width, 140) - _INDENT - label - len("verdict") - 4, 30)
-    place = max(rest // 4, len(_HEADINGS[-1]))
-    widths = label, len("verdict"), (rest - place) // 2, (rest - place) // 2, place
-    heading = Text(" ").join(
-        Text(name.ljust(width))
-        for name, width in zip(
-            ("case / backend", *_HEADINGS[1:]), (label + _INDENT, *widths[1:]), strict=True
-        )
-    )
-    console.print(heading, style="bold")
-    console.print("─" * min(len(heading), console.width), style="dim")
-    for each in failing:
-        console.print(Text(printable(each.case.name), "bold"), soft_wrap=True)
-        for part in _case_rows(each, widths):
-            console.print(part, soft_wrap=True)
-    console.print()
+class _GroupedReport:
+    """Every cause gets a row. The rest is fitted into the lines that are left."""
+
+    def __init__(self, run: Run, rows: Sequence[Row], view: View, console: Console) -> None:
+        self.run, self.rows, self.console = run, rows, console
+        # The report is laid out more than once, and the step may have to read files.
+        step = view.step_for(rows[0].example) if rows else None
+        self.view = view._replace(step_for=lambda _: step)
+        self.wrong_expects = with_mismatches(run.cases, lambda r: r.is_news and not r.is_live)
+
+    def print(self) -> None:
+        told = [row for row in self.rows if row.has_sentence]
+        is_short = self._height(told, is_short=False) > MOST_LINES
+        if is_short:
+            told = self._that_fit(told)
+        self._write(told, is_short, Writer(self.console))
+
+    def _that_fit(self, rows: Sequence[Row]) -> list[Row]:
+        """Those that need their sentence, and as many of the first ones as have room for theirs."""
+        told, counter = [row for row in rows if row.needs_sentence], LineCounter(self.console)
+        counter.lines = self._height(told, is_short=True)
+        for number, row in enumerate(row for row in rows if not row.needs_sentence):
+            _print_sentence(row, counter)
+            if counter.lines > MOST_LINES and number >= FEWEST_SENTENCES:
+                break
+            told.append(row)
+        return told
+
+    def _height(self, told: Sequence[Row], is_short: bool) -> int:
+        counter = LineCounter(self.console)
+        self._write(told, is_short, counter)
+        return counter.lines
+
+    def _write(self, told: Sequence[Row], is_short: bool, out: Writer) -> None:
+        run, rows, with_sentence = self.run, self.rows, set(map(id, told))
+
+        def tell(row: Row, out: Writer) -> None:
+            if id(row) in with_sentence:
+                _print_sentence(row, out)
+
+        if rows:
+            print_lead(run, rows, out)
+            print_rows(rows, tell, out)
+        print_mismatches(self.wrong_expects[:FEW_CASES], "stated output", out)
+        if more := self.wrong_expects[FEW_CASES:]:
+            out.paragraph(f"The expect of {counted(len(more), 'more case')} is wrong too.")
+        left_out = []
+        if rows or more:
+            left_out.append("every mismatch with its sentence")
+        elif any(result.recorded for each in run.cases for result in each.mismatches):
+            left_out.append("the recorded output that differs")
+        if is_short:
+            left_out += print_short_ending(run, out)
+        else:
+            print_ending(run, out)
+        self.view.print_next(out, left_out, rows[0].example if rows else None)
 
 
-def _case_rows(each: CaseResult, widths: Sequence[int]) -> Iterator[Text]:
-    """Backends with the same cause stand together above its sentence."""
-    sentences = list(dict.fromkeys(map(_sentence, each.mismatches)))
-    ordered = sorted(each.mismatches, key=lambda result: sentences.index(_sentence(result)))
-    for sentence, results in groupby(ordered, _sentence):
-        for result in results:
-            label = Text(result.label)
-            if label.cell_len > widths[0]:
-                yield Text(" " * _INDENT) + label
-                label = Text()
-            cells = [label, Text(result.verdict, "red"), *_comparison(each, result, widths[2])]
-            for cell, width in zip(cells[:-1], widths, strict=False):
-                cell.pad_right(max(width - cell.cell_len, 0))
-            row = Text(" " * _INDENT) + Text(" ").join(cells)
-            row.rstrip()
-            yield row
-        for line in wrap(sentence, _INDENT + sum(widths), break_on_hyphens=False):
-            yield Text(" " * 2 * _INDENT + line, "cyan")
-
-
-def _sentence(result: Result) -> str:
-    if result.standing is None:
-        return cause_text(result)
-    state, change = result.standing
-    return f"{', '.join(filter(None, [state.upper(), change]))}. {cause_text(result)}"
-
-
-def _comparison(each: CaseResult, result: Result, width: int) -> list[Text]:
-    """Expected, got, and where they first differ."""
-    if result.comparison.only_alone:
-        return [Text(), Text(), Text(f"step {result.step} alone")]
-    reference, output, difference = each.reference, result.output, result.difference
-    if reference is not None and difference is not None:
-        first, digits = difference.offset, digits_to_tell_apart(*difference.first)
-        sides = [
-            [number(v, digits) for v in side] for side in (difference.expected, difference.got)
-        ]
-        part = _widest_part(sides, first, difference.start, prod(reference.shape), width)
-        shown = [
-            _excerpt(side, part, difference.start, prod(reference.shape), first, style)
-            for side, style in zip(sides, ("green", "red"), strict=True)
-        ]
-        return [*shown, Text(cell_text(each.case, reference.shape, difference.cell))]
-    expected = Text("no output" if reference is None else shape_text(reference.shape))
-    if output is None:
-        return [expected, Text({"error": "a refusal"}.get(result.verdict, "nothing")), Text()]
-    return [expected, Text(shape_text(output.shape), "red"), Text(_axis_that_differs(each, output))]
-
-
-def _axis_that_differs(each: CaseResult, output: Output) -> str:
-    if each.reference is None or len(each.reference.shape) != len(output.shape):
-        return ""
-    axes = zip(
-        axis_letters(each.case, output.shape), each.reference.shape, output.shape, strict=True
-    )
-    return next((f"{name}: {got} for {right}" for name, right, got in axes if right != got), "")
-
-
-def _widest_part(sides: list[list[str]], first: int, start: int, total: int, width: int) -> slice:
-    """The longest stretch around the first difference that fits the column on both sides."""
-    parts = [
-        slice(low, high) for low in range(first + 1) for high in range(first + 1, len(sides[0]) + 1)
-    ]
-    fitting = [
-        part
-        for part in parts
-        if all(len(_excerpt(side, part, start, total, first, "")) <= width for side in sides)
-    ]
-    return max(
-        fitting,
-        key=lambda part: (part.stop - part.start, -abs(part.start + part.stop - 2 * first - 1)),
-        default=slice(first, first + 1),
-    )
-
-
-def _excerpt(cells: list[str], part: slice, start: int, total: int, first: int, style: str) -> Text:
-    shown = [Text(cell, style if place == first else "") for place, cell in enumerate(cells)][part]
-    opening = "[… " if start + part.start else "["
-    return Text.assemble(
-        opening, Text(", ").join(shown), " …]" if start + part.stop < total else "]"
-    )
-
-
-def plain_table(*headings: str, numeric: Sequence[str] = ()) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for heading in headings:
-        table.add_column(heading, overflow="fold")
-    for heading in numeric:
-        table.add_column(heading, justify="right", no_wrap=True)
-    return table
-
-
-def print_summary(run: Run, console: Console) -> None:
-    out = Writer(console)
-    print_tracebacks(run.cases, out)
-    headings, rows = backend_table(run)
-    table = plain_table(*headings[:2], numeric=headings[2:])
-    room = _room_for_names(headings, rows, console.width)
-    names = [_in_lines(name, room) for name, *_ in rows]
-    widest = max(map(len, "\n".join([headings[0], *names]).splitlines()))
-    table.columns[0].width = widest if widest <= room else None
-    for name, (_, *others) in zip(names, rows, strict=True):
-        table.add_row(*map(Text, [name, *others]))
-    console.print(table)
-    print_ending(run, out)
-
-
-def _room_for_names(headings: list[str], rows: list[list[str]], width: int) -> int:
-    """What is left when each other column is as wide as its longest word."""
-    _, *others = zip(headings, *rows, strict=True)
-    return width - sum(max(map(len, " ".join(column).split())) + _GAP for column in others)
-
-
-def _in_lines(name: str, room: int) -> str:
-    """A route's name is broken only between its parts."""
-    lines = [""]
-    for part in re.split(r"(?<=\+)", name):
-        if lines[-1] and len(lines[-1] + part) > room:
-            lines.append("")
-        lines[-1] += part
-    return "\n".join(lines)
+def _print_sentence(row: Row, out: Writer) -> None:
+    each, result = row.example
+    where = f"{each.case.name} on {result.backend}" if len(row.backends) > 1 else each.case.name
+    change = result.standing.change if result.standing else ""
+    parts = [f"{where}: {result.message}", stage_text(result), change and f"Changed: {change}"]
+    sentences = [f"{part.removesuffix('.')}." for part in parts if part]
+    out.paragraph(printable(" ".join(sentences)), 6, style="cyan")

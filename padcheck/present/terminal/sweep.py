@@ -1,35 +1,82 @@
-"""A sweep's faults and findings, for the terminal."""
+"""The terminal report of a sweep: its faults and findings, its space, and what wasn't compared."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 from rich.console import Console
 
 from padcheck.core.faults import Fault, Sighting
 from padcheck.core.run import Run
-from padcheck.core.text import printable
-from padcheck.present.faults import UNNAMED, failing_faults, fault_facts, under_headings
+from padcheck.core.text import counted, printable
+from padcheck.present.faults import UNNAMED, failing_first, fault_facts, under_headings
+from padcheck.present.terminal.comparison import brief_cells
 from padcheck.present.terminal.emitted import print_emitted
-from padcheck.present.terminal.run import print_summary
-from padcheck.present.terminal.writer import Writer
+from padcheck.present.terminal.ending import print_ending
+from padcheck.present.terminal.fault_table import Row, print_lead, print_rows, rows_of
+from padcheck.present.terminal.view import MOST_LINES, View
+from padcheck.present.terminal.writer import LineCounter, Writer
+from padcheck.present.text import stage_text
+
+FEW_FINDINGS = 10
+"""Up to this many, a sweep shows every finding."""
+_VALUES_WIDTH = 24
 
 
-def print_sweep(run: Run, console: Console) -> None:
-    """Findings that a baseline knows are only counted."""
+def print_sweep(run: Run, console: Console, view: View) -> None:
+    """Findings that a baseline knows are only counted, unless the view is verbose."""
+    faults, counter = failing_first(run, view.verbose), LineCounter(console)
+    _write(run, faults, view, True, counter)
+    # Without its space, "no findings" would mean nothing.
+    has_space = view.verbose or not faults or counter.lines <= MOST_LINES
+    _write(run, faults, view, has_space, Writer(console))
+
+
+def _write(run: Run, faults: Sequence[Fault], view: View, has_space: bool, out: Writer) -> None:
     assert run.swept is not None
-    out, faults = Writer(console), failing_faults(run)
-    for heading, group in under_headings(faults):
-        out.line(heading, "bold")
-        for fault in group:
-            _print_fault(fault, out)
-            out.line()
+    findings, left_out = sum(len(fault.sightings) for fault in faults), []
+    if view.verbose or findings <= FEW_FINDINGS:
+        example = faults[0].example if faults else None
+        for heading, group in under_headings(faults):
+            out.line(heading, "bold")
+            for fault in group:
+                _print_fault(fault, out)
+                out.line()
+    else:
+        rows = rows_of(faults)
+        example = rows[0].example
+        print_lead(run, rows, out)
+        print_rows(rows, _print_example, out)
+        left_out.append("every finding with its condition")
     if any(each.failures > 1 and not each.has_named_cause for each in faults):
         out.paragraph(UNNAMED)
         out.line()
-    out.line("The space", "bold")
-    for line in run.swept.notes:
-        out.paragraph(f"- {printable(line)}", 0, 2)
-    out.line()
-    print_summary(run, console)
+    if has_space:
+        out.line("The space", "bold")
+    else:
+        left_out.append("the space that was swept")
+    if lines := run.swept.notes if has_space else run.swept.shortfalls:
+        for line in lines:
+            out.paragraph(f"- {printable(line)}", 0, 2)
+        out.line()
+    print_ending(run, out, view.verbose)
+    view.print_next(out, left_out, example)
+
+
+def _print_example(row: Row, out: Writer) -> None:
+    if not row.has_sentence:
+        return
+    each, result = row.example
+    assert each.group is not None
+    calls = " Then ".join(case.describe() for case in (*each.group.earlier, each.case))
+    where = f"On {result.backend}, " if len(row.backends) > 1 else ""
+    why = f"{result.message.removesuffix('.')}. {stage_text(result)}"
+    out.paragraph(printable(f"{where}{calls.removesuffix('.')}: {why}"), 6, style="cyan")
+    others = len(row.sightings) - 1
+    more = f" And {counted(others, 'more finding')}." if others else ""
+    out.paragraph(printable(f"When {each.case.op}, {each.group.condition}.{more}"), 6)
+    if result.standing and result.standing.change:
+        out.paragraph(f"Changed: {result.standing.change}.", 6, style="bold")
 
 
 def _print_fault(fault: Fault, out: Writer) -> None:
@@ -40,6 +87,10 @@ def _print_fault(fault: Fault, out: Writer) -> None:
     for earlier in each.group.earlier if each.group else ():
         out.paragraph(f"first     {earlier.describe()}", 4, 10)
     out.paragraph(f"example   {where}{each.case.describe()}", 4, 10)
+    if result.output and not result.comparison.only_alone:
+        expected, got, place = brief_cells(each, result, _VALUES_WIDTH)
+        at = f"{' at' if result.difference else ', on'} {place}" if place else ""
+        out.paragraph(f"expected  {expected}, and got {got}{at}", 4, 10)
     out.paragraph(f"{result.verdict:<9} {printable(result.message)}", 4, 10, "cyan")
     if result.said and result.said not in result.message:
         out.paragraph(f"it said   {printable(result.said)}", 4, 10, "dim")

@@ -2,27 +2,66 @@
 
 from __future__ import annotations
 
+import shlex
+from collections.abc import Sequence
 from textwrap import wrap
 
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
+
+from padcheck.core.text import printable
 
 
 class Writer:
     def __init__(self, console: Console) -> None:
         self.console, self.width = console, min(console.width, 100)
 
+    def text(self, text: Text) -> None:
+        """One line, which is never wrapped."""
+        self.console.print(text, soft_wrap=True)
+
+    def table(self, table: Table) -> None:
+        self.console.print(table)
+
     def line(self, text: str = "", style: str = "") -> None:
-        self.console.print(Text(text.rstrip(), style), soft_wrap=True)
+        self.text(Text(text.rstrip(), style))
 
     def paragraph(self, text: str, indent: int = 0, hang: int = 0, style: str = "") -> None:
-        first, later = " " * indent, " " * (indent + hang)
-        for line in wrap(
-            text,
-            self.width,
-            initial_indent=first,
-            subsequent_indent=later,
-            break_on_hyphens=False,
-            break_long_words=False,
-        ):
+        for line in wrapped(text, self.width, indent, hang):
             self.line(line, style)
+
+    def command(self, words: Sequence[str]) -> None:
+        """As a shell takes it. A long one is continued between its words."""
+        first, *others = (printable(shlex.quote(word)) for word in words)
+        line = f"  {first}"
+        for word in others:
+            if len(f"{line} {word} \\") > self.console.width:
+                self.line(f"{line} \\", "bold")
+                line = "   "
+            line += f" {word}"
+        self.line(line, "bold")
+
+
+class LineCounter(Writer):
+    """Prints nothing, so that a report can learn what fits."""
+
+    lines = 0
+
+    def text(self, text: Text) -> None:
+        self.lines += 1
+
+    def table(self, table: Table) -> None:
+        self.lines += len(self.console.render_lines(table))
+
+
+def wrapped(text: str, width: int, indent: int = 0, hang: int = 0) -> list[str]:
+    """Names and cause ids are never broken, so that they can be searched for."""
+    return wrap(
+        text,
+        width,
+        initial_indent=" " * indent,
+        subsequent_indent=" " * (indent + hang),
+        break_on_hyphens=False,
+        break_long_words=False,
+    )

@@ -4,7 +4,8 @@ from rich.console import Console
 
 from padcheck.core.results import CaseResult, Comparison, Result
 from padcheck.core.run import BackendInfo, Run
-from padcheck.present.terminal.run import print_summary
+from padcheck.present.terminal.backends import print_backends
+from padcheck.present.terminal.writer import Writer
 
 POOL = "op: max_pool\nshape: [4]\ninput: ramp\nfilter: 2\nstride: 2\n"
 
@@ -43,7 +44,7 @@ def test_a_routes_name_is_broken_only_between_its_parts(name, lines):
     backend = BackendInfo(name, "0.5.1", {"torch": "2.10.0+cpu", "openvino": "2026.1.0-21367"})  # fmt: skip
     ran = CaseResult(case("max_pool", [4], filter=2, stride=2), None, [Result(name, Comparison("ok"))])  # fmt: skip
     console = Console(width=80, record=True)
-    print_summary(Run([ran], [backend]), console)
+    print_backends(Run([ran], [backend]), Writer(console))
     words = console.export_text().split()
     assert [word for word in words if word in lines] == lines
     assert "2026.1.0-21367" in words
