@@ -84,8 +84,8 @@ class _Search:
             return Missing.after(self.failures)
         best = min(self.right, key=lambda each: each.checks.shortcomings)
         case, backend = self.trials.case, self.trials.session.backend
-        call = self.trials.left_open(best.call, case) if best.checks.opens else None
-        snippet, arrays = printed(case, best.recipe, call or best.call, backend, names)
+        opened = self.trials.left_open(best.call, case) if best.checks.opens else None
+        snippet, arrays = printed(case, best.recipe, opened or best.call, backend, names)
         shortcut = self._shortcut(best, spellable)
         one_call = printed(case, *shortcut, backend, names)[0].code if shortcut else ""
         found = Found(snippet, arrays, best.recipe.does, self._native(best), best.checks)

@@ -75,7 +75,7 @@ class Trials:
     @cached_property
     def in_other_batch(self) -> Sample | None:
         case = other_batch(self.case)
-        return case and Sample(case)
+        return Sample(case) if case else None
 
     @cached_property
     def other_data(self) -> list[Answer]:

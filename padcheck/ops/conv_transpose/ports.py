@@ -76,7 +76,8 @@ def _recipes(case: ConvTransposeCase, ways: Callable[[Case], list[Case]]) -> Ite
         for name, a in zip(case.axis_names, case.axes, strict=True)
     ]
     in_numbers = [slice(a.before or None, a.before + a.size) for a in case.axes]
-    for parts, pad in product((from_the_end, from_the_start, in_numbers), ("valid", 0)):
+    ways_to_crop: list[list[slice]] = [from_the_end, from_the_start, in_numbers]
+    for parts, pad in product(ways_to_crop, ("valid", 0)):
         if any(part != slice(None) for part in parts):
             for core in cores(sibling(case, pad=pad, output_padding=extra, size=None)):
                 full = Step(core, (Input.of(case),), "full")
@@ -87,7 +88,7 @@ def _recipes(case: ConvTransposeCase, ways: Callable[[Case], list[Case]]) -> Ite
         zeros = tuple((0, ceil_div(n, step)) for n, step in zip(extra, case.stride, strict=True))
         longer = padded(Input.of(case), zeros).named("padded")
         whole = sibling(case, longer.shape[2:], pad="valid", output_padding=None, size=None)
-        for parts, core in product((from_the_start, in_numbers), cores(whole)):
+        for parts, core in product(ways_to_crop[1:], cores(whole)):
             full = Step(core, (longer,), "full")
             does = "appends zeros to the input, computes the whole output, then crops it"
             yield Recipe.of(does, longer, full, sliced(full, parts))
