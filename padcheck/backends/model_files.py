@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from padcheck.backends.caffe.model import CAFFE_FORMATS
+from padcheck.backends.caffe.model.file import CAFFE_FORMATS
 from padcheck.backends.keras.model.formats import KERAS_FORMATS
 from padcheck.backends.litert.model.file import LITERT_FORMATS
 from padcheck.backends.model import Malformed, Model

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from padcheck.backends.caffe import windows
-from padcheck.backends.caffe.prototxt import Message
+from padcheck.backends.caffe.model import windows
+from padcheck.backends.caffe.model.prototxt import Message
 from padcheck.backends.call import Call, arguments, require
 from padcheck.backends.calls.given import Given
 from padcheck.backends.calls.reader import Function, Meaning, Reader

@@ -156,7 +156,7 @@ def test_every_problem_is_reported_at_once_with_status_2(tmp_path):
 @pytest.mark.heavy
 def test_reading_imports_no_framework():
     script = (
-        "import sys, padcheck.drivers.audit.audit, padcheck.backends.litert.model.file, padcheck.backends.onnx.model.file, padcheck.backends.caffe.model;"
+        "import sys, padcheck.drivers.audit.audit, padcheck.backends.litert.model.file, padcheck.backends.onnx.model.file, padcheck.backends.caffe.model.file;"
         "print({'tensorflow', 'ai_edge_litert', 'flatbuffers', 'torch', 'onnxruntime'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

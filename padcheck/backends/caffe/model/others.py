@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
-from padcheck.backends.caffe.prototxt import Message
+from padcheck.backends.caffe.model.prototxt import Message
 from padcheck.backends.flow import Role
 from padcheck.backends.model import CannotRun, Shape
 from padcheck.backends.shape_rules import concatenated, disagreeing, reshaped

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 
-from padcheck.backends.caffe import forks, windows
 from padcheck.backends.caffe.calls import crop_call, own_call
-from padcheck.backends.caffe.others import Top, other_tops, role_of, sliced
-from padcheck.backends.caffe.prototxt import Message
+from padcheck.backends.caffe.model import forks, windows
+from padcheck.backends.caffe.model.others import Top, other_tops, role_of, sliced
+from padcheck.backends.caffe.model.prototxt import Message
 from padcheck.backends.model import (
     OP_FAILURES,
     CannotRun,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from pathlib import Path
 
-from padcheck.backends.caffe.prototxt import Message, parse
-from padcheck.backends.caffe.walk import CONVOLUTIONS, Walk, kind_of, name_of
+from padcheck.backends.caffe.model.prototxt import Message, parse
+from padcheck.backends.caffe.model.walk import CONVOLUTIONS, Walk, kind_of, name_of
 from padcheck.backends.model import (
     MOST_NODES,
     PROTOBUF_TEXT_BYTES,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from padcheck.backends.caffe.prototxt import Message
+from padcheck.backends.caffe.model.prototxt import Message
 from padcheck.backends.model import CannotRun, Shape, Unreadable
 from padcheck.core.case import Keys
 from padcheck.core.text import shape_text

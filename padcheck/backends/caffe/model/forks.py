@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from padcheck.backends.caffe.prototxt import Message
-from padcheck.backends.caffe.windows import cropping, image, per_axis, window
+from padcheck.backends.caffe.model.prototxt import Message
+from padcheck.backends.caffe.model.windows import cropping, image, per_axis, window
 from padcheck.backends.model import CannotRun, Shape, Unreadable, Value, unpooling
 from padcheck.core.case import Keys
 from padcheck.core.text import shape_text

@@ -1,0 +1,1 @@
+"""Reads Caffe's nets."""
