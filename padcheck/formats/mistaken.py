@@ -7,21 +7,19 @@ import re
 import shlex
 
 CASE_SUFFIXES = (".yaml", ".yml")
-_WEIGHTS_SUFFIXES = (".safetensors", ".caffemodel", ".npz", ".pb", ".bin", ".gguf")
+_UNREAD_MODEL_SUFFIXES = (".pt", ".pth", ".ckpt", ".safetensors", ".caffemodel", ".pb", ".gguf")
 _CALL = re.compile(r"\w+\.[\w.]+\(.*\)", re.DOTALL)
 _PYTHON = re.compile(r".*\.py(:\w+)?", re.DOTALL)
 
 
 def if_a_model(written: str, wanted: str) -> list[str]:
     """`wanted` is what the command takes, as in "a case file"."""
-    # Slow to import, and seldom needed.
-    from padcheck.backends.model_files import FORMATS
-    from padcheck.backends.torch.model.formats import PICKLES
+    from padcheck.backends.model_files import FORMATS  # Slow to import, and seldom needed.
 
     suffix = os.path.splitext(written)[1].lower() if os.path.isfile(written) else ""
     if suffix in FORMATS:
         return [f"{written}: is a model, not {wanted}; use: padcheck audit {shlex.quote(written)}"]
-    if suffix in (*PICKLES, *_WEIGHTS_SUFFIXES):
+    if suffix in _UNREAD_MODEL_SUFFIXES:
         remedy = "padcheck audit --help says which kinds of model it checks"
         return [f"{written}: looks like a model or its weights, not {wanted}; {remedy}"]
     return []

@@ -107,7 +107,7 @@ def test_a_printed_module_warns_of_what_it_hides(printed, hidden):
         ("nn.LPPool2d(2, (3,))", "kernel_size: got (3,)"),
         ("F.max_unpool2d(x, i, 2, output_size=(5, 5))", "output_size: it differs from shape"),
         ("F.interpolate(x, 2, 2.0)", "one of size and scale_factor"),
-        ("F.interpolate(x, 2, mode='linear')", "linear is for 1 spatial axes"),
+        ("F.interpolate(x, 2, mode='linear')", "linear is for 1 spatial axis"),
         ("F.interpolate(x, 2, align_corners=False)", "the mode nearest doesn't take it"),
         ("UpsamplingNearest2d(size=3, mode='bilinear')", "mode: it has no such argument"),
         ("F.pad(x, (1, 1, 1, 1, 1, 1, 1, 1))", "can't be the spatial ones of any layout"),
