@@ -27,6 +27,8 @@ Role = Literal[
     "concat",  # Along `axes[0]`.
     "other",
 ]
+MOVES = ("copy", "transpose", "reshape")
+"""The roles that change no cell, and at most its place."""
 
 
 class Constant(NamedTuple):
@@ -58,3 +60,5 @@ class Flow:
     spans: tuple[range, ...] = ()
     """For each axis of the input, the cells that are kept."""
     constants: tuple[Constant, ...] = field(default=(), repr=False)
+    is_on_blocks: bool = False
+    """Its dilation is written as space-to-batch, so its node has other settings than `keys`."""

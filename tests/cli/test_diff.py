@@ -136,3 +136,27 @@ def test_a_float32_scale_gives_the_size_that_it_was_made_from(tmp_path):
     scaled = graph(tmp_path, "scaled", 'y = Resize <mode = "linear"> (x, , s)', inputs, "<float[4] s = {1, 1, 3.9629629, 3.9629629}>")  # fmt: skip
     assert padcheck("diff", sized, scaled, "--require-all").returncode == 0
     assert padcheck("audit", scaled, "-b", "onnxruntime", "--require-all").returncode == 0
+
+
+def test_tf2onnxs_space_to_batch_is_a_dilated_layer(tmp_path):
+    """With its crop as a sum on constants, which is how a dynamic size is exported."""
+    inputs = "float[1, 1, 9, 9] x"
+    blocks = """padded = Pad (x, pads)
+        turned = Transpose <perm = [1, 0, 2, 3]> (padded)
+        split = SpaceToDepth <blocksize = 2> (turned)
+        images = Transpose <perm = [1, 0, 2, 3]> (split)
+        pooled = MaxPool <kernel_shape = [2, 2]> (images)
+        back = Transpose <perm = [1, 0, 2, 3]> (pooled)
+        whole = DepthToSpace <blocksize = 2> (back)
+        starts, ends = Split (bounds, halves)
+        y = Slice (whole, starts, ends, axes)"""
+    constants = (
+        "<int64[8] pads = {0, 0, 0, 0, 0, 0, 1, 1}, int64[4] bounds = {0, 0, 7, 7},"
+        " int64[2] halves = {2, 2}, int64[2] axes = {2, 3}>"
+    )
+    port = graph(tmp_path, "port", blocks, inputs, constants)
+    same = graph(tmp_path, "same", "y = MaxPool <kernel_shape = [2, 2], dilations = [2, 2]> (x)", inputs)  # fmt: skip
+    other = graph(tmp_path, "other", "y = MaxPool <kernel_shape = [3, 3]> (x)", inputs)
+    assert padcheck("diff", same, port, "--require-all").returncode == 0
+    said = " ".join(padcheck("diff", other, port).stdout.split())
+    assert "replace this layer, padded, y and the ops that move its cells into the batch" in said

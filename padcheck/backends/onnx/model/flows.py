@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from padcheck.backends.flow import Role
-from padcheck.backends.model import OP_FAILURES, Unreadable, Value
+from padcheck.backends.model import OP_FAILURES, Shape, Unreadable, Value
 from padcheck.backends.onnx.model.values import Attributes, slices_of
 
 OF_THE_SHAPE = ("Shape", "Size", "ConstantOfShape", "RandomNormalLike", "RandomUniformLike")
@@ -33,14 +33,30 @@ class Part(NamedTuple):
     spans: tuple[range, ...] = ()
 
 
-def part_of(
+def parts_of(
     op: str, given: Attributes, inputs: Sequence[Value | None], outputs: Sequence[Value], place: int
-) -> Part:
-    """For the output at `place`."""
+) -> tuple[list[tuple[Part, Shape]], Part]:
+    """For the output at `place`: any parts that come first, with their shapes, and the last."""
     try:
-        return _part_of(op, given, inputs, outputs, place)
+        if op in ("SpaceToDepth", "DepthToSpace"):
+            x, y = (inputs[0] or Value()).known_shape, outputs[0].known_shape
+            return _block_moves(op, given, x, y), Part("reshape")
+        return [], _part_of(op, given, inputs, outputs, place)
     except (Unreadable, *OP_FAILURES):
-        return Part("other")
+        return [], Part("other")
+
+
+def _block_moves(op: str, given: Attributes, x: Shape, y: Shape) -> list[tuple[Part, Shape]]:
+    """ONNX defines both ops as a reshape, a transpose and a reshape. These are the first two."""
+    block = given["blocksize"]
+    if op == "SpaceToDepth":
+        split, order = (x[0], x[1], y[2], block, y[3], block), (0, 3, 5, 1, 2, 4)
+    elif given.get("mode") == "CRD":
+        split, order = (y[0], y[1], block, block, x[2], x[3]), (0, 1, 4, 2, 5, 3)
+    else:
+        split, order = (y[0], block, block, y[1], x[2], x[3]), (0, 3, 4, 1, 5, 2)
+    turned = tuple(split[axis] for axis in order)
+    return [(Part("reshape"), split), (Part("transpose", order), turned)]
 
 
 def _part_of(

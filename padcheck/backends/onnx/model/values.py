@@ -98,9 +98,19 @@ def inferred(
     except _ONNX_FAILURES:
         return []
     outputs = [typed_value(kinds.get(name, onnx.TypeProto())) for name in node.output]
+    if node.op_type == "Split":
+        return _pieces(inputs[0] or Value(), attributes.get("axis", 0), outputs)
     if outputs:
         outputs[0] = outputs[0]._replace(cells=_folded(node, attributes, inputs, outputs[0]))
     return outputs
+
+
+def _pieces(whole: Value, axis: int, outputs: list[Value]) -> list[Value]:
+    lengths = [each.shape[axis] for each in outputs if each.shape]
+    if whole.cells is None or not outputs or len(lengths) < len(outputs):
+        return outputs
+    pieces = np.split(whole.cells, np.cumsum(lengths)[:-1], axis)
+    return [each._replace(cells=piece) for each, piece in zip(outputs, pieces, strict=True)]
 
 
 def _folded(

@@ -23,7 +23,7 @@ from padcheck.backends.model import (
 from padcheck.backends.onnx.graph import CONTRIB
 from padcheck.backends.onnx.model.contrib import contrib_outputs
 from padcheck.backends.onnx.model.control import CONTROL, Around
-from padcheck.backends.onnx.model.flows import OF_THE_SHAPE, part_of
+from padcheck.backends.onnx.model.flows import OF_THE_SHAPE, parts_of
 from padcheck.backends.onnx.model.gaps import Gaps
 from padcheck.backends.onnx.model.graphs import bound, domain_of, subgraphs
 from padcheck.backends.onnx.model.misfits import Misfit, require_fit
@@ -164,8 +164,12 @@ class Walk:
                 value = self.layers.follow(name, op, role, inputs[:1], value, keys=keys)
             elif any(each and each.flow for each in inputs):
                 given = {each.name: attribute_value(each) for each in node.attribute}
-                role, axes, spans = part_of(op, given, inputs, outputs, place)
-                value = self.layers.follow(name, op, role, inputs, value, axes=axes, spans=spans)
+                earlier, last = parts_of(op, given, inputs, outputs, place)
+                sources = inputs
+                for (role, axes, _), shape in earlier:
+                    sources = [self.layers.follow(name, op, role, sources, Value(shape), axes=axes)]
+                role, axes, spans = last
+                value = self.layers.follow(name, op, role, sources, value, axes=axes, spans=spans)
             scope.values[output] = value
 
     def function_of(self, node: onnx.NodeProto) -> onnx.FunctionProto | None:

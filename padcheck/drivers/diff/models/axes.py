@@ -27,6 +27,10 @@ def length_at(flow: Flow, place: int | None) -> int:
     return 1 if place is None or flow.shape is None else flow.shape[place]
 
 
+def long_axes(size: Sequence[int]) -> list[int]:
+    return [cells for cells in size if cells != 1]
+
+
 def spatial_places(flows: Sequence[Flow]) -> dict[Flow, Places]:
     """A layer's layout settles those after it, and any before it that no earlier layer does."""
     known: dict[Flow, Places] = {}

@@ -35,6 +35,8 @@ def change_for(parting: Parting, layers_of_b: Layers, session: Session) -> Chang
     """The change is run on B's framework, if that is installed."""
     plain, backend = _plainest(parting.ours, parting.theirs), session.backend
     others = list(dict.fromkeys(p.node for p in parting.b.parts if p.node != parting.b.name))
+    if parting.b.flow.is_on_blocks:
+        others.append("the ops that move its cells into the batch and back")
     replace_it = f"In B, replace {listed(['this layer', *others])} with"
     in_words, names = f"{replace_it} {plain.text()}.", _names_of(parting.b, layers_of_b)
 
@@ -56,7 +58,8 @@ def change_for(parting: Parting, layers_of_b: Layers, session: Session) -> Chang
     weights = ""
     if as_it_is and as_it_is.w_shape and plain.main and own and plain.main.w_shape != own.w_shape:
         weights = " It then needs weights of A's shape."
-    if edits := _edits(as_it_is, found.as_one_call if found else case, backend):
+    edits = _edits(as_it_is, found.as_one_call if found else case, backend)
+    if edits and not parting.b.flow.is_on_blocks:
         edits += [f"take out {listed(others)}"] if others else []
         checked = f"It ran on {backend.name} at this size." if found and found.one_call else checked
         return Change(f"In B, {', and '.join(edits)}.{weights} {checked}")
@@ -99,6 +102,8 @@ def _names_of(node: Node, layers: Layers) -> Names:
     first, own, last = (
         known.get(part.node, NO_NAMES) for part in (node.parts[0], node.flow, node.parts[-1])
     )
+    if node.flow.is_on_blocks:
+        first = last = NO_NAMES
     return own._replace(x=first.x, y=last.y)
 
 

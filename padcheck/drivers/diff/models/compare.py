@@ -13,6 +13,7 @@ from padcheck.backends.model import Layers
 from padcheck.core.compound import Compound, Contrast, agree, size_after
 from padcheck.core.text import listed, shape_text
 from padcheck.drivers.diff.contrasts import contrasts_between
+from padcheck.drivers.diff.models.axes import long_axes
 from padcheck.drivers.diff.models.factors import factor_after
 from padcheck.drivers.diff.models.network import Network, Node, is_trivial
 from padcheck.drivers.diff.models.pairing import paired
@@ -90,7 +91,7 @@ class _Comparer:
     def _after_another_size(self) -> set[Flow]:
         """A's flows whose twins in B have another size, because an earlier pair's outputs do."""
         ends = {
-            a.parts[-1]: _long_axes(a.compound.output_size) != _long_axes(b.compound.output_size)
+            a.parts[-1]: long_axes(a.compound.output_size) != long_axes(b.compound.output_size)
             for a, b in self.pairs.items()
         }
         resized: set[Flow] = set()
@@ -122,6 +123,8 @@ class _Comparer:
             self.known[key] = [] if is_same else contrasts_between(ours, theirs, never_negative)
         if self.known[key] and ours.main is None and a.compound.size != b.compound.size:
             raise _NotComparable("its numbers may follow from its input's size, which differs")
+        if not is_explained and ours.output_size != theirs.output_size:
+            self._require_plain_results(a, b)
         found = self.known[key]
         if found and all(each.cause.startswith("divisor-") for each in found):
             found = self._after_correction(Parting(a, b, ours, theirs, found))
@@ -151,6 +154,15 @@ class _Comparer:
         if len(ops) == 1 or (ops and not is_explained):
             unfollowed = f"{listed(ops)}, which padcheck doesn't follow"
             raise _NotComparable(f"A's and B's inputs differ in size after {unfollowed}")
+
+    def _require_plain_results(self, a: Node, b: Node) -> None:
+        """Likewise, it may be doing the crop that seems to be missing."""
+        for side, network, own, other in (("A", self.a, a, b), ("B", self.b, b, a)):
+            if flow := network.hidden_after(own, other.compound.output_size):
+                raise _NotComparable(
+                    f"A's and B's results differ in size until {side}'s {flow.op} ({flow.node}), "
+                    "which padcheck doesn't follow"
+                )
 
     def _try_with_neighbours(self, a: Node, doubted: Sequence[Node]) -> None:
         """A converter may split one layer in two, or move a pad from one layer to the next."""
@@ -187,10 +199,6 @@ class _Comparer:
                 yield Unpaired(side, name, "padcheck doesn't see the model's input reach it")
         for name, reason in dict.fromkeys(layers.unread):
             yield Unpaired(side, name, reason)
-
-
-def _long_axes(size: Sequence[int]) -> list[int]:
-    return [cells for cells in size if cells != 1]
 
 
 def _with_the_same_axes(a: Compound, b: Compound) -> tuple[Compound, Compound]:

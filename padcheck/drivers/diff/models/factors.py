@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from padcheck.backends.flow import MOVES
 from padcheck.core.layer import Array
 from padcheck.drivers.diff.models.axes import length_at
-from padcheck.drivers.diff.models.network import MOVES, Network, Node
+from padcheck.drivers.diff.models.network import Network, Node
 
 
 class Factor(NamedTuple):

@@ -7,23 +7,24 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
 
-from padcheck.backends.flow import Flow
+from padcheck.backends.flow import MOVES, Flow
 from padcheck.core.case import Keys
 from padcheck.core.compound import Compound, Size, Trim
 from padcheck.core.text import shape_text
 from padcheck.drivers.diff.models.axes import (
     REDUCE,
     Places,
+    carried,
     carried_back,
     is_pad,
     length_at,
+    long_axes,
     places_in,
     spatial_places,
 )
 from padcheck.drivers.diff.models.rewriting import plainer
 from padcheck.drivers.diff.models.trims import may_trim, on_one_plane, trim_of
 
-MOVES = ("copy", "transpose", "reshape")
 _CELLWISE = ("cellwise", "rectifier")
 _KEEP_THE_SIGN = ("max_pool", "avg_pool", "adaptive_max_pool", "adaptive_avg_pool", "pool_unpool")
 
@@ -98,8 +99,7 @@ class Network:
 
     def _place(self, flow: Flow) -> None:
         roots = {self.roots[source] for source in flow.inputs}
-        is_plain = flow.role in (*MOVES, *_CELLWISE) and flow in self.places
-        if is_plain and len(roots) == 1:
+        if len(roots) == 1 and self._keeps_the_image(flow):
             self.roots[flow] = roots.pop()
         else:
             self.roots[flow] = flow
@@ -108,6 +108,13 @@ class Network:
         keeps_sign = _keeps_the_sign(flow) and self.never_negative.issuperset(flow.inputs)
         if flow.role == "rectifier" or keeps_sign:
             self.never_negative.add(flow)
+
+    def _keeps_the_image(self, flow: Flow) -> bool:
+        """A reshape may end a pixel shuffle, and then its axes are those of another image."""
+        if flow.role == "reshape":
+            places = self.places.get(source := flow.inputs[0])
+            return places is not None and carried(flow, source, places) is not None
+        return flow.role in (*MOVES, *_CELLWISE) and flow in self.places
 
     def _nodes(self) -> list[Node]:
         """Crops go to the layer before them if it has no other use, and else to the one after."""
@@ -198,6 +205,16 @@ class Network:
             return root if root.axes[0] in self.places.get(root, root.axes) else None
         if root.role in ("other", "unread", "reshape", "slice"):
             return None if any(root in each.parts for each in self.nodes) else root
+        return None
+
+    def hidden_after(self, node: Node, size: Size) -> Flow | None:
+        """An op that padcheck doesn't follow, and that brings a layer's result to this size."""
+        for flow in self.exits[node.parts[-1]]:
+            places = self.places.get(flow.inputs[0])
+            is_image = len(flow.shape or ()) == len(flow.inputs[0].shape or ())
+            is_hidden = flow.role in ("other", "unread") and is_image
+            if is_hidden and places and long_axes(_size_of(flow, places)) == long_axes(size):
+                return flow
         return None
 
     def neighbours(self, node: Node) -> tuple[Node | None, Node | None]:

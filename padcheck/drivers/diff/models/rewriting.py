@@ -10,12 +10,13 @@ import numpy as np
 
 from padcheck.backends.flow import Flow
 from padcheck.backends.model import Unreadable, layout_touching
+from padcheck.drivers.diff.models.blocks import with_blocks_as_dilation
 
 _MODES: tuple[Any, ...] = ("edge", "reflect", "symmetric", "wrap")
 
 
 def plainer(flows: Sequence[Flow]) -> list[Flow]:
-    return _with_concats_as_pads(_without_vectors(flows))
+    return with_blocks_as_dilation(_with_concats_as_pads(_without_vectors(flows)))
 
 
 def _without_vectors(flows: Sequence[Flow]) -> list[Flow]:
