@@ -377,3 +377,7 @@ class Case(Written):
 def _file_defaults(kind: type[Case]) -> Keys:
     fields = kind.model_fields.items()
     return {key: file_value(field.get_default(call_default_factory=True)) for key, field in fields}
+
+
+WHOLE_CASE_KEYS = frozenset(Case.model_fields) - {"op"}
+"""The keys that only a whole chain has, and none of its steps."""

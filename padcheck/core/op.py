@@ -183,6 +183,10 @@ class Op(Generic[C]):
         """For a model's layer: fewer input channels, and the keys that change with them."""
         return cut(channels), {}
 
+    def is_routine(self, keys: Keys) -> bool:
+        """Whether a model's layer is dear to run whole, and keeps its kernel when narrowed."""
+        return False
+
     # Comparing two models.
 
     def contrasts(self, a: Compound, b: Compound, never_negative: bool) -> Iterable[Contrast]:

@@ -6,11 +6,10 @@ import json
 from typing import NamedTuple
 
 from padcheck.backends.model import ModelLayer, Unreadable, case_of, steps_of
-from padcheck.core.case import Case, Keys
+from padcheck.core.case import WHOLE_CASE_KEYS, Case, Keys
 from padcheck.core.errors import BadInput
 from padcheck.drivers.audit.reduce import reduced
 from padcheck.formats.cases.load import case_from_keys
-from padcheck.ops.chain.case import WHOLE_CASE_KEYS
 
 
 class Form(NamedTuple):

@@ -12,6 +12,7 @@ from padcheck.core.text import counted, listed
 from padcheck.drivers.audit.cases import is_reduced
 from padcheck.drivers.audit.plan import Merged, Plan
 from padcheck.drivers.audit.survey import Judge
+from padcheck.ops.registry import OPS
 
 MOST_WHOLE_CELLS = 2**22
 MOST_WHOLE_PRODUCTS = 2**28
@@ -91,7 +92,7 @@ class Chooser:
         groups: dict[int | None, list[ModelLayer]] = {}
         for layer in merged.layers:
             whole = self._whole_if_it_differs(merged, layer)
-            groups.setdefault(whole and id(whole), []).append(layer)
+            groups.setdefault(id(whole) if whole else None, []).append(layer)
         for whole_id, layers in groups.items():
             part = replace(merged, layers=tuple(layers))
             if layers[0] is not merged.layers[0]:
@@ -104,7 +105,7 @@ class Chooser:
         if merged.form.whole or not is_reduced(layer):
             return None
         whole = (
-            None if _is_plain_conv(layer) else cases.if_any(layer, merged.form._replace(whole=True))
+            None if _is_routine(layer) else cases.if_any(layer, merged.form._replace(whole=True))
         )
         backends = set(self._checked_whole) - merged.not_on
         if whole is None or not backends or not _is_quick(whole.chain):
@@ -117,17 +118,9 @@ class Chooser:
         return whole if differs else None
 
 
-def _is_plain_conv(layer: ModelLayer) -> bool:
-    """Nearly all of a network's work is in these, and fewer channels keep them on their kernel."""
-    if "dtype" in layer.keys or "out_channels" not in (keys := steps_of(layer.keys)[0]):
-        return False
-    is_dense = keys.get("groups", 1) == 1 and _is_one(keys.get("dilation", 1))
-    has_plain_padding = not isinstance(keys.get("pad"), str) or _is_one(keys.get("stride", 1))
-    return keys["op"] == "conv" and is_dense and has_plain_padding
-
-
-def _is_one(entry: int | Sequence[int]) -> bool:
-    return entry == 1 if isinstance(entry, int) else set(entry) == {1}
+def _is_routine(layer: ModelLayer) -> bool:
+    first = steps_of(layer.keys)[0]
+    return "dtype" not in layer.keys and OPS[first["op"]].is_routine(first)
 
 
 def _is_quick(steps: Sequence[Case]) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from padcheck.core.case import Case, Keys
+from padcheck.core.case import WHOLE_CASE_KEYS, Case, Keys
 from padcheck.core.fields import plain
 from padcheck.core.layout import input_keys
 from padcheck.formats.cases.calls import CallEntry
@@ -12,7 +12,7 @@ from padcheck.formats.cases.entries import Entry, unknown_key
 from padcheck.formats.cases.named import NamedEntry
 from padcheck.formats.cases.spellings import keys_of, ops_taking
 from padcheck.formats.yaml_tree import Map, Problems
-from padcheck.ops.chain.case import MOST_STEPS, NO_GRADIENT, WHOLE_CASE_KEYS, ChainCase
+from padcheck.ops.chain.case import MOST_STEPS, NO_GRADIENT, ChainCase
 from padcheck.ops.registry import OPS, build_case
 
 _GRADIENT_KEYS = ("grad", "cotangent")

@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from padcheck.core.case import Case
+from padcheck.core.case import WHOLE_CASE_KEYS, Case
 from padcheck.formats.cases.load import FORMAT
 from padcheck.formats.cases.spellings import EVERY_CASE
 from padcheck.formats.cases.translated import OF_THE_WEIGHTS
-from padcheck.ops.chain.case import MOST_STEPS, WHOLE_CASE_KEYS, ChainCase
+from padcheck.ops.chain.case import MOST_STEPS, ChainCase
 from padcheck.ops.registry import CASES
 
 _CALL = {"$ref": "#/$defs/Call"}

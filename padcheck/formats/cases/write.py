@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 import yaml
 
-from padcheck.core.case import Case
+from padcheck.core.case import WHOLE_CASE_KEYS, Case
 from padcheck.core.errors import BadInput
 from padcheck.formats.cases.load import case_from_keys
 from padcheck.formats.files import write_file
-from padcheck.ops.chain.case import WHOLE_CASE_KEYS, own_keys
+from padcheck.ops.chain.case import own_keys
 
 _PACKAGE = Path(__file__).parents[2]
 

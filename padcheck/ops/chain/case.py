@@ -6,15 +6,13 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, PlainSerializer, PlainValidator, ValidationInfo
 
-from padcheck.core.case import Case, Keys
+from padcheck.core.case import WHOLE_CASE_KEYS, Case, Keys
 from padcheck.core.chain import Chain
 from padcheck.core.layout import input_keys
 from padcheck.core.limits import KeyProblem
 from padcheck.ops.registry import build_case
 
 MOST_STEPS = 64
-WHOLE_CASE_KEYS = frozenset(Case.model_fields) - {"op"}
-"""The keys that only the whole chain has."""
 NO_GRADIENT = "a chain has no gradient; remove it, or give the step as a case of its own"
 
 

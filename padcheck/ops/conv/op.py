@@ -219,3 +219,9 @@ class ConvOp(ConvolutionOp[ConvCase]):
 
     def ports(self, case: ConvCase) -> Iterator[Recipe]:
         return conv_recipes(case)
+
+    def is_routine(self, keys: Keys) -> bool:
+        """Nearly all of a network's work is in dense convs without dilation or a strided same."""
+        is_dense = keys.get("groups", 1) == 1 and np.max(keys.get("dilation", 1)) == 1
+        is_padded_by_a_rule = isinstance(keys.get("pad"), str) and np.max(keys.get("stride", 1)) > 1
+        return bool(is_dense and not is_padded_by_a_rule)

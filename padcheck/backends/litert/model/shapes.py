@@ -90,8 +90,8 @@ def _split_lengths(op: Applied, cells: int) -> list[int]:
         rest = cells - sum(length for length in op.constant(1) if length >= 0)
         lengths = [length if length >= 0 else max(rest, 0) for length in op.constant(1)]
     if sum(lengths) != cells:
-        parts = counted(len(lengths), "part doesn't", "parts don't")
-        raise CannotRun(f"its {parts} make up an axis of {counted(cells, 'cell')}")
+        pieces = counted(len(lengths), "part doesn't", "parts don't")
+        raise CannotRun(f"its {pieces} make up an axis of {counted(cells, 'cell')}")
     return lengths
 
 

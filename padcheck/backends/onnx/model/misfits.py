@@ -31,7 +31,7 @@ def require_fit(op: str, given: Attributes, inputs: Inputs, opset: int) -> None:
         raise Misfit(f"{op} can't combine {_texts(shapes)}")
     if op == "Concat" and "axis" in given and not _join(shapes, given["axis"]):
         raise Misfit(f"Concat can't join {_texts(shapes)} on axis {given['axis']}")
-    if op in ("MatMul", "Gemm") and not _multiply(*shapes[:2], given):
+    if op in ("MatMul", "Gemm") and not _multiply(shapes[0], shapes[1], given):
         raise Misfit(f"{op} can't multiply {_texts(shapes[:2])}")
     if op == "Reshape" and inputs[-1] and (cells := inputs[-1].cells) is not None and opset >= 5:
         target = cells.ravel().tolist()

@@ -18,7 +18,7 @@ from padcheck.core.case import Keys
 from padcheck.core.grid import Grid, IntegerType
 
 _INTEGERS: dict[int, IntegerType] = {TensorProto.INT8: "int8", TensorProto.UINT8: "uint8"}
-_LOW_TYPES = {TensorProto.FLOAT16: "float16", TensorProto.BFLOAT16: "bfloat16"}
+_LOW_TYPES: dict[int, str] = {TensorProto.FLOAT16: "float16", TensorProto.BFLOAT16: "bfloat16"}
 _STAND_INS = {"int8": Grid("int8", 0.5, -28), "uint8": Grid("uint8", 0.5, 100)}
 """Where the file doesn't fix one. The zero point isn't 0, so that padding with that shows."""
 _MOVES = ("Transpose", "Reshape", "Squeeze", "Unsqueeze", "Slice", "MaxPool")
@@ -65,9 +65,9 @@ class Neighbours:
 
     def settle(self) -> None:
         """Once the walk is over, since a layer's output is quantised by a later node."""
-        for flow in self.layers.flows:
-            for source in flow.inputs:
-                self._readers[source].append(flow)
+        for reader in self.layers.flows:
+            for source in reader.inputs:
+                self._readers[source].append(reader)
         flows = {id(flow.keys): flow for flow in self.layers.flows if flow.keys}
         lengths = open_lengths(self.layers.flows, self._inputs)
         pads: dict[Flow | None, ModelLayer] = {}
