@@ -22,6 +22,8 @@ loaded = []
 def load(model):
     options = onnxruntime.SessionOptions()
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    # This takes each shape as soon as its tensor is made, so that the tensor can be freed.
+    options.execution_order = onnxruntime.ExecutionOrder.PRIORITY_BASED
     options.log_severity_level = 4
     loaded[:] = [onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])]
 
@@ -29,10 +31,10 @@ def described(output):
     is_small = output.size <= {SMALL_CELLS} and output.dtype.kind in "fiub"
     return {{"type": output.dtype.name, "cells": output.tolist() if is_small else None}}
 """
-_RUN = """
+_RUN = f"""
 if not loaded:  # A call that kills a worker is made again in a fresh one.
-    raise RuntimeError("it crashed")
-inputs = {name: arrays[f"x{number}"] for number, name in enumerate(json.loads(names.tobytes()))}
+    raise RuntimeError("it crashed, or took more than {MOST_MEMORY >> 30} GiB")
+inputs = {{name: arrays[f"x{{n}}"] for n, name in enumerate(json.loads(names.tobytes()))}}
 outputs = loaded[0].run(None, inputs)
 y = np.frombuffer(json.dumps(list(map(described, outputs))).encode(), np.uint8)
 """

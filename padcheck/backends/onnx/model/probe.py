@@ -182,6 +182,7 @@ def _stand_in_input(name: str, shape: Shape, element: int, longest: int) -> Arra
     if kind.kind not in "fiub" or prod(shape) * kind.itemsize > MOST_STAND_IN_BYTES:
         raise TypeError
     if kind.kind == "f" and prod(shape) > FEW_CELLS:
-        return np.random.default_rng(0).random(shape, np.float32).astype(kind)
+        # With a mean far from 0, a speech model stretches each sound to its longest.
+        return (np.random.default_rng(0).random(shape, np.float32) - 0.5).astype(kind)
     is_length = kind.kind != "f" and len(shape) < 2 and "len" in name.lower()
     return np.full(shape, longest if is_length else 1, kind)
