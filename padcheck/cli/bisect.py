@@ -36,8 +36,8 @@ def bisect(
 ) -> None:
     """Find the release in which a case's verdict changed.
 
-    Installs releases into your cache folder, and runs them. Exits 1 if fewer than two of them can
-    be run.
+    PATH is a case file, or a folder of them in which -k picks the case. The backend's releases are
+    installed into your cache folder, and run. Exits 1 if fewer than two of them can be run.
     """
     from padcheck.backends.registry import backend_from, chosen_opset
     from padcheck.drivers.bisect import (

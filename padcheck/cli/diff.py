@@ -33,7 +33,9 @@ from padcheck.core.errors import BadInput
 @click.option("--require-all", is_flag=True, help="Exit 2 if any window layer wasn't compared.")
 @click.option("-v", "--verbose", is_flag=True, help="Show every layer in full.")
 @click.option("--json", "json_file", type=options.OUTPUT_FILE, help="Write the answer as JSON.")
-@click.option("--html", "html_file", type=options.OUTPUT_FILE, help="Write it as one HTML page.")
+@click.option(
+    "--html", "html_file", type=options.OUTPUT_FILE, help="Write the answer as one HTML page."
+)
 @options.timeout
 def diff(
     a: str,
@@ -48,10 +50,14 @@ def diff(
     html_file: Path | None,
     timeout: float,
 ) -> None:
-    """Say where and why a port, B, computes other windows than its original, A.
+    """Say where and why a port, B, differs from its original, A.
 
-    A and B are two models, or two calls or functions. A model is a file or FILE.py:NAME. Exits 0
-    if nothing that was compared differs, 1 if something does, and 2 if nothing could be compared.
+    A and B are two models, or two calls or functions. A model is a file or FILE.py:NAME, and a
+    function is FILE.py:NAME too. Of two models, the layers that convolve, pool, pad, crop or resize
+    are compared, and the learned weights aren't.
+
+    Exits 0 if nothing that was compared differs, and 1 if something does. Exits 2 on bad input, or
+    if nothing could be compared.
     """
     from padcheck.drivers.audit.inputs import parse_sizes
     from padcheck.drivers.diff.diff import run_diff

@@ -25,6 +25,7 @@ _REPRO_SUFFIXES = (".py", ".js", ".md")
 @options.timeout
 @options.opset
 @options.precision
+@options.dtype
 def explain(
     path: str | None,
     calls: pasted.Calls,
@@ -33,12 +34,16 @@ def explain(
     timeout: float,
     opset: int | None,
     precision: str,
+    dtypes: tuple[str, ...],
 ) -> None:
-    """Show a case's arithmetic, its windows, what each backend gives, and each framework's call.
+    """Work one case out: its arithmetic, its windows, and what each backend gives.
 
-    PATH is a case file or a folder of them, in which -k picks the case.
+    PATH is a case file, or a folder of them in which -k picks the case. The output ends with each
+    framework's call for the case. Exits 0 even if a backend has a mismatch.
     """
     from padcheck.backends.registry import chosen_opset
+    from padcheck.core.dtypes import read_dtypes
+    from padcheck.core.typed_cases import in_each_type
     from padcheck.drivers.explain import explained
     from padcheck.drivers.matching import matching_calls
     from padcheck.drivers.run import run_cases
@@ -53,6 +58,7 @@ def explain(
     if len(cases) > MOST_EXPLAINED:
         example = shlex.quote(cases[0].name)
         raise BadInput(f"{path}: {len(cases):,} cases match; pick one, as with -k {example}")
+    cases, selection = in_each_type(cases, read_dtypes(dtypes)), selection.for_dtypes(dtypes)
     run, console = run_cases(cases, selection, timeout=timeout), options.console()
     for each in run.cases:
         if each is not run.cases[0]:
@@ -74,7 +80,8 @@ def explain(
     "--against",
     multiple=True,
     metavar="NAME",
-    help="A backend to compare with in the report. Repeatable. Default: the quick ones.",
+    help="Show this backend's result in the report too. Repeatable. Default: the installed "
+    "backends that start quickly.",
 )
 @options.timeout
 @options.opset
@@ -88,8 +95,9 @@ def repro(
     timeout: float,
     opset: int | None,
 ) -> None:
-    """Write a standalone script and a bug report for each mismatch.
+    """Write a standalone script and a bug report for each of a backend's mismatches.
 
+    PATH is a case file or a folder of them. Each script is run before its report is written.
     Exits 1 if the backend has no mismatch to reproduce.
     """
     from padcheck.backends.registry import select

@@ -33,7 +33,7 @@ MOST_CELLS = 2**24
     default=60,
     callback=options.positive_seconds,
     metavar="SECONDS",
-    help="The most that one call may take. Default: 60.",
+    help="Give up on a call that takes longer than this. Default: 60.",
 )
 def identify(
     spec: str, shape_text: str, layout: str | None, json_file: Path | None, timeout: float
@@ -49,9 +49,12 @@ def identify(
     from padcheck.drivers.matching import matching_calls
     from padcheck.formats.cases.write import case_keys
     from padcheck.formats.json_report import json_text
+    from padcheck.formats.mistaken import if_a_model
     from padcheck.present.terminal.identify import identity_message, print_identity
     from padcheck.present.terminal.writer import Writer
 
+    if mistake := if_a_model(spec, "a function"):
+        raise BadInput(*mistake)
     kernel, files = function_from(spec), Files()
     shape, layout = _input(shape_text, layout)
     files.add_backend_files([kernel])

@@ -13,7 +13,7 @@ from padcheck import __version__
 from padcheck.cli import audit, bisect, diff, explain, identify, manage, port, run, sweep
 from padcheck.cli.next_step import TYPED
 from padcheck.cli.signals import Interruptions
-from padcheck.cli.usage import described, with_remedy
+from padcheck.cli.usage import described, with_remedy, without_a_command
 from padcheck.core.errors import BadInput
 from padcheck.core.text import printable
 
@@ -33,7 +33,7 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except click.UsageError as error:
             if ctx.invoked_subcommand is None:
-                raise
+                raise without_a_command(error, ctx.meta[TYPED]) from None
             raise with_remedy(error, ctx.invoked_subcommand, ctx.meta[TYPED]) from None
         except BadInput as error:
             _complain(*error.problems)
@@ -59,6 +59,10 @@ def _complain(*problems: str) -> None:
 def cli() -> None:
     """Find where deep-learning frameworks disagree about convolution, pooling, padding, cropping
     and resizing, and why.
+
+    A case is one op with its settings and input. padcheck runs it on each backend (a framework, a
+    converter's route or your own kernel), and compares the result with its own reference. A wrong
+    result is a mismatch, and gets a cause. Mismatches from one wrong rule are one fault.
 
     \b
     Start with: padcheck init cases && padcheck run cases/

@@ -9,13 +9,14 @@ from pathlib import Path
 import click
 
 from padcheck.cli import options
+from padcheck.cli.next_step import as_argument, program
 from padcheck.core.errors import BadInput, suggest
-from padcheck.core.text import counted, quoted
+from padcheck.core.text import counted, printable, quoted
 
 
 @click.command()
 def backends() -> None:
-    """List the backends, and how to install the missing ones."""
+    """List the backends and routes, and how to install the missing ones."""
     from padcheck.backends.registry import backend_from, backend_names, route_names
     from padcheck.present.terminal.backends import plain_table
 
@@ -41,7 +42,7 @@ def backends() -> None:
 @click.command()
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 def setup(names: tuple[str, ...]) -> None:
-    """Install what needs an environment of its own, such as tfjs or onnx2tf.
+    """Install a backend that needs an environment of its own, such as tfjs or onnx2tf.
 
     It goes into $PADCHECK_CACHE, or else padcheck/ in your cache folder.
     """
@@ -65,7 +66,8 @@ def init(folder: Path) -> None:
     from padcheck.formats.cases.write import copy_shipped_cases
 
     copied = counted(len(copy_shipped_cases(folder)), "case file")
-    click.echo(f"Copied {copied}. Next: padcheck run {shlex.quote(str(folder))}")
+    command = shlex.join([*program(), "run", as_argument(folder)])
+    click.echo(f"Copied {copied}. Next: {printable(command)}")
 
 
 @click.command()

@@ -81,16 +81,19 @@ def as_argument(path: str | os.PathLike[str]) -> str:
 
 
 def _source_of(case: Case, paths: Sequence[str], calls: Calls) -> list[str] | None:
-    """None for a case that --dtype made, which no file holds, or one that came through a pipe."""
+    """None for a case that came through a pipe, or a call of several lines."""
     from padcheck.formats.cases.load import load_cases
 
-    if not case.name.isprintable():
-        return None
-    is_as_written = case.dtype == "float32"
-    files = [path for path in paths if os.path.isfile(path) or os.path.isdir(path)]
-    is_the_only_source = len(paths) == 1 and not calls.texts and is_as_written
-    for path in files:
+    retyped = [] if case.dtype == "float32" else ["--dtype", case.dtype]
+    name_as_written = case.name.removesuffix(f"-{case.dtype}") if retyped else case.name
+    is_the_only_source = len(paths) == 1 and not calls.texts and not retyped
+    for path in filter(lambda path: os.path.isfile(path) or os.path.isdir(path), paths):
         with suppress(BadInput):
-            if is_the_only_source or case.name in [each.name for each in load_cases([path])]:
+            held = [case] if is_the_only_source else load_cases([path])
+            dtypes = {each.name: each.dtype for each in held}
+            if dtypes.get(case.name) == case.dtype:
                 return [as_argument(path), "-k", case.name]
-    return calls.arguments_for(case) if is_as_written else None
+            if dtypes.get(name_as_written) == "float32":
+                return [as_argument(path), "-k", name_as_written, *retyped]
+    arguments = calls.arguments_for(case)
+    return arguments and [*arguments, *retyped]

@@ -25,6 +25,10 @@ if TYPE_CHECKING:
 OUTPUT_FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
 OUTPUT_FOLDER = click.Path(file_okay=False, path_type=Path)
 LONGEST_TIMEOUT = 10**6
+_BACKEND_FORMS = (
+    "Give a backend or route that padcheck backends lists, NAME@PYTHON for another interpreter, or "
+    "LABEL=FILE.py:FUNCTION for your own kernel."
+)
 
 
 def positive_seconds(
@@ -48,9 +52,8 @@ backend = click.option(
     "specs",
     multiple=True,
     metavar="NAME",
-    help="A name that padcheck backends lists, all, NAME@PYTHON for another interpreter, or "
-    "LABEL=FILE.py:FUNCTION for your own kernel. Repeatable. Default: the installed backends that "
-    "start quickly.",
+    help=f"Run on this backend. {_BACKEND_FORMS} Repeatable, and -b all adds the slow ones. "
+    "Default: the installed backends that start quickly.",
 )
 one_backend = click.option(
     "-b",
@@ -60,13 +63,16 @@ one_backend = click.option(
     multiple=True,
     callback=only_one,
     metavar="NAME",
-    help="The backend, in any of run's forms.",
+    help=f"Run on this backend. {_BACKEND_FORMS}",
 )
 keyword = click.option(
-    "-k", "keyword", metavar="TEXT", help="Only the cases whose name or tags contain TEXT."
+    "-k", "keyword", metavar="TEXT", help="Take only the cases whose name or tags contain TEXT."
 )
 jobs = click.option(
-    "--jobs", type=click.IntRange(1), metavar="N", help="Workers at once. Default: one per core."
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Run N workers at once. Default: one for each core.",
 )
 timeout = click.option(
     "--timeout",
@@ -74,17 +80,21 @@ timeout = click.option(
     default=60,
     callback=positive_seconds,
     metavar="SECONDS",
-    help="The most that one case may take on one backend. Default: 60.",
+    help="Give up on a case that takes a backend longer than this. Default: 60.",
 )
 opset = click.option(
-    "--opset", type=int, metavar="N", help="The opset for backends that read ONNX. Default: 22."
+    "--opset",
+    type=int,
+    metavar="N",
+    help="Give this opset to backends that read ONNX. Default: 22.",
 )
 precision = click.option(
     "--precision",
     type=click.Choice(["float32", "float16", "bfloat16"]),
     default="float32",
     metavar="TYPE",
-    help="Accept the rounding of a backend that computes in float16 or bfloat16. Default: float32.",
+    help="Accept the rounding of a backend that is given float32 but computes in float16 or "
+    "bfloat16.",
 )
 dtype = click.option(
     "--dtype",
@@ -92,7 +102,8 @@ dtype = click.option(
     multiple=True,
     type=click.Choice(["float32", "float16", "bfloat16", "int8", "uint8"]),
     metavar="TYPE",
-    help="Run in float32 (the default), float16, bfloat16, int8 or uint8. Repeatable.",
+    help="Give backends data of this type: float32 (the default), float16, bfloat16, int8 or "
+    "uint8. Repeatable.",
 )
 
 

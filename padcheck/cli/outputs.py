@@ -29,16 +29,33 @@ if TYPE_CHECKING:
     from padcheck.present.terminal.view import Step, View
 
 _OPTIONS = [
-    click.option("-v", "--verbose", is_flag=True, help="Show every mismatch and reason in full."),
     click.option(
-        "--baseline", type=shared.OUTPUT_FILE, help="Fail only on mismatches that it doesn't list."
+        "-v",
+        "--verbose",
+        is_flag=True,
+        help="Show every mismatch, and why each case wasn't compared.",
     ),
-    click.option("--update-baseline", is_flag=True, help="Rewrite the baseline to pass this run."),
-    click.option("--strict", is_flag=True, help="Fail on fixed and stale baseline entries too."),
-    click.option("--json", "json_file", type=shared.OUTPUT_FILE, help="Write a JSON report."),
-    click.option("--junit", type=shared.OUTPUT_FILE, help="Write JUnit XML."),
-    click.option("--markdown", type=shared.OUTPUT_FILE, help="Write a summary for a CI job."),
-    click.option("--html", type=shared.OUTPUT_FILE, help="Write one self-contained page."),
+    click.option(
+        "--baseline",
+        type=shared.OUTPUT_FILE,
+        help="Fail only on mismatches that this file doesn't list.",
+    ),
+    click.option(
+        "--update-baseline",
+        is_flag=True,
+        help="Write this run's mismatches to the baseline, and exit 0.",
+    ),
+    click.option(
+        "--strict",
+        is_flag=True,
+        help="Also fail if a baseline entry is fixed, or can't be checked.",
+    ),
+    click.option("--json", "json_file", type=shared.OUTPUT_FILE, help="Write the report as JSON."),
+    click.option("--junit", type=shared.OUTPUT_FILE, help="Write the report as JUnit XML."),
+    click.option(
+        "--markdown", type=shared.OUTPUT_FILE, help="Write a summary in Markdown, for a CI job."
+    ),
+    click.option("--html", type=shared.OUTPUT_FILE, help="Write the report as one HTML page."),
     click.option("--exit-zero", is_flag=True, help="Exit 0 even if there are mismatches."),
 ]
 

@@ -147,7 +147,7 @@ def _in_flags(problem: str, which: str) -> str:
 
 def options(several: bool = False) -> Callable[[Command], Command]:
     """Adds the options to a command, which gets them as one argument, `calls`."""
-    call_help = "A framework's call to check, in place of a file."
+    call_help = "Take the case from a framework's call, such as 'nn.MaxPool2d(3, 2)'."
     added = [
         click.option(
             "--call",
@@ -157,8 +157,12 @@ def options(several: bool = False) -> Callable[[Command], Command]:
             help=f"{call_help} Repeatable." if several else call_help,
         ),
         click.option("--shape", metavar="1x3x8x8", help="The shape of the call's input."),
-        click.option("--filter", metavar="3x3", help="The size of its weights, if it doesn't say."),
-        click.option("--input", metavar="VALUES", help="Its input: ramp, ones or '[1, 2, 3]'."),
+        click.option(
+            "--filter", metavar="3x3", help="The size of the call's weights, if it only names them."
+        ),
+        click.option(
+            "--input", metavar="VALUES", help="The call's input: ramp, ones or '[1, 2, 3]'."
+        ),
     ]
 
     def add_to(command: Command) -> Command:

@@ -33,9 +33,12 @@ def run(
     dtypes: tuple[str, ...],
     reports: outputs.Outputs,
 ) -> None:
-    """Run case files, folders of them, or pasted calls, and list the faults.
+    """Run cases on each backend, compare the results with the reference, and list the faults.
 
-    Exits 0 if there is no mismatch, 1 if there is one, and 2 on bad input, if a named backend
+    PATH is a case file or a folder of them. padcheck init DIR gives you the shipped ones. A run of
+    more than 10 cases shows each fault once, and -v shows every mismatch.
+
+    Exits 0 if there is no mismatch, and 1 if there is one. Exits 2 on bad input, if a named backend
     can't start, or if nothing was compared.
     """
     from padcheck.drivers.run import run_cases

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from padcheck.present.terminal.view import Step
 
 _out = click.option(
-    "--out", type=options.OUTPUT_FOLDER, help="Write each finding's smallest case as a file here."
+    "--out", type=options.OUTPUT_FOLDER, help="Write each finding's smallest case into this folder."
 )
 
 
@@ -37,21 +37,27 @@ def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tup
 
 
 @click.command()
-@click.option("--op", "ops", multiple=True, metavar="OP", help="Only this op. Repeatable.")
+@click.option(
+    "--op",
+    "ops",
+    multiple=True,
+    metavar="OP",
+    help="Sweep only this op, such as conv or max_pool. Repeatable.",
+)
 @click.option(
     "--rank",
     "ranks",
     multiple=True,
     type=int,
     metavar="N",
-    help="Only N spatial axes: 1, 2 or 3. Repeatable.",
+    help="Sweep only cases with N spatial axes: 1, 2 or 3. Repeatable.",
 )
 @options.backend
 @click.option(
     "--space",
     type=click.Path(path_type=Path),
     metavar="FILE",
-    help="A YAML file of the sizes, filters and so on to try.",
+    help="Take the sizes, filters, strides and pads to try from this YAML file.",
 )
 @click.option(
     "--budget",
@@ -60,9 +66,18 @@ def _shard(ctx: click.Context, param: click.Parameter, value: str | None) -> tup
     metavar="SECONDS",
     help="End the whole command after about this long. The most varied cases come first.",
 )
-@click.option("--dynamic", is_flag=True, help="Export at one size, and run at another. For routes.")
+@click.option(
+    "--dynamic",
+    is_flag=True,
+    help="On a route, export each case at one size and run it at another.",
+)
 @_out
-@click.option("--shard", callback=_shard, metavar="I/N", help="Only part I of N. See merge.")
+@click.option(
+    "--shard",
+    callback=_shard,
+    metavar="I/N",
+    help="Sweep only part I of N. padcheck merge joins the parts.",
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @options.jobs
 @options.timeout
@@ -87,10 +102,14 @@ def sweep(
     dtypes: tuple[str, ...],
     reports: outputs.Outputs,
 ) -> None:
-    """Check every small geometry and real networks' layers, and list the faults.
+    """Search a backend or your own kernel for faults, with cases that padcheck makes.
 
-    It needs no case file. Without --budget it checks every case, which can take many minutes.
-    Exits as run does.
+    The cases are every small geometry, and the layers of real networks. Those that fail in the same
+    way make one finding, which has a smallest case and a condition. Without --budget, a sweep
+    checks every case, which can take many minutes.
+
+    Exits 0 if there is no finding, and 1 if there is one. Exits 2 on bad input, if a named backend
+    can't start, or if nothing was compared.
     """
     began = time.monotonic()
     from padcheck.backends.registry import select
@@ -136,7 +155,11 @@ def sweep(
 @_out
 @outputs.options
 def merge(shards: tuple[Path, ...], out: Path | None, reports: outputs.Outputs) -> None:
-    """Join the --json reports that sweep --shard wrote, and list the faults as sweep does."""
+    """Join the parts of a sweep, and list the faults as the whole sweep would.
+
+    SHARDS are the reports that padcheck sweep --shard I/N --json FILE wrote, one for each I. The
+    exit status is the whole sweep's.
+    """
     from padcheck.drivers.sweep.merge import merge_shards
 
     reports.files.inputs += shards

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import shlex
 from collections.abc import Sequence
 from itertools import pairwise
@@ -22,8 +21,11 @@ class Usage(NamedTuple):
 
 
 _CASES, _MODELS = "a case file", "a model"
+_TAKING_BACKENDS = ("run", "explain", "repro", "sweep", "bisect", "audit")
 USAGES = {
-    "run": Usage("Check cases or pasted calls on each backend.", "cases/ -b onnxruntime", _CASES),
+    "run": Usage(
+        "Run cases or pasted calls, and list the faults.", "cases/ -b onnxruntime", _CASES
+    ),
     "explain": Usage(
         "Work one case out, window by window.", "cases/ -k same-stride-4-conv", _CASES
     ),
@@ -47,7 +49,7 @@ USAGES = {
         "Say where and why a port differs from its original.", "model.onnx model.tflite", _MODELS
     ),
     "audit": Usage(
-        "List a model's layers that change on a backend.", "model.onnx -b openvino", _MODELS
+        "List a model's layers that a backend gets wrong.", "model.onnx -b openvino", _MODELS
     ),
     "port": Usage(
         "Print code that gives the right answer on a backend.",
@@ -80,17 +82,32 @@ def with_remedy(error: click.UsageError, name: str, typed: Sequence[str]) -> cli
     if is_about_a_value or getattr(error, "possibilities", None) or not USAGES[name].example:
         return error
     arguments = [word for before, word in pairwise(typed) if not before.startswith("-")]
-    mistakes = [line for word in arguments for line in _if_mistaken(word, USAGES[name].takes)]
-    remedy = mistakes[:1] or [f"For example: padcheck {name} {USAGES[name].example}"]
-    lines = [error.format_message(), *remedy]
+    example = f"For example: padcheck {name} {USAGES[name].example}"
+    return _followed_by(error, _mistakes(name, arguments) or [example])
+
+
+def without_a_command(error: click.UsageError, typed: Sequence[str]) -> click.UsageError:
+    """For a file where the command belongs."""
+    from padcheck.formats.mistaken import if_a_model, if_cases
+
+    if not typed:
+        return error
+    return _followed_by(error, if_a_model(typed[0], "a command") + if_cases(typed[0], "a command"))
+
+
+def _followed_by(error: click.UsageError, remedies: Sequence[str]) -> click.UsageError:
+    lines = [error.format_message(), *remedies[:1]]
     return click.UsageError("\n".join(map(printable, lines)), error.ctx)
 
 
-def _if_mistaken(word: str, takes: str) -> list[str]:
-    from padcheck.formats.mistaken import CASE_SUFFIXES, if_a_model
+def _mistakes(name: str, arguments: Sequence[str]) -> list[str]:
+    from padcheck.formats.mistaken import if_a_backend, if_a_model, if_cases, is_a_model
 
-    if not takes:
-        return []
-    if takes != _CASES and word.lower().endswith(CASE_SUFFIXES) and os.path.isfile(word):
-        return [f"{word}: is a case file, not {takes}; use: padcheck run {shlex.quote(word)}"]
-    return [] if takes == _MODELS else if_a_model(word, takes)
+    takes, mistakes = USAGES[name].takes, []
+    if name != "diff" and len(models := list(filter(is_a_model, arguments))) == 2:
+        mistakes.append(f"To compare two models, use: padcheck diff {shlex.join(models)}")
+    for word in arguments if takes else ():
+        mistakes += [] if takes == _CASES else if_cases(word, takes)
+        mistakes += [] if takes == _MODELS else if_a_model(word, takes)
+        mistakes += if_a_backend(word) if name in _TAKING_BACKENDS else []
+    return mistakes

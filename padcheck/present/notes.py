@@ -91,7 +91,7 @@ def obstacles_note(accounts: Mapping[str, Account]) -> Note:
     parts = [Note(f"{counts[key]:,}: {words}") for key, words in OBSTACLES.items() if counts[key]]
     who = counted(sum(bool(each.unsupported) for each in accounts.values()), "default backend")
     return Note(
-        f"{counted(counts.total(), 'result')} of {who} are unsupported. To see a backend's "
+        f"{who} left a case unsupported {counted(counts.total(), 'time')}. To see a backend's "
         "reasons, name it with -b, or add -v.",
         parts,
     )
@@ -105,12 +105,12 @@ def _by_what_stood_in_the_way(accounts: Mapping[str, Account]) -> Counter[Obstac
     return counts
 
 
-def gap_totals(accounts: Mapping[str, Account]) -> Iterator[str]:
+def gap_totals(accounts: Mapping[str, Account]) -> Iterator[Note]:
     """In place of the notes of each backend, where there is no room for them."""
     if counts := _by_what_stood_in_the_way(accounts):
         why = [f"{words} ({counts[key]:,})" for key, words in OBSTACLES.items() if counts[key]]
-        results = counted(counts.total(), "result is", "results are")
-        yield f"{results} unsupported on a backend: {'; '.join(why)}."
+        times = counted(counts.total(), "time")
+        yield Note(f"A backend left a case unsupported {times}: {'; '.join(why)}.")
 
 
 def valueless_notes(accounts: Mapping[str, Account]) -> Iterator[Note]:
@@ -167,6 +167,8 @@ def case_sentences(case: Case) -> list[str]:
 
 
 def call_notes(run: Run, most: int | None = None) -> Iterator[Note]:
+    if run.audited:  # Its calls are the model's own nodes, which nobody pasted.
+        return
     yield from _read_as_notes([each.case for each in run.cases], most)
     for framework, backend in run.absent.items():
         yield Note(

@@ -57,9 +57,13 @@ def stated_notes(run: Run) -> Iterator[str]:
     stated = [result for each in run.cases for result in each.results if not result.is_live]
     for key, is_recorded in (("expect", False), ("observed", True)):
         if results := [result for result in stated if result.recorded == is_recorded]:
-            right = sum(result.verdict == "ok" for result in results)
-            outputs = counted(len(results), "output")
-            yield f"The reference agrees with {right:,} of {outputs} under {key}."
+            wrong = sum(result.is_mismatch for result in results)
+            outputs = counted(len(results), "recorded output" if is_recorded else "output")
+            if wrong:
+                verb = "differs" if wrong == 1 else "differ"
+                yield f"{wrong:,} of {outputs} under {key} {verb} from the reference."
+            else:
+                yield f"The reference agrees with the {outputs} under {key}."
 
 
 def baseline_notes(run: Run) -> Iterator[str]:

@@ -78,7 +78,7 @@ class Sweep:
             return f"{verb} all {counted(self.total, 'case')}{shard}"
         share = int(1000 * self.covered / self.total) / 10
         least = "at least " if max(self.reached.values(), default=0) > self.covered else ""
-        cases = f"{least}{self.covered:,} of {self.total:,} cases{shard} ({share:g}%)"
+        cases = f"{least}{self.covered:,} of {counted(self.total, 'case')}{shard} ({share:g}%)"
         return f"{verb} {cases}, the most varied first"
 
     def _about_the_budget(self) -> Iterator[str]:

@@ -27,13 +27,10 @@ MOST_WARNED = 3
 def print_ending(run: Run, out: Writer, verbose: bool = False) -> None:
     print_tracebacks(run.cases, out)
     print_backends(run, out)
-    for sentence in (
-        *stated_notes(run),
-        *backend_notes(run.backends, run.left_out),
-        *baseline_notes(run),
-    ):
-        out.paragraph(sentence, hang=2)
-    print_notes(run, out, verbose)
+    out.line()
+    _print_outline(map(notes.Note, [*stated_notes(run), *baseline_notes(run)]), out)
+    _print_remarks(run, out, verbose)
+    _print_gaps([*_gap_notes(run, verbose), *_backend_notes(run)], out)
     print_headline(run, out)
 
 
@@ -43,14 +40,10 @@ def print_short_ending(run: Run, out: Writer) -> list[str]:
     print_tracebacks(run.cases, out)
     if started := _started(run):
         out.paragraph(f"Ran on {listed(started)}.", hang=2)
-    for sentence in baseline_notes(run):
-        out.paragraph(sentence, hang=2)
+    _print_outline(map(notes.Note, baseline_notes(run)), out)
     _print_outline(notes.call_notes(run, MOST_CALLS), out)
     _print_outline(notes.warning_notes(cases, MOST_WARNED), out, "yellow")
-    if gaps := [*notes.gap_totals(accounts), *backend_notes(run.backends, run.left_out)]:
-        out.line("Not compared", "bold")
-    for sentence in gaps:
-        out.paragraph(sentence, 2, 2)
+    _print_gaps([*notes.gap_totals(accounts), *_backend_notes(run)], out)
     print_headline(run, out)
     left_out = ["each backend's reasons"]
     if remarks := len(list(notes.remark_notes(accounts))):
@@ -76,10 +69,27 @@ def print_headline(run: Run, out: Writer) -> None:
     out.paragraph(" ".join(sentences), style=f"bold {colour}")
 
 
-def print_notes(run: Run, out: Writer, verbose: bool = False) -> None:
+def print_notes(run: Run, out: Writer) -> None:
     """What wasn't compared, the adapters' remarks, how calls were read, and the warnings."""
-    _print_outline(_notes(run, verbose), out)
+    _print_outline(_gap_notes(run, verbose=False), out)
+    _print_remarks(run, out, verbose=False)
+
+
+def _print_remarks(run: Run, out: Writer, verbose: bool) -> None:
+    _print_outline(notes.remark_notes(run.accounts()), out)
+    _print_outline(notes.call_notes(run, None if verbose else MOST_CALLS), out)
     _print_outline(notes.warning_notes([each.case for each in run.cases]), out, "yellow")
+
+
+def _print_gaps(gaps: Sequence[notes.Note], out: Writer) -> None:
+    if gaps:
+        out.line("Not compared", "bold")
+    for depth, text in notes.outline(gaps):
+        out.paragraph(text, 2 + 2 * depth, 2)
+
+
+def _backend_notes(run: Run) -> Iterator[notes.Note]:
+    return map(notes.Note, backend_notes(run.backends, run.left_out))
 
 
 def _print_outline(some: Iterable[notes.Note], out: Writer, style: str = "") -> None:
@@ -87,7 +97,7 @@ def _print_outline(some: Iterable[notes.Note], out: Writer, style: str = "") -> 
         out.paragraph(text, 2 * depth, 2, style)
 
 
-def _notes(run: Run, verbose: bool) -> Iterator[notes.Note]:
+def _gap_notes(run: Run, verbose: bool) -> Iterator[notes.Note]:
     accounts = run.accounts()
     named = {each.name: accounts[each.name] for each in run.backends if each.named}
     others = {name: account for name, account in accounts.items() if name not in named}
@@ -99,8 +109,6 @@ def _notes(run: Run, verbose: bool) -> Iterator[notes.Note]:
         yield from notes.unsupported_notes(named, MOST_REASONS)
         yield notes.obstacles_note(others)
     yield from notes.valueless_notes(accounts)
-    yield from notes.remark_notes(accounts)
-    yield from notes.call_notes(run, None if verbose else MOST_CALLS)
 
 
 def print_tracebacks(cases: Sequence[CaseResult], out: Writer) -> None:

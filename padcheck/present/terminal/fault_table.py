@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from rich.text import Text
 
 from padcheck.core.faults import Fault, Sighting
 from padcheck.core.run import Run
-from padcheck.core.text import counted, printable
+from padcheck.core.text import counted, listed, printable
 from padcheck.present.faults import heading_of, is_minor
 from padcheck.present.terminal.comparison import brief_cells
 from padcheck.present.terminal.writer import Writer, wrapped
@@ -69,7 +70,8 @@ class Row(NamedTuple):
         words = [f"{', '.join(states).upper()}:"] if states else []
         words.append(cause_ids(result))
         facts = [] if self.has_output or fault.kind == "convention" else [str(fault.kind)]
-        facts += [] if fault.dtype == "float32" else [f"in {fault.dtype}"]
+        dtypes = list(dict.fromkeys(each.dtype for each in self.faults))
+        facts += [] if dtypes == ["float32"] else [f"in {listed(dtypes)}"]
         facts += [f"in the {result.stage}"] if result.stage else []
         words += [f"({', '.join(facts)})"] if facts else []
         words.append(f"on {', '.join(self.backends)}")
@@ -77,24 +79,52 @@ class Row(NamedTuple):
             words.append(f"in {fault.title}")
         return printable(" ".join(words))
 
+    @property
+    def wrong_rule(self) -> str:
+        """Its first fault's title, less the names of that framework's ops."""
+        return printable(self.faults[0].title.partition(": ")[2])
 
-def rows_of(faults: Iterable[Fault]) -> list[Row]:
-    """In the faults' order of harm. Under each heading, the most widespread comes first."""
-    alike: dict[object, list[Fault]] = {}
-    for fault in faults:
-        result = fault.example.result
-        rule = cause_ids(result) if fault.has_named_cause else fault.title
-        key = fault.fails, heading_of(fault), fault.kind, rule, fault.dtype, result.stage
-        alike.setdefault(key, []).append(fault)
+    def in_a_line(self, room: int) -> str:
+        """The label, with what is wrong or a case to look at, if the line has room for either."""
+        each = self.example.each
+        tails = [] if each.group or each.nodes else [f", as in {printable(each.case.name)}"]
+        if self.faults[0].kind == "convention":  # A refusal's id already says what is refused.
+            tails.insert(0, f": {self.wrong_rule}")
+        lines = (self.label + tail for tail in tails)
+        return next((line for line in lines if len(line) <= room), self.label)
+
+
+def rows_of(faults: Sequence[Fault]) -> list[Row]:
+    """In the faults' order of harm. Under each heading, the commonest cause comes first."""
+    seen = Counter(_cause_of(f) for f in faults if f.kind != "convention" for _ in f.sightings)
+
+    def commonest_first(row: Row) -> tuple[int, ...]:
+        first = row.faults[0]
+        in_all_rows = 0 if first.kind == "convention" else seen[_cause_of(first)]
+        return -in_all_rows, -len(row.backends), -len(row.sightings)
+
     sections: dict[object, list[Row]] = {}
-    for row in map(Row, alike.values()):
+    for row in _joined(faults):
         first = row.faults[0]
         sections.setdefault((first.fails, heading_of(first), first.kind), []).append(row)
-    return [
-        row
-        for rows in sections.values()
-        for row in sorted(rows, key=lambda row: (-len(row.backends), -len(row.sightings)))
-    ]
+    return [row for rows in sections.values() for row in sorted(rows, key=commonest_first)]
+
+
+def _cause_of(fault: Fault) -> str:
+    return cause_ids(fault.example.result) if fault.has_named_cause else fault.title
+
+
+def _joined(faults: Sequence[Fault]) -> list[Row]:
+    """Types share a row only on the same backends, since a row claims each type for each one."""
+    in_one_type: dict[tuple[object, str], list[Fault]] = {}
+    for fault in faults:
+        stage = fault.example.result.stage
+        key = fault.fails, heading_of(fault), fault.kind, _cause_of(fault), stage
+        in_one_type.setdefault((key, fault.dtype), []).append(fault)
+    in_any_type: dict[object, list[Fault]] = {}
+    for (alike, _), some in in_one_type.items():
+        in_any_type.setdefault((alike, *Row(some).backends), []).extend(some)
+    return list(map(Row, in_any_type.values()))
 
 
 def print_lead(run: Run, rows: Sequence[Row], out: Writer) -> None:
@@ -102,8 +132,12 @@ def print_lead(run: Run, rows: Sequence[Row], out: Writer) -> None:
     found = counted(sum(len(row.sightings) for row in rows), *nouns)
     if run.outdated:
         found += " that the baseline doesn't know"
+    elif not run.swept:
+        found += " with padcheck's reference"
     faults = counted(sum(len(row.faults) for row in rows), "fault")
-    out.paragraph(f"{found}, from {faults}. Each row is one cause, with one example.", style="bold")
+    out.paragraph(f"{found}, from {faults}. A row is one cause.", style="bold")
+    if any(row.faults[0].kind == "unspecified" for row in rows):
+        out.paragraph("Unspecified means that padcheck knows of no documentation that settles it.")
 
 
 def print_rows(rows: Sequence[Row], tell: Callable[[Row, Writer], None], out: Writer) -> None:
@@ -116,7 +150,8 @@ def print_rows(rows: Sequence[Row], tell: Callable[[Row, Writer], None], out: Wr
             continue
         out.line(heading, "bold")
         for row in alike:
-            for line in wrapped(row.label, out.width, _INDENT, 2):
+            label = row.label if row.has_sentence else row.in_a_line(out.width - _INDENT)
+            for line in wrapped(label, out.width, _INDENT, 2):
                 out.text(_styled(line, row))
             tell(row, out)
     out.line()

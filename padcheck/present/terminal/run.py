@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import product
 
 from rich.console import Console
 
@@ -21,6 +22,10 @@ from padcheck.present.text import stage_text
 FEW_CASES = 10
 """Up to this many, a run shows every mismatch."""
 FEWEST_SENTENCES = 3
+
+_Teller = Callable[[Row, Writer], None]
+_Tellers = dict[int, _Teller]
+"""What prints the words under a row, by the row's id."""
 
 
 def print_run(run: Run, console: Console, view: View | None = None) -> None:
@@ -46,7 +51,13 @@ def _print_in_full(run: Run, faults: Sequence[Fault], view: View, out: Writer) -
     print_mismatches(live, "backend", out)
     print_mismatches(stated, "stated output", out)
     print_ending(run, out, view.verbose)
-    view.print_next(out, [], faults[0].example if faults else None)
+    left_out = view.known_left_out(run) + ([] if has_all else _recorded_left_out(run))
+    view.print_next(out, left_out, faults[0].example if faults else None)
+
+
+def _recorded_left_out(run: Run) -> list[str]:
+    differs = any(result.recorded for each in run.cases for result in each.mismatches)
+    return ["the recorded output that differs"] if differs else []
 
 
 class _GroupedReport:
@@ -60,51 +71,64 @@ class _GroupedReport:
         self.wrong_expects = with_mismatches(run.cases, lambda r: r.is_news and not r.is_live)
 
     def print(self) -> None:
-        told = [row for row in self.rows if row.has_sentence]
-        is_short = self._height(told, is_short=False) > MOST_LINES
+        wanting = [row for row in self.rows if row.has_sentence]
+        tellers: _Tellers = dict.fromkeys(map(id, wanting), _print_sentence)
+        is_short = self._height(tellers, is_short=False) > MOST_LINES
         if is_short:
-            told = self._that_fit(told)
-        self._write(told, is_short, Writer(self.console))
+            tellers = self._that_fit(wanting)
+        self._write(tellers, is_short, Writer(self.console))
 
-    def _that_fit(self, rows: Sequence[Row]) -> list[Row]:
-        """Those that need their sentence, and as many of the first ones as have room for theirs."""
-        told, counter = [row for row in rows if row.needs_sentence], LineCounter(self.console)
-        counter.lines = self._height(told, is_short=True)
-        for number, row in enumerate(row for row in rows if not row.needs_sentence):
-            _print_sentence(row, counter)
-            if counter.lines > MOST_LINES and number >= FEWEST_SENTENCES:
+    def _that_fit(self, rows: Sequence[Row]) -> _Tellers:
+        """From the top, rows get their rule in a line. If all have that, sentences replace it."""
+        needing = [*rows[:FEWEST_SENTENCES], *(row for row in rows if row.needs_sentence)]
+        tellers: _Tellers = dict.fromkeys(map(id, needing), _print_sentence)
+        others = [row for row in rows if id(row) not in tellers]
+        height = self._height(tellers, is_short=True)
+        for better, row in product((_print_rule, _print_sentence), others):
+            height += self._lines(better, row) - self._lines(tellers.get(id(row)), row)
+            if height > MOST_LINES:
                 break
-            told.append(row)
-        return told
+            tellers[id(row)] = better
+        return tellers
 
-    def _height(self, told: Sequence[Row], is_short: bool) -> int:
+    def _lines(self, tell: _Teller | None, row: Row) -> int:
         counter = LineCounter(self.console)
-        self._write(told, is_short, counter)
+        if tell:
+            tell(row, counter)
         return counter.lines
 
-    def _write(self, told: Sequence[Row], is_short: bool, out: Writer) -> None:
-        run, rows, with_sentence = self.run, self.rows, set(map(id, told))
+    def _height(self, tellers: _Tellers, is_short: bool) -> int:
+        counter = LineCounter(self.console)
+        self._write(tellers, is_short, counter)
+        return counter.lines
+
+    def _write(self, tellers: _Tellers, is_short: bool, out: Writer) -> None:
+        run, rows = self.run, self.rows
 
         def tell(row: Row, out: Writer) -> None:
-            if id(row) in with_sentence:
-                _print_sentence(row, out)
+            if id(row) in tellers:
+                tellers[id(row)](row, out)
 
         if rows:
             print_lead(run, rows, out)
             print_rows(rows, tell, out)
         print_mismatches(self.wrong_expects[:FEW_CASES], "stated output", out)
         if more := self.wrong_expects[FEW_CASES:]:
-            out.paragraph(f"The expect of {counted(len(more), 'more case')} is wrong too.")
-        left_out = []
-        if rows or more:
-            left_out.append("every mismatch with its sentence")
-        elif any(result.recorded for each in run.cases for result in each.mismatches):
-            left_out.append("the recorded output that differs")
+            out.paragraph(f"The output under expect is wrong in {counted(len(more), 'more case')}.")
+        left_out = ["every mismatch"]
+        if untold := sum(row.has_sentence for row in rows) - len(tellers):
+            left_out.insert(0, f"the {counted(untold, 'sentence')} that didn't fit")
+        elif not rows and not more:
+            left_out = self.view.known_left_out(run) + _recorded_left_out(run)
         if is_short:
             left_out += print_short_ending(run, out)
         else:
             print_ending(run, out)
         self.view.print_next(out, left_out, rows[0].example if rows else None)
+
+
+def _print_rule(row: Row, out: Writer) -> None:
+    out.paragraph(f"{row.wrong_rule}.", 6, style="cyan")
 
 
 def _print_sentence(row: Row, out: Writer) -> None:

@@ -34,7 +34,7 @@ def print_sweep(run: Run, console: Console, view: View) -> None:
 
 def _write(run: Run, faults: Sequence[Fault], view: View, has_space: bool, out: Writer) -> None:
     assert run.swept is not None
-    findings, left_out = sum(len(fault.sightings) for fault in faults), []
+    findings, left_out = sum(len(fault.sightings) for fault in faults), view.known_left_out(run)
     if view.verbose or findings <= FEW_FINDINGS:
         example = faults[0].example if faults else None
         for heading, group in under_headings(faults):
@@ -47,15 +47,14 @@ def _write(run: Run, faults: Sequence[Fault], view: View, has_space: bool, out: 
         example = rows[0].example
         print_lead(run, rows, out)
         print_rows(rows, _print_example, out)
-        left_out.append("every finding with its condition")
+        left_out = ["every finding"]
     if any(each.failures > 1 and not each.has_named_cause for each in faults):
         out.paragraph(UNNAMED)
         out.line()
-    if has_space:
-        out.line("The space", "bold")
-    else:
+    if not has_space:
         left_out.append("the space that was swept")
     if lines := run.swept.notes if has_space else run.swept.shortfalls:
+        out.line("The space" if has_space else "Not done", "bold")
         for line in lines:
             out.paragraph(f"- {printable(line)}", 0, 2)
         out.line()

@@ -6,11 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from padcheck.core.faults import Sighting
-from padcheck.core.text import listed
+from padcheck.core.run import Run
+from padcheck.core.text import counted, listed, printable
 from padcheck.present.terminal.writer import Writer
 
-MOST_LINES = 120
-"""A longer report leaves its lesser parts to -v."""
+MOST_LINES = 119
+"""With the command above it, that is 120. A longer report leaves its lesser parts to -v."""
 
 
 class Step(NamedTuple):
@@ -19,6 +20,11 @@ class Step(NamedTuple):
     purpose: str
     """It follows the words "Next, to"."""
     command: Sequence[str]
+
+    @property
+    def can_be_pasted(self) -> bool:
+        """A control character would be printed as its escape, which names another file."""
+        return bool(self.command) and all(word.isprintable() for word in self.command)
 
 
 class View(NamedTuple):
@@ -30,17 +36,23 @@ class View(NamedTuple):
     note: str = ""
     """What became of the baseline."""
 
+    def known_left_out(self, run: Run) -> list[str]:
+        """Names what the baseline knows, if there is any and it isn't shown."""
+        known = sum(result.is_known for _, result in run.mismatches)
+        nouns = ("known finding", "") if run.swept else ("known mismatch", "known mismatches")
+        return [f"the {counted(known, *nouns)}"] if known and not self.verbose else []
+
     def print_next(
         self, out: Writer, left_out: Sequence[str], example: Sighting | None = None
     ) -> None:
         """`left_out` names what only -v shows."""
-        step = self.step_for(example) if example else None
+        onward = self.step_for(example) if example else None
+        in_full = Step(f"see {listed(left_out)}", self.in_full) if left_out else None
+        step = next((each for each in (onward, in_full) if each and each.can_be_pasted), None)
         if self.note:
-            out.paragraph(self.note)
-        if left_out and self.in_full and not step:
-            step = Step(f"see {listed(left_out)}", self.in_full)
-        elif left_out:
-            out.paragraph(f"Add -v to see {listed(left_out)}.")
+            out.paragraph(printable(self.note))
+        if in_full and step is not in_full:
+            out.paragraph(f"Add -v to {in_full.purpose}.")
         if step:
             out.paragraph(f"Next, to {step.purpose}:")
             out.command(step.command)

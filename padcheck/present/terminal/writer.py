@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Sequence
+from itertools import pairwise
 from textwrap import wrap
 
 from rich.console import Console
@@ -32,14 +33,20 @@ class Writer:
             self.line(line, style)
 
     def command(self, words: Sequence[str]) -> None:
-        """As a shell takes it. A long one is continued between its words."""
-        first, *others = (printable(shlex.quote(word)) for word in words)
+        """As a shell takes it. A long one is continued, but not between an option and its value."""
+        pieces: list[str] = []
+        for before, word in pairwise(["", *words]):
+            if before.startswith("-") and not word.startswith("-"):
+                pieces[-1] += f" {shlex.quote(word)}"
+            else:
+                pieces.append(shlex.quote(word))
+        first, *others = map(printable, pieces)
         line = f"  {first}"
-        for word in others:
-            if len(f"{line} {word} \\") > self.console.width:
+        for piece in others:
+            if len(f"{line} {piece} \\") > self.console.width:
                 self.line(f"{line} \\", "bold")
                 line = "   "
-            line += f" {word}"
+            line += f" {piece}"
         self.line(line, "bold")
 
 
