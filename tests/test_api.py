@@ -127,7 +127,7 @@ def test_a_live_model_is_audited_and_left_as_it_was():
         ("1.head",): "ok",
         ("2",): "unsupported",
     }
-    assert "AveragePool" in run.cases[-1].results[0].hazard.port.code
+    assert "AveragePool" in run.cases[-1].results[0].port.code
     assert [(stop.node, stop.sizes) for stop in run.stops] == [("1.cat", (5,))]
     assert (run.exit_status, run.unread) == (1, [])
     assert (model.training, int(model[0].num_batches_tracked)) == (True, 0)

@@ -275,6 +275,16 @@ class Result:
         return self.blame.stage if self.blame else None
 
     @property
+    def port(self) -> Port | None:
+        """In an audit, for a result that isn't ok."""
+        return self.hazard.port
+
+    @property
+    def sizes(self) -> Sizes | None:
+        """In an audit of several input sizes, for a result that isn't ok."""
+        return self.hazard.sizes
+
+    @property
     def documented(self) -> Claim | None:
         """What `kind` rests on, if the framework's documentation says anything."""
         return self.claim if self.claim and self.claim.doc else None
