@@ -1,4 +1,4 @@
-# Layers that convert without an error, and then give other numbers. docs/routes.md runs them.
+# Layers that convert without an error, and then give other numbers. docs/routes.md lists the routes.
 cases:
 - name: divisor
   call: nn.AvgPool2d(2, divisor_override=1)

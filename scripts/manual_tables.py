@@ -86,11 +86,17 @@ def cause_tables():
     sections = yaml.safe_load((ROOT / "scripts/cause_examples.yaml").read_bytes())
     lines = []
     for title, causes in sections.items():
-        headings = ["Id", "Meaning", "Example", "Right", "With it"]
+        headings = ["Id", "Meaning", "Example", "Right output", "With this cause"]
         headings = ["Id", "What is refused", "Example"] if title == "Refusals" else headings
         lines += [f"### {title}", "", f"| {' | '.join(headings)} |", "|---" * len(headings) + "|"]
         lines += [*[cause_row(cause, *about) for cause, about in causes.items()], ""]
     return "\n".join(lines).strip()
+
+
+def share_text(part, whole):
+    if part == whole:
+        return "all"
+    return "some" if part else ""
 
 
 def support_table():
@@ -109,7 +115,7 @@ def support_table():
         "|---" * (len(columns) + 1) + "|",
     ]
     for name in backend_names():
-        backend, spelled = backend_from(name), Counter()
+        backend, supported = backend_from(name), Counter()
         if backend.only_quantised:
             continue
         backend.facts = FACTS
@@ -118,8 +124,8 @@ def support_table():
                 backend.spell(case, data)
             except Unsupported:
                 continue
-            spelled["grad" if case.grad else case.op] += 1
-        marks = ["all" if spelled[c] == total[c] else "some" if spelled[c] else "" for c in columns]
+            supported["grad" if case.grad else case.op] += 1
+        marks = [share_text(supported[column], total[column]) for column in columns]
         lines.append(f"| `{name}` | {' | '.join(marks)} |")
     return "\n".join(lines)
 

@@ -1,32 +1,26 @@
-"""The manual's commands are run, in the order of each page, in a folder like a checkout."""
+"""Each page's `sh` blocks are run in order, and must print the `text` blocks that follow them."""
 
 import os
 import re
+import shlex
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
 import yaml
 from helpers import ROOT, needs, padcheck, write
 
-PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
-# What each page's commands must print, among other things.
-PRINTED = {
-    "audit.md": "1×1×15×15 for 1×1×14×14",
-    "calls.md": "read as PyTorch's nn.AvgPool2d(3, 2, 1)",
-    "ci.md": "(0 new, ",
-    "diff.md": "divisor-counts-padding: B counts the padding in each mean, and A doesn't",
-    "extending.md": "",
-    "identify.md": "shrink is resize with size 20, method nearest",
+README = ROOT / "README.md"
+PAGES = {page.name: page for page in [README, *sorted((ROOT / "docs").glob("*.md"))]}
+# What a page's commands must print besides its `text` blocks.
+ALSO_PRINTED = {
+    "backends.md": "onnxruntime … runs by default",
     "models.md": "2 window layers",
     "port.md": "F.pad(x, (0, 1, 0, 1))",
-    "python.md": "ceil-ignored (unspecified) on mine",
-    "repro.md": "    window 1    . . . . . # . .",
-    "routes.md": "pad-folded (bug, in the converter) on onnxsim, in pad-then-pool",
+    "python.md": "FAILED test_kernel.py::test_sweep[max_pool]",
     "run.md": "unpool-size-guessed",
-    "sweep.md": "same-unclamped (bug) on onnxruntime",
-    "types.md": "AveragePool in uint8: the overhang of ceil mode counts in the mean",
 }
 NEEDS = {
     "diff.md": ["pillow", "opencv"],
@@ -34,11 +28,31 @@ NEEDS = {
     "port.md": ["torch"],
     "models.md": ["torch"],
 }
-PLAIN_COMMAND = re.compile(r"^(padcheck [\w ./=:-]+\n)", re.M)
+FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.S | re.M)
+FENCED_OR_HEADING = re.compile(rf"{FENCED.pattern}|^#+ ", re.S | re.M)
+# One that needs nothing of a shell but its quoting.
+PLAIN_COMMAND = re.compile(r"""^(padcheck (?:[\w ./=:+-]|\\\n|'[^'\n]*'|"[^"$\n]*")+\n)""", re.M)
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+def examples(page):
+    """Each `sh` block, with the `text` blocks between it and the next `sh` block or heading."""
+    found, quoted = [], []
+    for language, text in FENCED_OR_HEADING.findall(page.read_text("utf-8")):
+        if language == "sh":
+            found.append((text, quoted := []))
+        elif language == "text":
+            quoted.append(text)
+        elif not text:
+            quoted = []
+    return found
+
+
+def assert_quotes(quoted, printed):
+    """A line may be wrapped elsewhere, and … stands for anything."""
+    rest = " ".join(printed.split())
+    for piece in filter(None, [" ".join(part.split()) for part in quoted.split("…")]):
+        assert piece in rest, f"the page has:\n{piece}\n\nbut the command printed:\n{printed}"
+        rest = rest.partition(piece)[2]
 
 
 @pytest.fixture
@@ -52,19 +66,17 @@ def one_core():
         os.sched_setaffinity(0, cores)
 
 
-def run_page(name, folder):
+def output_of(script, folder):
     """A padcheck command runs in this process, which is quicker, and all else in a shell."""
-    for shared in ("cases", "examples"):
-        (folder / shared).symlink_to(ROOT / shared)
     env = os.environ | {
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "COLUMNS": "80",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     }
-    script, printed = "".join(blocks(ROOT / "docs" / name, "sh")), ""
+    printed = ""
     for piece in filter(None, PLAIN_COMMAND.split(script)):
         if PLAIN_COMMAND.fullmatch(piece):
-            done = padcheck(*piece.split()[1:], cwd=folder)
+            done = padcheck(*shlex.split(piece.replace("\\\n", ""))[1:], cwd=folder)
         else:
             shell = ["bash", "-c", f"trap '[ $? = 1 ] || exit 2' ERR\n{piece}true"]
             done = subprocess.run(shell, cwd=folder, env=env, capture_output=True, text=True)
@@ -75,29 +87,84 @@ def run_page(name, folder):
 
 
 @pytest.mark.heavy
-@pytest.mark.parametrize("name", [name for name, printed in PRINTED.items() if printed])
+@pytest.mark.parametrize("name", [name for name, page in PAGES.items() if examples(page)])
 @pytest.mark.usefixtures("one_core")
-def test_a_pages_commands_work(tmp_path, name):
+def test_a_pages_commands_print_what_it_says(tmp_path, name):
     needs(*NEEDS.get(name, ()))
-    assert PRINTED[name] in run_page(name, tmp_path)
+    # The README's examples must work without a clone.
+    for shared in () if name == README.name else ("cases", "examples"):
+        (tmp_path / shared).symlink_to(ROOT / shared)
+    everything = ""
+    for script, quotes in examples(PAGES[name]):
+        printed = output_of(script, tmp_path)
+        for quoted in quotes:
+            assert_quotes(quoted, printed)
+        everything += printed
+    assert_quotes(ALSO_PRINTED.get(name, ""), everything)
 
 
-def test_every_page_with_commands_is_run():
-    assert [page.name for page in PAGES if blocks(page, "sh")] == sorted(PRINTED)
+def test_a_quote_is_held_to_the_words_and_their_order():
+    assert_quotes("1 case,\n… mismatch.", "1 case, no\n  mismatch.")
+    for wrong in ("2 cases", "mismatch … 1 case"):
+        with pytest.raises(AssertionError):
+            assert_quotes(wrong, "1 case, no mismatch.")
+
+
+def test_the_readme_quotes_the_output_of_its_three_examples():
+    assert [len(quotes) for _, quotes in examples(README)] == [1, 1, 1]
+
+
+def test_the_readme_links_to_every_page():
+    linked = set(re.findall(r"\]\(docs/(\w+\.md)", README.read_text("utf-8")))
+    assert linked == set(PAGES) - {README.name}
 
 
 def test_the_example_backend_works_as_a_plug_in(tmp_path):
-    run_page("extending.md", tmp_path)
+    ((script, _),) = examples(PAGES["extending.md"])
+    output_of(script, tmp_path)
     write(tmp_path / "plug-1.dist-info/METADATA", "Name: plug\nVersion: 1\n")
     write(tmp_path / "plug-1.dist-info/entry_points.txt", "[padcheck.backends]\nnumpy = numpy_backend:NumPy")  # fmt: skip
     done = padcheck("sweep", "-b", "numpy", "--op", "pad", "--rank", 1, "--jobs", 1, env={"PYTHONPATH": str(tmp_path)})  # fmt: skip
     assert (done.returncode, "no findings" in done.stdout) == (0, True)
 
 
+def prose(page):
+    return FENCED.sub("", page.read_text("utf-8"))
+
+
+@cache
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
 def test_links_lead_somewhere():
-    for page in PAGES:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    broken = [
+        (page.name, link)
+        for page in [*PAGES.values(), ROOT / "reports/findings.md"]
+        for link in re.findall(r"\]\((?!http)([^)]+)", prose(page))
+        if not leads_somewhere(page, link)
+    ]
+    assert broken == []
+
+
+def test_the_pages_that_messages_and_comments_name_exist():
+    patterns = ["padcheck/**/*.py", "scripts/*.py", "cases/**/*.yaml", "examples/*"]
+    broken = [
+        (path.name, link)
+        for pattern in patterns
+        for path in ROOT.glob(pattern)
+        for link in re.findall(r"\bdocs/\w+\.md(?:#[\w-]+)?", path.read_text("utf-8"))
+        if not leads_somewhere(README, link)
+    ]
+    assert broken == []
 
 
 def test_every_cause_is_documented():
