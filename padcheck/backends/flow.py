@@ -21,6 +21,7 @@ Role = Literal[
     "rectifier",  # Cellwise, and never below zero: ReLU, ReLU6, a sigmoid.
     "transpose",  # `axes` has, for each of its axes, the input's.
     "reshape",  # Keeps the order of the cells: also squeeze, unsqueeze and flatten.
+    "repeat",  # Whole axes are repeated end to end: a tile or a broadcast.
     "slice",  # Has `spans`. Each part of a split is one.
     "mean",  # Over `axes`.
     "maximum",  # Over `axes`.
@@ -60,5 +61,5 @@ class Flow:
     spans: tuple[range, ...] = ()
     """For each axis of the input, the cells that are kept."""
     constants: tuple[Constant, ...] = field(default=(), repr=False)
-    is_on_blocks: bool = False
-    """Its dilation is written as space-to-batch, so its node has other settings than `keys`."""
+    helpers: str = ""
+    """If no one node has these `keys`, words for the other ops that it takes to compute them."""

@@ -68,3 +68,41 @@ def test_a_crop_that_padcheck_cannot_follow_is_no_difference():
     found = compared(a, b)
     assert found.parted == []
     assert "differ in size until B's Gather" in found.unpaired[0].reason
+
+
+def upsampled(order=(0, 1, 2, 3, 4), scale=2):
+    """Keras repeats the rows and then the columns. Another order of axes tiles the whole image."""
+    net = Net(1, 2, 3, 5)
+    x = net.op("reshape", net.conv("first", net.x, 4), shape=(1, 4, 3, 1, 5))
+    x = net.op("repeat", x, shape=(1, 4, 3, scale, 5))
+    x = net.op("transpose", x, shape=tuple(x.shape[axis] for axis in order), axes=order)
+    x = net.op("reshape", x, shape=(1, 4, 3 * scale, 5, 1))
+    x = net.op("repeat", x, shape=(1, 4, 3 * scale, 5, scale))
+    net.conv("second", net.op("reshape", x, shape=(1, 4, 3 * scale, 5 * scale)), 2, 3)
+    return net
+
+
+def resized(**keys):
+    net = Net(1, 2, 3, 5)
+    net.conv("second", net.layer("up", net.conv("first", net.x, 4), "resize", **keys), 2, 3)
+    return net
+
+
+def test_repeats_are_a_nearest_upsampling():
+    assert partings(resized(scale=2, method="nearest"), upsampled()) == {}
+    assert len(partings(resized(scale=2, method="linear"), upsampled())) == 1
+    assert len(partings(resized(scale=2, method="nearest"), upsampled(scale=3))) == 1
+
+
+def test_an_image_that_is_tiled_is_no_upsampling():
+    found = compared(resized(scale=2, method="nearest"), upsampled(order=(0, 1, 3, 2, 4)))
+    assert "up" not in [a.name for a, _ in found.agreed]
+
+
+def test_a_separable_layer_may_have_both_halves_on_the_blocks():
+    a, b = Net(1, 4, 12), Net(1, 4, 12)
+    a.conv("pointwise", a.conv("depthwise", a.x, 4, 3, groups=4, dilation=2), 6)
+    x = moved(b, b.x, (1, 4, 6, 2), (3, 0, 1, 2), (2, 4, 6))
+    x = b.conv("pointwise", b.op("cellwise", b.conv("depthwise", x, 4, 3, groups=4)), 6)
+    moved(b, x, (2, 1, 6, 4), (1, 2, 3, 0), (1, 6, 8))
+    assert partings(a, b) == {}

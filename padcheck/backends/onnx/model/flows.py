@@ -23,6 +23,7 @@ _ROLES: dict[Role, str] = {
         "QLinearAdd QLinearMul QLinearLeakyRelu"
     ),
     "reshape": "Reshape Squeeze Unsqueeze Flatten",
+    "repeat": "Tile Expand",
 }
 _ROLE_OF = {op: role for role, ops in _ROLES.items() for op in ops.split()}
 

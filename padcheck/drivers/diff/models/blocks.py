@@ -1,27 +1,33 @@
-"""Finds a dilated layer that is written as space-to-batch, a plain layer, and batch-to-space.
-
-Converters spell the two moves with various reshapes and transposes, so this asks where cells land.
-"""
+"""Finds a dilated layer that is written as space-to-batch, a plain layer, and batch-to-space."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import permutations
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
-from padcheck.backends.flow import MOVES, Flow
+from padcheck.backends.flow import Flow
 from padcheck.backends.model import Shape
 from padcheck.core.layer import Array
-from padcheck.drivers.diff.models.axes import places_in
+from padcheck.drivers.diff.models.moves import (
+    Readers,
+    Replacement,
+    only_moves,
+    origins,
+    readers_in,
+    row_after,
+    row_before,
+    some_cells,
+    with_replacements,
+)
 from padcheck.drivers.diff.models.trims import on_one_plane
 
-_CELLS_FOLLOWED = 1024
-"""Enough to tell any two orders of axes apart, and cheap for an image of any size."""
+_HELPERS = "the ops that move its cells into the batch and back"
 
 
 class _Whole(NamedTuple):
@@ -31,7 +37,7 @@ class _Whole(NamedTuple):
     order: tuple[int, ...]
     """For each of the layer's axes, its own. Axes past its rank have one cell."""
     blocks: Shape
-    """For each of the layer's axes, how many of its cells go to different images."""
+    """For each of the layer's axes, how many neighbouring cells go to different images."""
 
     @property
     def stored_shape(self) -> Shape:
@@ -43,37 +49,16 @@ class _Whole(NamedTuple):
 
 
 def with_blocks_as_dilation(flows: Sequence[Flow]) -> list[Flow]:
-    readers: dict[Flow, list[Flow]] = defaultdict(list)
-    for flow in flows:
-        for source in flow.inputs:
-            readers[source].append(flow)
-    merged: dict[Flow, tuple[_Whole, Flow, _Whole]] = {}
-    spent: set[Flow] = set()
-    for layer in filter(_is_on_a_batch_unpadded, flows):
-        before, after = _moves_before(layer, readers), _moves_after(layer, readers)
-        for source, result in _matching_ends(layer, before, after):
-            merged[result.flow] = source, layer, result
-            spent.update(before[before.index(source.flow) + 1 :], [layer])
-            spent.update(after[: after.index(result.flow)])
-            break
-    new: dict[Flow, Flow] = {}
-    rebuilt: list[Flow] = []
-    for flow in flows:
-        if flow in merged:
-            source, layer, result = merged[flow]
-            rebuilt += _dilated(new[source.flow], source, layer, result)
-        elif flow not in spent:
-            inputs = tuple(new[source] for source in flow.inputs)
-            rebuilt.append(flow if inputs == flow.inputs else replace(flow, inputs=inputs))
-        new[flow] = rebuilt[-1]
-    return rebuilt
+    readers = readers_in(flows)
+    found = (next(_around(flow, readers), None) for flow in flows if _is_unpadded_on_a_batch(flow))
+    return with_replacements(flows, list(filter(None, found)))
 
 
-def _is_on_a_batch_unpadded(flow: Flow) -> bool:
+def _is_unpadded_on_a_batch(flow: Flow) -> bool:
     keys = flow.keys or {}
     if keys.get("op") not in ("conv", "max_pool", "avg_pool") or "N" not in keys["layout"]:
         return False
-    if keys["shape"][keys["layout"].index("N")] == 1:
+    if keys["shape"][keys["layout"].index("N")] == 1 or flow.shape is None:
         return False
     case = on_one_plane(keys)
     own = case.entries_by_axis()
@@ -82,73 +67,53 @@ def _is_on_a_batch_unpadded(flow: Flow) -> bool:
     return max(own["stride"]) == 1 and case.y_shape[2:] == whole_windows
 
 
-def _only_moves(flow: Flow) -> bool:
-    return flow.role in MOVES and len(flow.inputs) == 1 and flow.shape is not None
-
-
-def _moves_before(layer: Flow, readers: Mapping[Flow, list[Flow]]) -> list[Flow]:
-    """In order, from the tensor that they start with to the layer's input."""
-    found = [layer.inputs[0]]
-    while _only_moves(first := found[0]) and len(readers[first]) == 1 and first.inputs[0].shape:
-        found.insert(0, first.inputs[0])
-    return found
-
-
-def _moves_after(layer: Flow, readers: Mapping[Flow, list[Flow]]) -> list[Flow]:
-    found = [layer]
-    while len(readers[found[-1]]) == 1 and _only_moves(reader := readers[found[-1]][0]):
-        found.append(reader)
-    return found[1:]
-
-
-def _matching_ends(
-    layer: Flow, before: Sequence[Flow], after: Sequence[Flow]
-) -> Iterator[tuple[_Whole, _Whole]]:
+def _around(layer: Flow, readers: Readers) -> Iterator[Replacement]:
     """The nearest ends come first, so that two such layers in a row claim no move twice."""
     assert layer.keys is not None
-    layout, read, written = layer.keys["layout"], tuple(layer.keys["shape"]), layer.shape or ()
+    layout, read = layer.keys["layout"], tuple(layer.keys["shape"])
+    inner = [layer, *row_after(layer, readers, partial(_treats_cells_alike, layout))]
+    before, written = row_before(layer, readers, only_moves), inner[-1].shape or ()
+    after = row_after(inner[-1], readers, only_moves)
     for start in reversed(range(len(before))):
-        cells = _some_cells(read)
-        landed = _landing(cells, before[start + 1 :])
-        for source in _as_whole(before[start], cells, layout, read, landed):
-            for end, flow in enumerate(after, 1):
-                own = _some_cells(written)
-                for result in _as_whole(flow, _landing(own, after[:end]), layout, written, own):
-                    if result.blocks == source.blocks:
-                        yield source, result
+        into, cells = before[start + 1 :], some_cells(read)
+        for source in _as_whole(before[start], origins(cells, into), layout, read, cells):
+            for end, last in enumerate(after, 1):
+                back, own = after[:end], some_cells(last.shape or ())
+                for result in _as_whole(last, own, layout, written, origins(own, back)):
+                    if result.blocks == source.blocks and _is_dilated(read, written, source.blocks):
+                        build = partial(_dilated, source, inner, result)
+                        yield Replacement(source.flow, [*into, *inner, *back], build)
 
 
-def _some_cells(shape: Shape) -> Array:
-    """As places in the flattened tensor."""
-    return np.random.default_rng(0).integers(prod(shape), size=_CELLS_FOLLOWED)
+def _is_dilated(read: Shape, written: Shape, blocks: Shape) -> bool:
+    """Blocks on an axis where the filter has one tap are only another way to see the batch."""
+    axes = zip(read, written, blocks, strict=True)
+    return any(block > 1 and result < length for length, result, block in axes)
 
 
-def _landing(cells: Array, moves: Sequence[Flow]) -> Array:
-    """Only a transpose changes a cell's place in the flattened tensor."""
-    for move in moves:
-        if move.role == "transpose":
-            places = np.unravel_index(cells, move.inputs[0].shape or ())
-            cells = np.ravel_multi_index([places[axis] for axis in move.axes], move.shape or ())
-    return cells
+def _treats_cells_alike(layout: str, flow: Flow) -> bool:
+    """Such as a bias or a separable layer's second half, which may work on the blocks too."""
+    if not flow.keys:
+        return flow.role in ("copy", "cellwise", "rectifier") and flow.shape == flow.inputs[0].shape
+    is_alike = flow.keys["layout"] == layout and _is_unpadded_on_a_batch(flow)
+    return is_alike and max(on_one_plane(flow.keys).entries_by_axis()["filter"]) == 1
 
 
 def _as_whole(
     flow: Flow, cells: Array, layout: str, batched: Shape, twins: Array
 ) -> Iterator[_Whole]:
     """Each way in which space-to-batch takes these cells of `flow` to `twins` of `batched`."""
-    if len(flow.shape or ()) > len(layout):
+    if not flow.shape or len(flow.shape) > len(layout):
         return
-    stored = _with_rank(flow.shape or (), len(layout))
+    stored = _with_rank(flow.shape, len(layout))
     places, batch = np.unravel_index(cells, stored), layout.index("N")
     for order in permutations(range(len(layout))):
         shape = [stored[axis] for axis in order]
-        blocks = [1] * len(layout)
-        for axis in places_in(layout):
-            assert axis is not None
-            blocks[axis] = shape[axis] // batched[axis]
-        split = [cells // block if block else 0 for cells, block in zip(shape, blocks, strict=True)]
+        lengths = zip(layout, shape, batched, strict=True)
+        blocks = [1 if name in "NC" else max(whole // part, 1) for name, whole, part in lengths]
+        split = [length // block for length, block in zip(shape, blocks, strict=True)]
         split[batch] *= prod(blocks)
-        if prod(blocks) < 2 or tuple(split) != batched:
+        if tuple(split) != batched:
             continue
         own = [places[axis] for axis in order]
         moved = [place // block for place, block in zip(own, blocks, strict=True)]
@@ -163,17 +128,20 @@ def _with_rank(shape: Shape, rank: int) -> Shape:
     return (*shape, *[1] * (rank - len(shape)))
 
 
-def _dilated(image: Flow, source: _Whole, layer: Flow, result: _Whole) -> list[Flow]:
+def _dilated(source: _Whole, inner: Sequence[Flow], result: _Whole, image: Flow) -> list[Flow]:
+    layer = inner[0]
     assert layer.keys is not None
+    name, op, layout = layer.node, layer.op, layer.keys["layout"]
+    blocks = [block for axis, block in zip(layout, source.blocks, strict=True) if axis not in "NC"]
     gaps = on_one_plane(layer.keys).entries_by_axis()["dilation"]
-    blocks = [source.blocks[axis] for axis in places_in(layer.keys["layout"]) if axis is not None]
     dilation = [gap * block for gap, block in zip(gaps, blocks, strict=True)]
-    keys = layer.keys | {"shape": list(source.shape), "dilation": dilation}
-    name, op = layer.node, layer.op
-    stored = Flow(name, op, "reshape", (image,), source.stored_shape)
-    turned = Flow(name, op, "transpose", (stored,), source.shape, axes=source.order)
-    window = Flow(name, op, "window", (turned,), result.shape, keys, is_on_blocks=True)
+    row = [Flow(name, op, "reshape", (image,), source.stored_shape)]
+    row.append(Flow(name, op, "transpose", (row[-1],), source.shape, axes=source.order))
+    for flow in [replace(layer, keys=layer.keys | {"dilation": dilation}), *inner[1:]]:
+        lengths = zip(layout, flow.shape or (), result.shape, strict=True)
+        shape = tuple(own if axis == "C" else whole for axis, own, whole in lengths)
+        keys = flow.keys and flow.keys | {"shape": list(row[-1].shape or ())}
+        row.append(replace(flow, inputs=(row[-1],), shape=shape, keys=keys, helpers=_HELPERS))
     back = tuple(np.argsort(result.order).tolist())
-    turned_back = Flow(name, op, "transpose", (window,), result.stored_shape, axes=back)
-    last = Flow(name, op, "reshape", (turned_back,), result.flow.shape)
-    return [stored, turned, window, turned_back, last]
+    row.append(Flow(name, op, "transpose", (row[-1],), result.stored_shape, axes=back))
+    return [*row, Flow(name, op, "reshape", (row[-1],), result.flow.shape)]

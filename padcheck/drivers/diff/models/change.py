@@ -14,12 +14,12 @@ from padcheck.backends.names import NO_NAMES, Names
 from padcheck.core.case import Case, Keys
 from padcheck.core.compound import Compound, Trim, agree
 from padcheck.core.text import listed
-from padcheck.drivers.audit.ports import with_a_bias
 from padcheck.drivers.diff.models.arguments import changed_arguments
 from padcheck.drivers.diff.models.compare import Parting
 from padcheck.drivers.diff.models.network import Node
 from padcheck.drivers.diff.result import Change
 from padcheck.drivers.matching import matching_call
+from padcheck.drivers.port.bias import with_a_bias
 from padcheck.drivers.port.candidates import in_usual_layout
 from padcheck.drivers.port.finding import Found, Missing
 from padcheck.drivers.port.search import find_port
@@ -35,8 +35,8 @@ def change_for(parting: Parting, layers_of_b: Layers, session: Session) -> Chang
     """The change is run on B's framework, if that is installed."""
     plain, backend = _plainest(parting.ours, parting.theirs), session.backend
     others = list(dict.fromkeys(p.node for p in parting.b.parts if p.node != parting.b.name))
-    if parting.b.flow.is_on_blocks:
-        others.append("the ops that move its cells into the batch and back")
+    if parting.b.flow.helpers:
+        others.append(parting.b.flow.helpers)
     replace_it = f"In B, replace {listed(['this layer', *others])} with"
     in_words, names = f"{replace_it} {plain.text()}.", _names_of(parting.b, layers_of_b)
 
@@ -59,7 +59,7 @@ def change_for(parting: Parting, layers_of_b: Layers, session: Session) -> Chang
     if as_it_is and as_it_is.w_shape and plain.main and own and plain.main.w_shape != own.w_shape:
         weights = " It then needs weights of A's shape."
     edits = _edits(as_it_is, found.as_one_call if found else case, backend)
-    if edits and not parting.b.flow.is_on_blocks:
+    if edits and not parting.b.flow.helpers:
         edits += [f"take out {listed(others)}"] if others else []
         checked = f"It ran on {backend.name} at this size." if found and found.one_call else checked
         return Change(f"In B, {', and '.join(edits)}.{weights} {checked}")
@@ -102,7 +102,7 @@ def _names_of(node: Node, layers: Layers) -> Names:
     first, own, last = (
         known.get(part.node, NO_NAMES) for part in (node.parts[0], node.flow, node.parts[-1])
     )
-    if node.flow.is_on_blocks:
+    if node.flow.helpers:
         first = last = NO_NAMES
     return own._replace(x=first.x, y=last.y)
 

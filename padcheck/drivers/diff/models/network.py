@@ -203,7 +203,7 @@ class Network:
         root = self.roots[node.entry]
         if root.role == "concat":
             return root if root.axes[0] in self.places.get(root, root.axes) else None
-        if root.role in ("other", "unread", "reshape", "slice"):
+        if root.role in ("other", "unread", "reshape", "repeat", "slice"):
             return None if any(root in each.parts for each in self.nodes) else root
         return None
 

@@ -11,12 +11,14 @@ import numpy as np
 from padcheck.backends.flow import Flow
 from padcheck.backends.model import Unreadable, layout_touching
 from padcheck.drivers.diff.models.blocks import with_blocks_as_dilation
+from padcheck.drivers.diff.models.repeats import with_repeats_as_resizes
 
 _MODES: tuple[Any, ...] = ("edge", "reflect", "symmetric", "wrap")
 
 
 def plainer(flows: Sequence[Flow]) -> list[Flow]:
-    return with_blocks_as_dilation(_with_concats_as_pads(_without_vectors(flows)))
+    flows = _with_concats_as_pads(_without_vectors(flows))
+    return with_repeats_as_resizes(with_blocks_as_dilation(flows))
 
 
 def _without_vectors(flows: Sequence[Flow]) -> list[Flow]:
