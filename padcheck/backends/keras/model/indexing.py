@@ -16,6 +16,7 @@ from padcheck.backends.keras.model.applied import (
 )
 from padcheck.backends.keras.model.nodes import leaves
 from padcheck.backends.model import MOST_NODES, CannotRun, Value
+from padcheck.core.text import counted
 
 Index = int | slice | None
 """None adds an axis."""
@@ -97,7 +98,7 @@ def _split(call: Applied) -> list[Made]:
         rest = length - sum(size for size in sizes if size != -1)
         cuts = [0, *accumulate(rest if size == -1 else size for size in sizes)]
         if cuts[-1] != length:
-            raise CannotRun(f"it can't split {length:,} cells into {given} on axis {axis}")
+            raise CannotRun(f"it can't split {counted(length, 'cell')} into {given} on axis {axis}")
     return _parts(call.x, axis, [slice(*ends) for ends in pairwise(cuts)])
 
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from padcheck.backends.keras.model.graph import Entry, node_of
 from padcheck.backends.keras.model.nodes import Axes, Node, axes_of
+from padcheck.backends.keras.model.open_axes import grown, mark_open_axes
 from padcheck.backends.keras.model.walk import Tracer, Walk
 from padcheck.backends.model import OP_FAILURES, Layers, Malformed, Model, ModelInput, Shape
 
@@ -21,6 +22,12 @@ class KerasModel(Model):
         self.model, self.inputs, self.release, self.trace = model, inputs, release, trace
 
     def layers(self, shapes: Mapping[str, Shape]) -> Layers:
+        layers = self._walk(shapes)
+        if (larger := grown(self.inputs, shapes)) != shapes:
+            mark_open_axes(layers, self._walk(larger))
+        return layers
+
+    def _walk(self, shapes: Mapping[str, Shape]) -> Layers:
         inputs = {each.name: shapes[each.name] for each in self.inputs}
         with understanding():
             return Walk(self.release, self.trace).run(self.model, inputs)
