@@ -136,6 +136,10 @@ class Layers:
     """Each comes after those that it reads."""
     notes: list[str] = field(default_factory=list)
     """Sentences on how the model was read, where that bears on what an audit shows."""
+    is_measured: bool = False
+    """Whether some shapes come from a run on stand-in data, and so may follow from the weights."""
+    former_names: dict[str, str] = field(default_factory=dict)
+    """By node, where the first release called it something else. Old baselines have those."""
 
     def add(
         self,
@@ -206,7 +210,7 @@ class Model(ABC):
     backend: str
     """The name of a backend that spells a layer as this model would hold it."""
     opset: int | None = None
-    """Where the model names one in which padcheck can write."""
+    """The one that its file names. padcheck may not be able to write in it."""
     inputs: list[ModelInput]
 
     @abstractmethod

@@ -18,7 +18,7 @@ from padcheck.core.errors import BadInput
     "--shape",
     "shapes",
     multiple=True,
-    metavar="INPUT=1x3x224x224",
+    metavar="[INPUT=]1x3x224x224",
     help="An input's shape, where it is dynamic or to try another. Repeatable.",
 )
 @click.option(
@@ -46,13 +46,16 @@ def audit(
     timeout: float,
     opset: int | None,
 ) -> None:
-    """List a model's layers that change on a backend, with causes and ports.
+    """List the layers of a model that a backend gets wrong, with causes and ports.
 
     MODEL is ONNX (.onnx, .onnxtxt, .textproto), .tflite, .keras, .h5, .pt2 or Caffe's .prototxt,
-    which is read as data and needs no weights, or FILE.py:NAME for a torch or Keras model.
+    which is read as data and needs no weights, or FILE.py:NAME for a torch or Keras model. With a
+    route as the backend, it shows what that converter does to each layer. With --opset, layers are
+    rewritten for that opset.
 
-    Exits as run does, and 1 also if the model can't run at a size. A layer that a backend
-    doesn't support is no mismatch. With --opset, layers are rewritten for that opset.
+    Exits 0 if nothing mismatches, 1 if a layer does or the model can't run at a size, and 2 on bad
+    input or if nothing could be compared. A layer that wasn't compared is counted, and fails only
+    --require-all.
     """
     from padcheck.backends.backend import Backend
     from padcheck.backends.registry import select

@@ -33,3 +33,5 @@ class Audited(NamedTuple):
     """How many window layers it has, whether or not they could be read."""
     notes: tuple[str, ...] = ()
     stops: tuple[Stop, ...] = ()
+    former_names: Mapping[str, str] = {}
+    """The name of each case, by any that an old baseline may have for it."""

@@ -85,7 +85,7 @@ def apply_baseline(
 
     With `filtered`, the user left cases out on purpose, so their entries aren't stale.
     """
-    entries = {entry.key: entry for entry in baseline.entries}
+    entries = {entry.key: entry for entry in _under_todays_names(run, baseline.entries)}
     in_any_space = {key[:3]: entry for key, entry in entries.items()}
     updated: dict[Key, Entry] = {}
     alike, excused = _alike_but_for_grouping(run, baseline), []
@@ -131,6 +131,17 @@ def apply_baseline(
         replace(run, cases=cases, outdated=Outdated(fixed, stale, strict)),
         Baseline(entries=[*updated.values(), *kept], header=baseline.header, layers=layers),
     )
+
+
+def _under_todays_names(run: Run, entries: list[Entry]) -> list[Entry]:
+    former = run.audited.former_names if run.audited else {}
+    current = {each.case.name for each in run.cases}
+    return [
+        entry.model_copy(update={"case": former[entry.case]})
+        if entry.case in former and entry.case not in current
+        else entry
+        for entry in entries
+    ]
 
 
 def _with_swept_layers(run: Run, baseline: Baseline) -> dict[str, list[str]]:

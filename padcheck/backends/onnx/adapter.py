@@ -131,7 +131,8 @@ class OnnxBackend(OnnxSteps, PythonBackend):
         newest = newest_opset()
         require_covered(named[0] <= newest, f"the installed onnx package ends at opset {newest}")
         call = super(OnnxBackend, self.for_cases([case])).spell_case(case, data)
-        remark = f"{call.remark} It ran at opset {listed}, which is its call's.".lstrip()
+        own = "" if named[0] == self.opset else f"It ran at opset {listed}, which is its call's."
+        remark = f"{call.remark} {own}".strip()
         return replace(call, opset=named[0], remark=remark) if isinstance(call, Graph) else call
 
     def spell_program(self, program: Program, data: Tensors) -> Call:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 
 from padcheck.backends.registry import Selection
@@ -16,7 +17,7 @@ from padcheck.drivers.audit.reading import Audit, read_audit
 from padcheck.drivers.audit.survey import Judge, Verdicts, first_worse_size, sizes_of
 from padcheck.drivers.audit.twins import Ran, with_twins_joined
 from padcheck.drivers.run import run_on_team
-from padcheck.engine.workers.session import DEFAULT_TIMEOUT, no_tick
+from padcheck.engine.workers.session import DEFAULT_TIMEOUT, Session, no_tick
 from padcheck.engine.workers.team import Team, team_of
 
 __all__ = ["Audit", "audit_on", "read_audit", "run_audit"]
@@ -42,8 +43,12 @@ def audit_on(
     ran = _run_layers(plan, chooser.chosen(), team, tick)
     if audit.about.sizes:
         ran = [each for own in ran for each in _with_sizes(plan, own, judge, team, tick)]
-    results = with_ports(plan, with_twins_joined(plan, ran), team)
-    about = audit.about._replace(notes=(*audit.about.notes, *chooser.notes()))
+    ran = with_twins_joined(plan, ran)
+    results = with_ports(plan, ran, team)
+    about = audit.about._replace(
+        notes=(*audit.about.notes, *chooser.notes()),
+        former_names=plan.former_names(each.merged for each in ran),
+    )
     infos = selection.for_cases([each.case for each in results]).infos(team.failures)
     run = Run(results, infos, selection.left_out, plan.unread, audited=about)
     return replace(run, incomplete=_shortfall(run, require_all))
@@ -61,7 +66,12 @@ def _shortfall(run: Run, require_all: bool) -> str | None:
 def _run_layers(
     plan: Plan, layers: Sequence[Merged], team: Team, tick: Callable[[], None]
 ) -> list[Ran]:
-    results = run_on_team(list(map(plan.named_case, layers)), team, tick, close=False)
+    cases = list(map(plan.named_case, layers))
+    list(team.each(Session.start))
+    with ExitStack() as settings:
+        for session in team.sessions:  # The model's opset is then the usual one, and no remark.
+            settings.enter_context(session.as_for(*cases))
+        results = run_on_team(cases, team, tick, close=False)
     ran = []
     for merged, each in zip(layers, results, strict=True):
         own = [result for result in each.results if result.backend not in merged.not_on]
@@ -73,7 +83,7 @@ def _run_layers(
 def _with_sizes(
     plan: Plan, own: Ran, judge: Judge, team: Team, tick: Callable[[], None]
 ) -> Iterator[Ran]:
-    """A hazard that only other sizes set off gets a case, and with it a cause and a port."""
+    """A mismatch that only other sizes set off gets a case, and with it a cause and a port."""
     verdicts = judge.by_size(plan.sized_cases(own.merged), tick)
     worse = {first_worse_size(verdicts.get(r.backend, {}), r.verdict) for r in own.each.results}
     resized = [plan.at_size(own.merged, size) for size in sorted(filter(None, worse))]

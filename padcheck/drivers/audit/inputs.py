@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from padcheck.backends.model import Model, ModelInput, Shape
 from padcheck.core.errors import BadInput, suggest
-from padcheck.core.text import counted, quoted
+from padcheck.core.text import counted, listed, quoted
 
 MOST_SIZES = 256
+MOST_NAMES = 6
 LARGEST_PLANE = 2**24
 """Cells on the axes that --sizes sets: an image of 4,096 by 4,096, or 17 minutes at 16 kHz."""
 
@@ -51,24 +52,39 @@ def parse_sizes(text: str) -> range:
 
 
 def given_shapes(inputs: Sequence[ModelInput], texts: Sequence[str]) -> Shapes:
-    """The values of --shape. The name may be left out where the model has one input."""
+    """The values of --shape. The name may be left out where only one input can be meant."""
     by_name, shapes = {each.name: each for each in inputs}, {}
     for text in texts:
         name, named, lengths = text.rpartition("=")
-        if not named and len(inputs) == 1:
-            name = inputs[0].name
-        if not name or not re.fullmatch(r"0*[1-9][0-9]{0,8}([xX×,]0*[1-9][0-9]{0,8})*", lengths):
+        if not re.fullmatch(r"0*[1-9][0-9]{0,8}([xX×,]0*[1-9][0-9]{0,8})*", lengths):
             raise BadInput(f"--shape: can't use {quoted(text)}; write INPUT=1x3x224x224")
+        shape = tuple(map(int, re.findall("[0-9]+", lengths)))
+        if not named and inputs:
+            name = _input_meant(inputs, shape, text)
         if name not in by_name:
             remedy = suggest(name, by_name) if by_name else "it has no inputs"
             raise BadInput(f"--shape: the model has no input {quoted(name)}; {remedy}")
         if name in shapes:
             raise BadInput(f"--shape: {name} is given twice; keep one")
-        shapes[name] = tuple(map(int, re.findall("[0-9]+", lengths)))
+        shapes[name] = shape
         if (axes := by_name[name].axes) is not None and len(axes) != len(shapes[name]):
             declared = f"{name} has {counted(len(axes), 'axis', 'axes')}, {_axes_text(axes)}"
             raise BadInput(f"--shape: {declared}, not {len(shapes[name])}; give one size for each")
     return shapes
+
+
+def _input_meant(inputs: Sequence[ModelInput], shape: Shape, text: str) -> str:
+    """The only one, or the only one of that rank, or the only such one that needs a shape."""
+    of_that_rank = [each for each in inputs if each.axes is None or len(each.axes) == len(shape)]
+    dynamic = [each for each in of_that_rank if each.axes is None or _dynamic_axes(each.axes)]
+    for candidates in (inputs, of_that_rank, dynamic):
+        if len(candidates) == 1:
+            return candidates[0].name
+    names = [each.name for each in dynamic or of_that_rank or inputs]
+    raise BadInput(
+        f"--shape: the model has the inputs {listed([each.name for each in inputs], MOST_NAMES)}; "
+        f"say which is meant, as in --shape {names[0]}={text}"
+    )
 
 
 def fixed_shapes(model: Model, given: Mapping[str, Shape], sizes: range | None) -> Shapes:
@@ -168,10 +184,10 @@ def _axes_text(axes: Sequence[int | str]) -> str:
 
 
 def _needs_shape(name: str, axes: Sequence[int | str], dynamic: Sequence[int]) -> str:
-    listed = ", ".join(f"{axis} ({axes[axis]})" if axes[axis] else str(axis) for axis in dynamic)
+    which = ", ".join(f"{axis} ({axes[axis]})" if axes[axis] else str(axis) for axis in dynamic)
     example = "x".join(
         str(length if isinstance(length, int) else 224 if axis else 1)
         for axis, length in enumerate(axes)
     )
-    needs = f"needs a size for {'axis' if len(dynamic) == 1 else 'axes'} {listed}"
+    needs = f"needs a size for {'axis' if len(dynamic) == 1 else 'axes'} {which}"
     return f"the input {name}, {_axes_text(axes)}, {needs}; add, say, --shape {name}={example}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from padcheck.backends.model import Layers, ModelLayer, Unreadable
@@ -43,7 +43,7 @@ class Merged:
 class Plan:
     def __init__(self, layers: Layers, at_sizes: Mapping[int, Layers], form: Form) -> None:
         self.cases = Cases()
-        self._form = form
+        self._form, self._former_nodes = form, layers.former_names
         self._names: set[str] = set()
         self.unread = list(dict.fromkeys(layers.unread))
         own = self._by_place(layers, self.unread)
@@ -73,9 +73,10 @@ class Plan:
         where = f", at input size {merged.input_size}" if merged.input_size else ""
         nodes = merged.nodes
         description = f"Stands for {counted(len(nodes), 'node')}{where}: {', '.join(nodes)}"
-        return self.case(merged).model_copy(
+        case = self.case(merged).model_copy(
             update={"name": merged.name, "description": description}
         )
+        return case.read_from(case.call)  # Its warnings are for someone who pasted the call.
 
     def at_size(self, merged: Merged, size: int) -> Merged:
         """The same layers as a case of their own, at another input size."""
@@ -84,12 +85,17 @@ class Plan:
         return replace(merged, name=name, layers=tuple(layers), input_size=size)
 
     def name_for(self, node: str) -> str:
-        """After the first node, so that a baseline outlasts changes to other layers.
+        """After the first node, so that a baseline outlasts changes to other layers."""
+        return self.unused(_stem(node))
 
-        It is safe in a file's name. A converter joins fused nodes' names with ;.
-        """
-        words = re.findall(r"\w+(?:\.\w+)*", node.split(";")[0])
-        return self.unused("-".join(words)[:LONGEST_NAME].rstrip("-.") or "layer")
+    def former_names(self, reported: Iterable[Merged]) -> dict[str, str]:
+        """The name of each case, by any that the first release may have given it."""
+        names = {}
+        for merged in reported:
+            where = f"-at-{merged.input_size}" if merged.input_size else ""
+            for former in filter(None, map(self._former_nodes.get, merged.nodes)):
+                names[_stem(former) + where] = merged.name
+        return names
 
     def unused(self, stem: str) -> str:
         numbered = (f"{stem}-{number}" for number in range(2, len(self._names) + 3))
@@ -113,3 +119,9 @@ class Plan:
             except Unreadable as reason:
                 unread.append((layer.node, str(reason)))
         return found
+
+
+def _stem(node: str) -> str:
+    """It is safe in a file's name. A converter joins fused nodes' names with ;."""
+    words = re.findall(r"\w+(?:\.\w+)*", node.split(";")[0])
+    return "-".join(words)[:LONGEST_NAME].rstrip("-.") or "layer"

@@ -61,7 +61,7 @@ def sizes_of(verdicts: Verdicts) -> Sizes:
 
 
 def first_worse_size(verdicts: Verdicts, own: Verdict) -> int | None:
-    """A size that shows a hazard which the layer's own size hides."""
+    """A size that shows a fault which the layer's own size hides."""
     if own in MISMATCHES:
         return None
     wrong = [size for size, verdict in verdicts.items() if verdict in MISMATCHES]

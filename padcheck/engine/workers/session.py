@@ -152,10 +152,10 @@ class Session:
             self._beside.abort()
 
     @contextmanager
-    def as_for(self, case: Case) -> Iterator[None]:
+    def as_for(self, *cases: Case) -> Iterator[None]:
         """A case's neighbours and ports have no call, and must keep the settings that it names."""
         usual = self.backend
-        self.backend = usual.for_cases([case])
+        self.backend = usual.for_cases(cases)
         try:
             yield
         finally:

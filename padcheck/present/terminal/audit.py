@@ -1,80 +1,152 @@
-"""The terminal report of an audit: the headline, each fault once, and what wasn't compared."""
+"""The terminal report of an audit: each fault once, what wasn't compared, and the headline."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 
 from rich.console import Console
 
 from padcheck.core.audited import Audited
-from padcheck.core.faults import Fault, Sighting
-from padcheck.core.results import CaseResult, Result
+from padcheck.core.faults import Sighting
 from padcheck.core.run import Run
 from padcheck.core.text import counted, listed, printable
 from padcheck.present import notes
 from padcheck.present.audit_text import model_text, stop_text
-from padcheck.present.faults import failing_first, is_minor, under_headings
+from padcheck.present.faults import failing_first
 from padcheck.present.summary import backend_notes, baseline_notes, version_text
 from padcheck.present.terminal.audit_layers import MOST_NODES, LayerWriter
-from padcheck.present.terminal.emitted import print_emitted
 from padcheck.present.terminal.ending import print_headline, print_tracebacks
-from padcheck.present.terminal.view import View
-from padcheck.present.terminal.writer import Writer
-from padcheck.present.text import cause_ids, cause_text, stage_text
+from padcheck.present.terminal.fault_table import Row, print_rows, rows_of
+from padcheck.present.terminal.view import MOST_LINES, View
+from padcheck.present.terminal.writer import LineCounter, Writer
+from padcheck.present.text import cause_text
 
-FEW_FAULTS = 3
-"""Up to this many, conventions, refusals and layers that can't be spelled are shown in full too."""
+_PORTS = "each layer with its port"
+
+
+class _Detail(IntEnum):
+    """Each has what those before it have."""
+
+    SENTENCES = 1
+    """Conventions, refusals and unsupported layers get no more than their nodes."""
+    MINOR_SENTENCES = 2
+    PORTS = 3
+    EVERY_LAYER = 4
 
 
 def print_audit(run: Run, console: Console, view: View) -> None:
-    assert run.audited
-    out, about, verbose = Writer(console), run.audited, view.verbose
-    layers = LayerWriter(out, about.sizes, None if verbose else MOST_NODES)
-    out.paragraph(model_text(about), style="bold")
-    print_headline(run, out)
-    _stops(about, out)
-    faults, unsupported = failing_first(run, verbose), _unsupported(run)
-    in_full = verbose or len(faults) + len(unsupported) <= FEW_FAULTS
-    for heading, group in under_headings(faults):
-        out.line()
-        out.line(heading, "bold")
-        for fault in group:
-            _fault(fault, layers, in_full or not is_minor(fault), verbose)
-    _not_compared(run, unsupported, layers, in_full, verbose)
-    out.line()
-    print_tracebacks(run.cases, out)
-    _notes(run, about, out, verbose)
-    is_cut = not verbose and (faults or unsupported or len(run.unread) > MOST_NODES)
-    view.print_next(out, ["every layer, each with its own port"] if is_cut else [])
+    """Unless the view is verbose, it has as much detail as fits."""
+
+    def fits(detail: _Detail) -> bool:
+        counter = LineCounter(console)
+        _Report(run, view, detail, counter).print()
+        return counter.lines <= MOST_LINES
+
+    fitting = filter(fits, (_Detail.PORTS, _Detail.MINOR_SENTENCES))
+    detail = _Detail.EVERY_LAYER if view.verbose else next(fitting, _Detail.SENTENCES)
+    _Report(run, view, detail, Writer(console)).print()
 
 
-def _stops(about: Audited, out: Writer) -> None:
-    if failing := [stop for stop in about.stops if stop.fails]:
+class _Report:
+    def __init__(self, run: Run, view: View, detail: _Detail, out: Writer) -> None:
+        assert run.audited
+        self.run, self.view, self.detail, self.out = run, view, detail, out
+        self.about: Audited = run.audited
+        self.layers = LayerWriter(out, self.about.sizes, None if view.verbose else MOST_NODES)
+        self.left_out: set[str] = set()
+
+    def print(self) -> None:
+        run, out = self.run, self.out
+        out.paragraph(model_text(self.about), style="bold")
+        self._stops()
+        print_rows(rows_of(failing_first(run, self.view.verbose)), self._fault, out)
+        print_tracebacks(run.cases, out)
+        self._not_compared()
+        self._notes()
+        print_headline(run, out)
+        self.view.print_next(out, [*sorted(self.left_out), *self.view.known_left_out(run)])
+
+    def _stops(self) -> None:
+        if failing := [stop for stop in self.about.stops if stop.fails]:
+            self.out.line()
+            self.out.line("Can't run", "bold")
+            for stop in failing:
+                self.out.paragraph(stop_text(stop), 2, 2, "red")
+
+    def _fault(self, row: Row, out: Writer) -> None:
+        nodes = _nodes_of(row.sightings)
+        self._nodes(f"In {counted(len(nodes), 'layer')}:", nodes)
+        if self.detail < _Detail.MINOR_SENTENCES and not row.has_sentence:
+            self.left_out.add(_PORTS)
+            return
+        for shown in self._shown(row.sightings, row.example):
+            # Otherwise the row itself has its numbers.
+            has_numbers = not row.has_output or (self.view.verbose and len(row.sightings) > 1)
+            self.layers.mismatch(*shown, has_numbers)
+            self._sizes_and_port(shown)
+
+    def _shown(self, sightings: Sequence[Sighting], example: Sighting) -> Sequence[Sighting]:
+        if self.detail is _Detail.EVERY_LAYER:
+            return sightings
+        if len(sightings) > 1:
+            self.left_out.add(_PORTS)
+        return [example]
+
+    def _sizes_and_port(self, shown: Sighting) -> None:
+        self.layers.sizes_of(shown.result)
+        if self.detail >= _Detail.PORTS:
+            self.layers.port(*shown)
+        elif shown.result.hazard.port:
+            self.left_out.add(_PORTS)
+
+    def _nodes(self, lead: str, nodes: Sequence[str]) -> None:
+        self.layers.nodes(lead, nodes)
+        if len(nodes) > MOST_NODES and not self.view.verbose:
+            self.left_out.add("the names of all layers")
+
+    def _not_compared(self) -> None:
+        out, unsupported = self.out, _unsupported(self.run)
+        if not unsupported and not self.run.unread:
+            return
+        out.line("Not compared", "bold")
+        for group in unsupported:
+            nodes, result = _nodes_of(group), group[0].result
+            lead = f"{counted(len(nodes), 'layer')} on {result.label}: {cause_text(result)}"
+            out.paragraph(lead, 2, 2, "yellow")
+            if self.detail < _Detail.MINOR_SENTENCES:
+                self.left_out.add(_PORTS)
+                continue
+            self._nodes("", nodes)
+            for shown in self._shown(_one_for_each_layer(group), group[0]):
+                self._sizes_and_port(shown)
+        by_reason: dict[str, list[str]] = {}
+        for node, reason in self.run.unread:
+            by_reason.setdefault(reason, []).append(node)
+        for reason, nodes in by_reason.items():
+            out.paragraph(printable(f"{counted(len(nodes), 'layer')}: {reason}"), 2, 2, "yellow")
+            self._nodes("", nodes)
         out.line()
-        out.line("Can't run", "bold")
-        for stop in failing:
-            out.paragraph(stop_text(stop), 2, 2, "red")
+
+    def _notes(self) -> None:
+        run, accounts = self.run, self.run.accounts()
+        ran = [each for each in run.backends if each.version and not each.failure]
+        started = [f"{each.name} ({version_text(each)})" for each in ran]
+        sentences = [f"Ran on {listed(started)}."] if started else []
+        sentences += [*self.about.notes, *backend_notes(run.backends, run.left_out)]
+        more = [*notes.valueless_notes(accounts)]
+        more += notes.warning_notes([each.case for each in run.cases], MOST_NODES)
+        remarks = list(notes.remark_notes(accounts))
+        if self.view.verbose:
+            more += remarks
+        elif remarks:
+            self.left_out.add(f"{counted(len(remarks), 'remark')} on unusual settings")
+        for sentence in (*sentences, *[note.text for note in more], *baseline_notes(run)):
+            self.out.paragraph(printable(sentence), hang=2)
 
 
 def _nodes_of(sightings: Iterable[Sighting]) -> list[str]:
     return list(dict.fromkeys(node for each in sightings for node in each.each.nodes))
-
-
-def _fault(fault: Fault, layers: LayerWriter, in_full: bool, verbose: bool) -> None:
-    out, nodes, result = layers.out, _nodes_of(fault.sightings), fault.example.result
-    stage = f", in the {result.stage}" if result.stage else ""
-    facts = f"{cause_ids(result)} ({fault.kind}{stage}) on {listed(fault.backends)}"
-    if not in_full:
-        out.paragraph(printable(f"{fault.title}: {facts}, in {listed(nodes, 1)}"), 2, 2, "yellow")
-        return
-    out.paragraph(printable(fault.title), 2, 2, "red")
-    out.paragraph(printable(f"{facts}, in {counted(len(nodes), 'layer')}:"), 4, 2)
-    layers.nodes(nodes, 6)
-    for each, shown in fault.sightings if verbose else [fault.example]:
-        layers.mismatch(each, shown)
-        out.paragraph(printable(f"Why: {shown.message}. {stage_text(shown)}"), 4, 2, "cyan")
-        print_emitted(shown, out, 4)
-        layers.hazard(each, shown)
 
 
 def _unsupported(run: Run) -> list[list[Sighting]]:
@@ -88,45 +160,6 @@ def _unsupported(run: Run) -> list[list[Sighting]]:
     return list(groups.values())
 
 
-def _not_compared(
-    run: Run,
-    unsupported: Sequence[list[Sighting]],
-    layers: LayerWriter,
-    in_full: bool,
-    verbose: bool,
-) -> None:
-    out, named = layers.out, {backend.name for backend in run.backends if backend.named}
-    if unsupported or run.unread:
-        out.line()
-        out.line("Not compared", "bold")
-    for group in unsupported:
-        nodes, result = _nodes_of(group), group[0].result
-        lead = f"{counted(len(nodes), 'layer')} on {result.label}: {cause_text(result)}"
-        out.paragraph(lead, 2, 2, "yellow")
-        if in_full or result.backend in named:
-            layers.nodes(nodes, 6)
-            for each, shown in _one_for_each_layer(group) if verbose else group[:1]:
-                layers.hazard(each, shown)
-    by_reason: dict[str, list[str]] = {}
-    for node, reason in run.unread:
-        by_reason.setdefault(reason, []).append(node)
-    for reason, nodes in by_reason.items():
-        out.paragraph(printable(f"{counted(len(nodes), 'layer')}: {reason}"), 2, 2, "yellow")
-        layers.nodes(nodes, 6)
-
-
-def _one_for_each_layer(group: Sequence[Sighting]) -> Iterable[tuple[CaseResult, Result]]:
-    """A case at another size needn't repeat what a backend can't spell at any."""
-    return reversed({each.each.nodes: each for each in reversed(group)}.values())
-
-
-def _notes(run: Run, about: Audited, out: Writer, verbose: bool) -> None:
-    accounts = run.accounts()
-    started = [f"{b.name} ({version_text(b)})" for b in run.backends if b.version and not b.failure]
-    sentences = [f"Ran on {listed(started)}."] if started else []
-    sentences += [*about.notes, *backend_notes(run.backends, run.left_out), *baseline_notes(run)]
-    cases = [each.case for each in run.cases if verbose or each.mismatches]
-    more = [*notes.valueless_notes(accounts), *notes.remark_notes(accounts)]
-    sentences += [note.text for note in (*more, *notes.warning_notes(cases, MOST_NODES))]
-    for sentence in sentences:
-        out.paragraph(printable(sentence), hang=2)
+def _one_for_each_layer(group: Sequence[Sighting]) -> list[Sighting]:
+    """A case at another size needn't repeat what a backend can't express at any."""
+    return list({each.each.nodes: each for each in reversed(group)}.values())[::-1]

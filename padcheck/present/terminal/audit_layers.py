@@ -7,10 +7,19 @@ from typing import NamedTuple
 
 from padcheck.core.results import CaseResult, Result
 from padcheck.core.text import counted, printable, shape_text
+from padcheck.present.terminal.emitted import print_emitted
 from padcheck.present.terminal.writer import Writer
-from padcheck.present.text import cell_text, digits_to_tell_apart, number, sizes_text, spans_text
+from padcheck.present.text import (
+    cell_text,
+    digits_to_tell_apart,
+    number,
+    sizes_text,
+    spans_text,
+    stage_text,
+)
 
 MOST_NODES = 6
+_INDENT = 6
 
 
 class LayerWriter(NamedTuple):
@@ -18,38 +27,45 @@ class LayerWriter(NamedTuple):
     sizes: range | None
     most_nodes: int | None
 
-    def nodes(self, nodes: Sequence[str], indent: int) -> None:
+    def nodes(self, lead: str, nodes: Sequence[str]) -> None:
         """A name is never broken, so that it can be searched for."""
         names = list(map(printable, nodes[: self.most_nodes]))
         if more := len(nodes) - len(names):
             names.append(f"and {more:,} more")
-        line = ""
-        for name in names:
-            if line and indent + len(line) + len(name) + 3 > self.out.width:
-                self.out.line(f"{' ' * indent}{line},")
-                line = ""
-            line = f"{line}, {name}" if line else name
-        self.out.line(" " * indent + line)
+        line = " " * (_INDENT - 1) + (lead and f" {lead}")
+        for name in [*[f"{name}," for name in names[:-1]], *names[-1:]]:
+            if line.strip() and len(line) + len(name) >= self.out.width:
+                self.out.line(line)
+                line = " " * (_INDENT + 1)
+            line += f" {name}"
+        self.out.line(line)
 
-    def mismatch(self, each: CaseResult, result: Result) -> None:
-        where = f" at input size {each.input_size}" if each.input_size else ""
+    def mismatch(self, each: CaseResult, result: Result, has_numbers: bool) -> None:
+        where = f", at input size {each.input_size}," if each.input_size else ""
         calls = " then ".join(call.text for call in each.case.calls_by_step.values())
         layer = f"{calls}, checked on {each.case.input_text()}." if calls else each.case.describe()
-        self.out.paragraph(printable(f"Example: {each.nodes[0]}{where}, {layer}"), 4, 2)
-        standing = f" ({': '.join(filter(None, result.standing))})" if result.standing else ""
-        self.out.paragraph(f"{result.label} {_outcome(each, result)}{standing}.", 6, 2)
+        self._paragraph(f"Layer {each.nodes[0]}{where} is {layer}")
+        change = result.standing.change if result.standing else ""
+        lead = f"{result.label} {_outcome(each, result)}" if has_numbers else f"On {result.label}"
+        parts = [f"{lead}: {result.message}", stage_text(result), change and f"Changed: {change}"]
+        self._paragraph(" ".join(f"{part.removesuffix('.')}." for part in parts if part), "cyan")
+        print_emitted(result, self.out, _INDENT)
 
-    def hazard(self, each: CaseResult, result: Result) -> None:
-        port, sizes = result.hazard
-        if sizes and self.sizes:
+    def sizes_of(self, result: Result) -> None:
+        if (sizes := result.hazard.sizes) and self.sizes:
             unread = [size for size in self.sizes if not any(size in part for part in sizes)]
             rest = f"; not compared at {spans_text(unread)}" if unread else ""
-            self.out.paragraph(f"Sizes: {sizes_text(sizes)}{rest}.", 4, 2)
-        if port:
+            self._paragraph(f"Sizes: {sizes_text(sizes)}{rest}.")
+
+    def port(self, each: CaseResult, result: Result) -> None:
+        if port := result.hazard.port:
             lead = f"{'Port' if port.code else 'No port'} of {each.nodes[0]} to {result.label}"
-            self.out.paragraph(printable(f"{lead}: {port.note}"), 4, 2)
+            self._paragraph(f"{lead}: {port.note}")
             for line in (port.code or "").splitlines():
-                self.out.line(f"      {line}", "green")
+                self.out.line(f"{' ' * _INDENT}  {line}", "green")
+
+    def _paragraph(self, text: str, style: str = "") -> None:
+        self.out.paragraph(printable(text), _INDENT, 2, style)
 
 
 def _outcome(each: CaseResult, result: Result) -> str:

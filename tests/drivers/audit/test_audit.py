@@ -46,7 +46,7 @@ def test_the_unpool_net_is_flagged_at_the_inner_unpool_only(tmp_path):
     assert (wrong["shape"], wrong["cause"]) == ([1, 1, 15, 15], "unpool-size-guessed")
     assert [result["verdict"] for result in results.values()] == ["ok"] * 3
     assert "1×1×15×15 for 1×1×14×14" in done.stdout
-    assert "MaxUnpool" in done.stdout
+    assert "Port of unpool2 to onnxruntime" in done.stdout
 
 
 @pytest.mark.heavy
@@ -68,7 +68,7 @@ def test_the_ceil_mode_graph_has_a_partial_last_window():
 
 
 @pytest.mark.heavy
-def test_sizes_find_a_hazard_that_the_models_own_size_hides(strided):
+def test_sizes_find_a_fault_that_the_models_own_size_hides(strided):
     run = audited(strided, "onnxruntime", shapes=["x=1x64x9x9"], sizes=range(7, 14))
     ((case, result),) = run.mismatches
     assert (case.name, result.cause) == ("red-first-conv-at-8", "same-unclamped")
@@ -82,7 +82,7 @@ def test_identical_layers_merge_and_the_cases_become_a_regression_job(tmp_path, 
     audit = ["audit", strided, "--shape", "x=1x64x8x8", *baseline]
     done = padcheck(*audit, "--update-baseline", "--out", tmp_path / "cases")
     assert "4 window layers, 3 compared: 1 mismatch (1 new) in 2 layers." in done.stdout
-    assert "[red]first/conv, twin\n" in done.stdout
+    assert "In 2 layers: [red]first/conv, twin\n" in done.stdout
     assert "1 layer: padcheck has no case for FancyPool\n      odd\n" in done.stdout
     assert [case.name for case in load_cases([tmp_path / "cases"])] == ["red-first-conv", "plain"]
     assert padcheck(*audit, "--strict").returncode == 0

@@ -99,3 +99,30 @@ def test_onnx_runtimes_own_ops_need_no_run(tmp_path):
     layers = load_model(saved(tmp_path, text)).layers({"x": (1, 2, 9), "m": (9, 7)})
     assert lengths_in(layers) == {"codes": 18, "reals": 7}
     assert [layer.keys.get("dtype") for layer in layers.read] == ["uint8", None]
+
+
+def test_a_pad_of_lengths_is_a_sum_on_shapes_and_no_layer(tmp_path):
+    text = """main (float[1, 1, 5] x) => (float y) <int64[1] two = {2}, int64[2] places = {2, 3}> {
+      pads = Pad (two, places)
+      y = Pad (x, pads)
+    }"""
+    layers = load_model(saved(tmp_path, text)).layers({"x": (1, 1, 5)})
+    assert [(layer.node, layer.keys["pad"]) for layer in layers.read] == [("y", [[2, 0]])]
+    assert layers.unread == layers.notes == []
+
+
+def test_stand_in_data_is_centred_so_that_lengths_stay_short(tmp_path):
+    needs("onnxruntime")
+    text = """main (float[1, 256] style) => (float y)
+    <int64[1] least = {400}, int64[2] ones = {1, 1}, int64[1] flat = {1}> {
+      total = ReduceSum (style)
+      frames = Cast <to = 7> (total)
+      row = Reshape (frames, flat)
+      more = Abs (row)
+      length = Add (least, more)
+      shape = Concat <axis = 0> (ones, length)
+      sound = ConstantOfShape (shape)
+      y = Conv (sound, w)
+    }"""
+    (merged,) = read_audit(saved(tmp_path, text)).plan.merged
+    assert 400 <= merged.layers[0].keys["shape"][-1] < 420

@@ -3,10 +3,16 @@
 import numpy as np
 import pytest
 from helpers import padcheck, read_json, write
+from rich.console import Console
+from tflite_files import Tflite, numbers
 
 from padcheck.backends.registry import select_with_functions
 from padcheck.drivers.audit.audit import read_audit, run_audit
+from padcheck.drivers.baseline import apply_baseline
+from padcheck.formats.baseline import Baseline
 from padcheck.present.headline import headline
+from padcheck.present.terminal.audit import print_audit
+from padcheck.present.terminal.view import MOST_LINES, View
 
 pytestmark = pytest.mark.heavy
 
@@ -103,3 +109,37 @@ def test_a_baseline_from_before_nodes_ran_as_they_stand_still_holds(tmp_path):
     )
     done = padcheck("audit", model, "-b", "onnxruntime", "--baseline", known, "--strict")
     assert (done.returncode, "(0 new, 1 known)" in done.stdout) == (0, True)
+
+
+def one_row(case, x, weights):
+    return np.zeros(977)
+
+
+def test_a_baseline_with_a_litert_layers_former_name_still_holds(tmp_path):
+    model = Tflite((1, 4, 4, 2))
+    model.conv(model.x, numbers(2, 1, 1, 2), name="net/re_lu/Relu6;net/stem/convolution")
+    run = on_kernel(model.save(tmp_path / "model.tflite"), one_row)
+    (entry,) = apply_baseline(run, Baseline())[1].entries
+    old = Baseline(entries=[entry.model_copy(update={"case": "net-re_lu-Relu6", "note": "seen"})])
+    held, updated = apply_baseline(run, old, strict=True)
+    assert held.exit_status == 0
+    assert [(each.case, each.note) for each in updated.entries] == [
+        ("net-stem-convolution", "seen")
+    ]
+
+
+def test_many_wrong_layers_are_one_row_and_all_are_named_when_verbose(tmp_path):
+    nodes = [f"pool{n} = MaxPool <kernel_shape = [{n}]> (x)" for n in range(1, 10)]
+    text = f"{HEADER}main (float[1, 1, 12] x) => (float pool1) {{ {' '.join(nodes)} }}"
+    run = on_kernel(write(tmp_path / "model.onnxtxt", text), one_row)
+
+    def printed(view):
+        with (console := Console(width=80)).capture() as captured:
+            print_audit(run, console, view)
+        return captured.get()
+
+    short, full = printed(View()), printed(View(verbose=True))
+    assert len(short.splitlines()) <= MOST_LINES
+    assert (short.count("In 9 layers"), short.count("Layer pool"), full.count("Layer pool")) == (1, 1, 9)  # fmt: skip
+    assert "Add -v to see each layer with its port" in short
+    assert full.endswith("9 window layers, 9 compared: 9 mismatches in 9 layers.\n")

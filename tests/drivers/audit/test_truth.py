@@ -139,6 +139,7 @@ def test_a_node_is_judged_by_its_own_opsets_text(runtime, tmp_path, name):
     assert each.reference.shape == (1, 1, len(right))
     assert each.results[0].verdict == truth
     assert f"opset={opset}" in cases_yaml([each.case])
+    assert each.case.warnings == each.results[0].remarks == ()
     if "before opset 22" in name:
         assert (truth, each.results[0].kind) == ("shape", "unspecified")
 

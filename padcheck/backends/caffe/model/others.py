@@ -71,7 +71,8 @@ def sliced(spans: Sequence[range]) -> Top:
 def _slices(x: Shape, axis: int, points: list[int], count: int) -> list[Top]:
     edges = [0, *(points or [x[axis] // count * part for part in range(1, count)]), x[axis]]
     if (max(points) >= x[axis]) if points else x[axis] % count:
-        raise CannotRun(f"its {count:,} parts don't make up an axis of {counted(x[axis], 'cell')}")
+        parts = counted(count, "part doesn't", "parts don't")
+        raise CannotRun(f"its {parts} make up an axis of {counted(x[axis], 'cell')}")
     whole = list(map(range, x))
     return [
         sliced([*whole[:axis], part, *whole[axis + 1 :]]) for part in map(range, edges, edges[1:])

@@ -36,6 +36,7 @@ class OwnLayers:
         else:
             before = None if node.is_hybrid else pad  # Its input is quantised in between.
             self.layers.add(name, keys, partial(pasted, node), before, names)
+        self.layers.former_names[name] = self.graph.tensors[operator.outputs[0]].name
         if storage.lost:
             self.lost.append((name, storage.lost))
         reader = self.graph.only_reader(operator)

@@ -149,7 +149,7 @@ def _product_shapes(op: Applied, x: list[int]) -> list[Sequence[int]]:
         outputs, inputs = op.shape(1)
         if prod(x) % inputs:
             raise CannotRun(
-                f"its weights take rows of {inputs:,} cells, and it gets {shape_text(x)}"
+                f"its weights take rows of {counted(inputs, 'cell')}, and it gets {shape_text(x)}"
             )
         return [[*(x[:-1] if op.flag(2) else [prod(x) // inputs]), outputs]]
     if op.name == "BATCH_MATMUL":

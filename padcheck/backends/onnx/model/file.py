@@ -21,7 +21,6 @@ from padcheck.backends.model import (
     Unreadable,
     Value,
 )
-from padcheck.backends.onnx.graph import FIRST_OPSET, newest_opset
 from padcheck.backends.onnx.model.gaps import Gaps
 from padcheck.backends.onnx.model.measuring import MEASURED, Measurer
 from padcheck.backends.onnx.model.own import Header
@@ -46,7 +45,7 @@ class OnnxModel(Model):
         fed = [i for i in graph.input if i.name not in stored and i.type.HasField("tensor_type")]
         self.inputs = [ModelInput(text(each.name), declared_axes(each.type)) for each in fed]
         named = (each.version for each in proto.opset_import if each.domain in ("", "ai.onnx"))
-        self.opset = next((n for n in named if FIRST_OPSET <= n <= newest_opset()), None)
+        self.opset = next(named, None) if names_opset else None
         self._header = Header(names_opset, self.inputs)
         self.elements = {text(each.name): each.type.tensor_type.elem_type for each in fed}
 
@@ -63,6 +62,7 @@ class OnnxModel(Model):
             layers.note(f"A real run couldn't give the shapes that no rule gives: {reason}.")
             return layers
         layers = self._walk(shapes, measured)[0]
+        layers.is_measured = True
         layers.note(MEASURED)
         return layers
 

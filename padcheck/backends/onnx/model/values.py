@@ -153,6 +153,15 @@ def _clip(x: list[Any], given: Attributes, shape: Shape) -> Any:
     return np.clip(x[0], low, high)
 
 
+def _pad(x: list[Any], given: Attributes, shape: Shape) -> Any:
+    cells, pads, value, axes = [*x, None, None, None][:4]
+    if given.get("mode", "constant") != "constant":
+        raise ValueError
+    ends = np.zeros((cells.ndim, 2), int)
+    ends[slice(None) if axes is None else axes] = np.reshape(given.get("pads", pads), (2, -1)).T
+    return np.pad(cells, ends, constant_values=0 if value is None else value.item())
+
+
 def _elementwise(function: Any) -> Fold:
     return lambda x, given, shape: reduce(function, x) if function.nin == 2 else function(x[0])
 
@@ -203,5 +212,6 @@ _FOLDS: dict[str, Fold] = {
     "ReduceProd": lambda x, given, shape: x[0].prod(),
     "Slice": lambda x, given, shape: x[0][slices_of(x, given, x[0].ndim)],
     "Clip": _clip,
+    "Pad": _pad,
     "ConstantOfShape": _filled,
 }

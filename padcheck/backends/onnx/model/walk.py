@@ -37,7 +37,7 @@ from padcheck.backends.onnx.model.values import (
     text,
     typed_value,
 )
-from padcheck.backends.onnx.model.windows import Windows, dequantised, is_window
+from padcheck.backends.onnx.model.windows import Windows, dequantised, is_window, pads_sizes
 from padcheck.core.case import Keys
 
 
@@ -181,6 +181,8 @@ class Walk:
         domain, op = domain_of(node), text(node.op_type)
         attributes = {each.name: attribute_value(each) for each in node.attribute}
         opset = scope.opsets.get("", 1)
+        if not domain and pads_sizes(op, inputs):
+            return inferred(node, attributes, inputs, opset)
         if is_window(domain, op):
             return self.windows.read(node, name, attributes, inputs, opset)
         if not domain and op == "Constant":

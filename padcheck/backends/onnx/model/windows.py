@@ -25,6 +25,13 @@ def is_window(domain: str, op: str) -> bool:
     return (domain, op) in VARIANTS or (not domain and (op in READERS or op == "MaxUnpool"))
 
 
+def pads_sizes(op: str, inputs: Inputs) -> bool:
+    """Converters pad lists of lengths too. That is a sum on shapes, and no layer."""
+    x = inputs[0] if op == "Pad" and inputs else None
+    is_of_integers = x and x.element in (onnx.TensorProto.INT32, onnx.TensorProto.INT64)
+    return bool(x and is_of_integers and x.flow is None)
+
+
 def dequantised(output: Value, attributes: Attributes, inputs: Inputs) -> Value:
     """The result of a DequantizeLinear, with what a convolution must know of its weights."""
     codes, axis = inputs[0] or Value(), attributes.get("axis", 1)

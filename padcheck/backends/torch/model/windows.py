@@ -14,6 +14,7 @@ from padcheck.backends.model import (
     Value,
     output_shape,
 )
+from padcheck.backends.names import Names
 from padcheck.backends.readers import CallProblem, Read, Site, read_call
 from padcheck.backends.torch.model.calls import Given, call_for, has_a_call
 from padcheck.backends.torch.model.graph import Node, Recorded, Symbolic
@@ -41,13 +42,16 @@ def layer_of(name: str, node: Node, given: Given, image: Value, typed: Keys) -> 
     written = call_for(node.op, given, shape, node.module)
     read = _read(written.text(), shape)
     keys = read.keys | {"shape": list(shape)} | typed
+    names = Names(name)
+    if "out_channels" in keys:
+        names = Names(name, w=f"{name}.weight", b=f"{name}.bias" if read.has_bias else "")
     if typed and keys["op"] not in TorchTypes.pasted_in_types:
-        return ModelLayer(name, keys)
+        return ModelLayer(name, keys, names=names)
 
     def call(keys: Keys) -> Pasted:
         return Pasted(written.text(keys), read.framework, {}, read.settles_ties, read.has_bias)
 
-    return ModelLayer(name, keys, call)
+    return ModelLayer(name, keys, call, names=names)
 
 
 @lru_cache(maxsize=8192)
