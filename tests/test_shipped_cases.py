@@ -1,13 +1,18 @@
 """The reports, reproduced on the real frameworks at their pinned versions."""
 
 import platform
+import re
 
 import numpy as np
 import pytest
-from helpers import EVERYDAY, SHIPPED, kernel, values
+from helpers import EVERYDAY, SHIPPED, kernel, needs, values
+from reading import report_of, words
 
 from padcheck.backends.registry import select
-from padcheck.drivers.run import run_cases
+from padcheck.core.run import Run
+from padcheck.drivers.faults import faults_in
+from padcheck.drivers.run import run_cases, with_stated
+from padcheck.present.terminal.view import Step, View
 
 TFJS = ["tfjs-cpu", "tfjs-wasm"]
 x86_rounding = pytest.mark.skipif(
@@ -73,3 +78,31 @@ def test_everyday_layers_raise_no_alarm(shipped, backend, ok):
     ok -= len(refused)
     assert set(verdicts) <= {"ok", "unsupported"}
     assert verdicts.count("ok") == ok
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("only", [None, "onnxruntime"])
+def test_the_first_run_fits_in_120_lines_and_names_every_fault(shipped, only):
+    """It is put together from `shipped`, so that no backend runs the cases twice."""
+    selection = select([])
+    absent = [each for each in selection.backends if only not in (None, each.name)]
+    present = [each for each in selection.backends if each not in absent]
+    needs("onnxruntime")
+    cases = [
+        with_stated(made, *[shipped(each.name)[name] for each in present])
+        for name, made in SHIPPED.items()
+    ]
+    left_out = selection.left_out | {each.name: "not installed" for each in absent}
+    run = Run(cases, [each.info() for each in present], left_out)
+    step = Step("see the first fault worked out", ["padcheck", "explain"])
+    printed = report_of(run, View(step_for=lambda _: step))
+    lines = printed.splitlines()
+    assert len(lines) < 120
+    assert max(map(len, lines)) <= 80
+    first_screen = words(" ".join(lines[:24]))
+    assert "same-unclamped on onnxruntime" in first_screen
+    assert "every window starts one cell late" in first_screen
+    rows = [words(row) for row in re.split(r"\n(?=  \S)", printed)]
+    for fault in faults_in(cases):
+        assert any(all(word in row for word in (fault.cause, *fault.backends)) for row in rows)
+    assert not re.search(r" 1 (window|cell|case|channel|row)s", report_of(run, View(verbose=True)))  # fmt: skip

@@ -27,6 +27,8 @@ def comparison_cells(each: CaseResult, result: Result, width: int) -> list[Text]
             for side, style in zip(sides, ("green", "red"), strict=True)
         ]
         return [*shown, Text(cell_text(each.case, reference.shape, difference.cell))]
+    if result.verdict == "value":  # A shard's report may hold no values, and the shapes are equal.
+        return [Text(), Text(), Text()]
     expected = Text("no output" if reference is None else shape_text(reference.shape))
     if output is None:
         return [expected, Text({"error": "a refusal"}.get(result.verdict, "nothing")), Text()]

@@ -70,7 +70,7 @@ class Row(NamedTuple):
         words = [f"{', '.join(states).upper()}:"] if states else []
         words.append(cause_ids(result))
         facts = [] if self.has_output or fault.kind == "convention" else [str(fault.kind)]
-        dtypes = list(dict.fromkeys(each.dtype for each in self.faults))
+        dtypes = sorted({each.dtype for each in self.faults})
         facts += [] if dtypes == ["float32"] else [f"in {listed(dtypes)}"]
         facts += [f"in the {result.stage}"] if result.stage else []
         words += [f"({', '.join(facts)})"] if facts else []

@@ -86,8 +86,8 @@ def _print_fault(fault: Fault, out: Writer) -> None:
     for earlier in each.group.earlier if each.group else ():
         out.paragraph(f"first     {earlier.describe()}", 4, 10)
     out.paragraph(f"example   {where}{each.case.describe()}", 4, 10)
-    if result.output and not result.comparison.only_alone:
-        expected, got, place = brief_cells(each, result, _VALUES_WIDTH)
+    expected, got, place = brief_cells(each, result, _VALUES_WIDTH)
+    if result.output and got:
         at = f"{' at' if result.difference else ', on'} {place}" if place else ""
         out.paragraph(f"expected  {expected}, and got {got}{at}", 4, 10)
     out.paragraph(f"{result.verdict:<9} {printable(result.message)}", 4, 10, "cyan")

@@ -23,7 +23,7 @@ def test_users_text_stays_text_in_the_table(tmp_path):
 @pytest.mark.heavy
 def test_the_founding_reports_are_readable_at_80_columns():
     needs("tfjs-cpu", "onnxruntime")
-    done = padcheck("run", CASES, "-b", "tfjs-cpu", "-b", "onnxruntime")
+    done = padcheck("run", CASES / "founding", "-b", "tfjs-cpu", "-b", "onnxruntime", "-v")
     lines = done.stdout.splitlines()
     assert (done.returncode, done.stderr) == (1, "")
     assert max(map(len, lines)) <= 80
