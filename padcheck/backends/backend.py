@@ -378,7 +378,7 @@ class Backend(Types):
         """A port's call, which a route exports at the case's export_shape."""
         return call
 
-    def for_pasting(self, call: Call) -> Call:
+    def for_pasting(self, case: Case, call: Call) -> Call:
         """The call as a model's code would have it, where a test of it needs another form."""
         return call
 

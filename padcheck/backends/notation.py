@@ -92,7 +92,7 @@ def wrapped(line: str, indent: str = "    ") -> str:
     lines, start, lead = [], 0, ""
     while len(lead) + len(line) - start > WIDTH:
         end = start + WIDTH - len(lead)
-        fitting = [(depth, -place) for depth, place in commas if start + WIDTH // 3 < place <= end]
+        fitting = [(depth, -place) for depth, place in commas if start + WIDTH // 4 < place <= end]
         if not fitting or (min(fitting)[0] > 1 and len(line) < end + _OVERHANG):
             break
         place = -min(fitting)[1]

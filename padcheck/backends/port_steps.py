@@ -48,6 +48,22 @@ class ExpressionSteps(Backend):
         code = worked_out(call.code, self.dialect, self.notation.statement, layout)
         return replace(call, code="\n".join(map(wrapped, code.split("\n"))))
 
+    def for_pasting(self, case: Case, call: Call) -> Call:
+        """A model holds no axis that was added only because an op needs it, so the code adds it."""
+        lifted, plain, x = call.form, call.form._replace(lift=0), call.arrays["x"]
+        assert self.notation is not None
+        is_forward_float = case.dtype == "float32" and not case.grad
+        is_lifted = lifted.lift == 1 and list(x.shape) == lifted.shape(case.x_shape)
+        if not (is_lifted and is_forward_float and self.notation.expanded) or call.restore:
+            return call
+        lines = [
+            self._statement("expanded", self.notation.moved("x", plain, lifted, case.rank)),
+            with_names(call.code, {"x": "expanded", "y": "result"}),
+            self._statement("y", self.notation.moved("result", lifted, plain, case.rank)),
+        ]
+        arrays = call.arrays | {"x": x.reshape(plain.shape(case.x_shape))}
+        return replace(call, code="\n".join(lines), arrays=arrays, form=plain)
+
     def steps_in_type(self, case: Case, program: Program, data: Tensors) -> Call:
         computes = any(getattr(step.case, "computes", False) for step in every_step(program))
         require_covered(not (computes and case.dtype in INTEGERS), _NOT_IN_INTEGERS)

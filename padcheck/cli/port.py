@@ -40,6 +40,7 @@ def port(
     from padcheck.backends.registry import chosen_opset
     from padcheck.core.errors import BadInput
     from padcheck.drivers.conventions import conventions_of_its_call
+    from padcheck.drivers.port.bias import with_its_calls_biases
     from padcheck.drivers.port.finding import Missing, Target
     from padcheck.drivers.port.search import find_port
     from padcheck.present.terminal.port import port_text
@@ -52,7 +53,7 @@ def port(
     any_missing = any_found = False
     with options.session_of(selection, timeout) as session:
         for number, case in enumerate(options.named_exactly(cases, keyword)):
-            found = find_port(case, session)
+            found = find_port(with_its_calls_biases(case), session)
             any_missing |= isinstance(found, Missing)
             conventions = conventions_of_its_call(case, chosen_opset(opset))
             text = port_text(case, Target.of(session.backend), found, conventions, not any_found)

@@ -40,6 +40,8 @@ def result_of(program, data):
         ("pool_unpool", WINDOW | {"ceil": True}),
         ("adaptive_max_pool", {"size": 3}),
         ("adaptive_avg_pool", {"size": [2, 1]}),
+        ("adaptive_avg_pool", {"size": [6, 3]}),
+        ("resize", {"size": [9, 2], "method": "linear", "coordinates": "align_corners"}),
         ("resize", {"size": [9, 3], "method": "cubic"}),
         ("crop_and_resize", {"size": 4, "boxes": [-0.5, 0, 0.75, 0.5], "extrapolation": 7}),
         ("pad", {"pad": [[-1, 2], [3, -2]], "mode": "wrap"}),

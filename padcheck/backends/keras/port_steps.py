@@ -9,6 +9,7 @@ from padcheck.backends.backend import Snippet
 from padcheck.backends.call import Call, Unsupported
 from padcheck.backends.formulas import Dialect, numpy_like
 from padcheck.backends.port_steps import ExpressionSteps, python_folds, python_operations
+from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 from padcheck.ops.unpool.ports import UnpoolByIndices
 
@@ -30,8 +31,9 @@ class KerasSteps(ExpressionSteps):
     folds = python_folds("keras.ops")
     usually_channels_last = True
 
-    def for_pasting(self, call: Call) -> Call:
+    def for_pasting(self, case: Case, call: Call) -> Call:
         """A layer that holds its weights can be part of a model."""
+        call = super().for_pasting(case, call)
         if "dy" in call.arrays:
             return call
         return replace(call, code=_STATELESS.sub(r"\2.set_weights(\3)\n\1 = \2(\4)", call.code))

@@ -174,6 +174,10 @@ class Route(PythonBackend):
             require_covered(not self.shapes_only, "it leaves a dynamic axis's length open")
         return RouteCall.around(cast(RouteCall, call).source, case.export_x_shape)
 
+    def for_pasting(self, case: Case, call: Call) -> Call:
+        source = self.source.speller.for_pasting(case, cast(RouteCall, call).source)
+        return RouteCall.around(source, case.export_x_shape)
+
     def left_open(self, call: Call, made_at: tuple[int, ...]) -> Call | None:
         return None if self.shapes_only else RouteCall.around(cast(RouteCall, call).source, made_at)
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from textwrap import indent
+from typing import ClassVar
 
-from padcheck.backends.backend import OtherwiseSet
+from padcheck.backends.backend import OtherwiseSet, Snippet
 from padcheck.backends.call import Call, Form, arguments, require
 from padcheck.backends.formulas import Dialect, numpy_like
 from padcheck.backends.port_steps import ExpressionSteps, python_operations
@@ -27,7 +29,15 @@ def with_onednn_flipped(backend: PythonBackend) -> OtherwiseSet:
     return OtherwiseSet(other, f"oneDNN {'on' if flag else 'off'}", "oneDNN on and off")
 
 
+@dataclass(slots=True)
+class _InAFunction(Call):
+    plain: Call = field(kw_only=True)
+    """What the function holds."""
+
+
 class TensorFlowSteps(ExpressionSteps):
+    runs_eagerly: ClassVar[bool]
+
     operations = python_operations("tf")
     dialect = Dialect(
         "tf.shape(x)[{}]",
@@ -44,6 +54,23 @@ class TensorFlowSteps(ExpressionSteps):
     folds = {name: f"tf.reduce_{name}({{}}, axis={{}})" for name in ("sum", "max")}
     like_input = "tf.cast({}, x.dtype)"
     usually_channels_last = True
+
+    def left_open(self, call: Call, made_at: tuple[int, ...]) -> Call | None:
+        """A tf.function fuses ops, and oneDNN's fused kernels take less than the plain ones do."""
+        if not self.runs_eagerly or "dy" in call.arrays or call.restore:
+            return None
+        shape = call.arrays["x"].shape
+        channels = len(shape) - 1 if call.form.channels_last else 1
+        lengths = [n if axis == channels else None for axis, n in enumerate(shape)]
+        code = (
+            f"@tf.function(input_signature=[tf.TensorSpec({lengths}, x.dtype)], autograph=False)\n"
+            f"def layer(x):\n{indent(call.code, '    ')}\n    return y\n"
+            "y = layer(x)"
+        )
+        return _InAFunction(code, call.arrays, call.form, call.place_weights, plain=call)
+
+    def snippet(self, call: Call) -> Snippet:
+        return super().snippet(call.plain if isinstance(call, _InAFunction) else call)
 
     def gathered(self, cells: str, axis: int) -> str:
         return f"tf.gather(x, {cells}, axis={axis})"

@@ -31,9 +31,9 @@ def candidates(case: Case) -> Iterator[Recipe]:
     yield from op_of(case).ports(case)
     # Some kernels exist in only one layout.
     if moved := with_channels_last(case):
-        yield Recipe(f"takes x and gives y as {moved.layout}", program_of(moved))
+        yield Recipe(f"has its input and output in {moved.layout}", program_of(moved))
         for does, program in op_of(moved).ports(moved):
-            yield Recipe(f"takes x and gives y as {moved.layout}, and {does}", program)
+            yield Recipe(f"has its input and output in {moved.layout}, and {does}", program)
 
 
 def in_usual_layout(case: Case, backend: Backend) -> Case:

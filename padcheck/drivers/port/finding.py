@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from padcheck.core.text import counted, listed
 from padcheck.core.verdict import Verdict
 
 Size = tuple[int, ...]
+_IMPORT = re.compile(r"import (?:[\w.]+ as )?(\w+)")
 _FAULTS = {
     "shape": "gives the wrong shape",
     "value": "gives wrong values",
@@ -55,7 +57,7 @@ class Failure(NamedTuple):
         if self.verdict == "ok":
             return f"is right on this input, but {self.message}"
         if self.verdict == "unsupported":
-            return f"can't be spelled ({self.message})"
+            return f"can't express this ({self.message})"
         where = " on other data than the case's" if self.on_other_data else ""
         said = f" ({self.message})" if self.message else ""
         return f"{_FAULTS[self.verdict]}{where}{said}"
@@ -69,6 +71,8 @@ class Checks(NamedTuple):
     wrong: Sequence[Size] = ()
     rewritten: Sequence[Size] = ()
     """Sizes at which the recipe gives other code, or none."""
+    one_output: Size = ()
+    """The output's size, if it was the same wherever the code was right."""
     batch: int = 0
     """Another batch in which it was right."""
     holds_batch: bool = False
@@ -122,8 +126,8 @@ class Checks(NamedTuple):
                 "padcheck found no code for every size here, so port again for any other, such as "
                 + sizes_text(self.rewritten[:1])
             ]
-        if len(self.right) > 1 and not self.wrong:
-            return ["the code holds no number that depends on the size"]
+        if len(self.right) > 1 and max(self.one_output, default=1) > 1:
+            return [f"its output is {sizes_text([self.one_output])} at each of those sizes"]
         return []
 
     @property
@@ -138,7 +142,10 @@ class Checks(NamedTuple):
             besides.append(f"with {self.holds_with}")
         if besides:
             parts.append(f"also {listed(besides)}")
-        return "; ".join([*parts, *self._faults, *self._on_size])
+        parts += [*self._faults, *self._on_size]
+        if len(self.right) > 1 and not (self.wrong or self._on_size):
+            parts.append("the code holds no number that depends on the size")
+        return "; ".join(parts)
 
 
 class Found(NamedTuple):
@@ -177,9 +184,16 @@ class Found(NamedTuple):
         if self.one_call:
             lines.append(f"{mark} If the input always has this shape, one call is enough:")
             lines += [f"{mark}   {line}" for line in self.one_call.splitlines()]
-        if self.snippet.imports and (with_helpers or not self.has_helpers):
-            lines += [self.snippet.imports, ""]
-        return "\n".join([*lines, self.snippet.code])
+        imports = self.snippet.imports * with_helpers if self.has_helpers else self._imports_used
+        return "\n".join([*lines, *([imports, ""] if imports else []), self.snippet.code])
+
+    @property
+    def _imports_used(self) -> str:
+        """Keras code that imported its host would look as if it needed that one."""
+        used = set(re.findall(r"(?<![\w.])(\w+)\.", f"{self.one_call}\n{self.snippet.code}"))
+        lines = self.snippet.imports.splitlines()
+        unused = [m[0] for m in map(_IMPORT.fullmatch, lines) if m and m[1] not in used]
+        return "\n".join(line for line in lines if line not in unused)
 
 
 class Missing(NamedTuple):

@@ -32,4 +32,6 @@ def printed(
             note += _STAND_INS
     snippet = backend.snippet(call)
     code, shown = snippet.named(snippet, names)
-    return snippet._replace(code=code), describe_arrays(case, call, snippet, shown, held_in) + note
+    # A port's case has the bias that its layer has, so nothing is left to say of a call's.
+    arrays = describe_arrays(case.read_from(None), call, snippet, shown, held_in)
+    return snippet._replace(code=code), arrays + note

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from padcheck.backends.names import NO_NAMES, Names
 from padcheck.core.case import Case
 from padcheck.core.program import Recipe
 from padcheck.core.results import Port
-from padcheck.drivers.port.candidates import AS_WRITTEN, candidates, in_usual_layout
+from padcheck.drivers.port.candidates import AS_WRITTEN, candidates
 from padcheck.drivers.port.finding import Checks, Failure, Found, Missing
 from padcheck.drivers.port.printing import printed
 from padcheck.drivers.port.trials import Attempt, Reach, Trials, answer_to
@@ -20,14 +20,21 @@ from padcheck.engine.workers.session import CannotStart, Session
 
 EVERY_SIZE = 16
 """More than there are sizes to try."""
-ONE_OP_AT_A_TIME = "rewriting any one step isn't enough, so give each step as a case of its own"
+ONE_OP_AT_A_TIME = (
+    "padcheck rewrites only one step of a chain, and found no such port, so give each step as a "
+    "case of its own"
+)
 
 
 def port_for(
-    case: Case, session: Session, neighbours: int = EVERY_SIZE, names: Names = NO_NAMES
+    case: Case,
+    session: Session,
+    neighbours: int = EVERY_SIZE,
+    names: Names = NO_NAMES,
+    elsewhere: Sequence[Case] = (),
 ) -> Port:
-    """Runs the port on at most `neighbours` other input sizes."""
-    found = find_port(case, session, neighbours, names)
+    """`find_port`'s result, for a report that has many."""
+    found = find_port(case, session, neighbours, names, elsewhere)
     if isinstance(found, Missing):
         return Port(None, found.note)
     note = f"{found.note} {found.arrays}"
@@ -37,8 +44,13 @@ def port_for(
 
 
 def find_port(
-    case: Case, session: Session, neighbours: int = EVERY_SIZE, names: Names = NO_NAMES
+    case: Case,
+    session: Session,
+    neighbours: int = EVERY_SIZE,
+    names: Names = NO_NAMES,
+    elsewhere: Sequence[Case] = (),
 ) -> Found | Missing:
+    """Runs the port on at most `neighbours` other input sizes, which `elsewhere` may give."""
     if session.backend.no_ports:
         return Missing(session.backend.no_ports)
     if not case.has_output:
@@ -49,7 +61,7 @@ def find_port(
     if own.undefined.all():
         return Missing("nothing defines any cell of the output, so no code could be checked")
     with session.as_for(case):
-        trials = Trials(in_usual_layout(case, session.backend), own, session)
+        trials = Trials(case, own, session, elsewhere)
         found = _Search(trials, neighbours).run(names)
     if case.is_chain and isinstance(found, Missing):
         return found._replace(reason=ONE_OP_AT_A_TIME)
@@ -62,6 +74,11 @@ class _Right(NamedTuple):
     recipe: Recipe
     call: Call
     checks: Checks
+
+    @property
+    def demerits(self) -> tuple[bool, ...]:
+        """Of two that hold equally widely, one call is the better."""
+        return *self.checks.shortcomings, not _is_one_call(self.recipe)
 
 
 @dataclass
@@ -82,7 +99,7 @@ class _Search:
                 break
         if not self.right:
             return Missing.after(self.failures)
-        best = min(self.right, key=lambda each: each.checks.shortcomings)
+        best = min(self.right, key=lambda each: each.demerits)
         case, backend = self.trials.case, self.trials.session.backend
         opened = self.trials.left_open(best.call, case) if best.checks.opens else None
         snippet, arrays = printed(case, best.recipe, opened or best.call, backend, names)
@@ -111,7 +128,7 @@ class _Search:
         reach = self.trials.reach(recipe)
         own = [self.trials.case.x_shape[2:]]
         hoped = Checks(own, rewritten=reach.rewritten, holds_batch=reach.holds_batch)
-        if any(each.checks.shortcomings <= hoped.shortcomings for each in self.right):
+        if any(each.demerits <= _Right(recipe, call, hoped).demerits for each in self.right):
             self.passed_over.append((recipe, call))
         elif failure := self.trials.on_the_case(recipe):
             self.failures.append(failure)
@@ -127,7 +144,9 @@ class _Search:
             opens = not any(trials.fails(each, opened=True) for each in attempts)
         wrong = [] if opens else trials.wrong_sizes(attempts)
         right = [each for each in attempts if each.sample.size not in wrong]
+        outputs = {trials.case.y_shape[2:], *[each.sample.case.y_shape[2:] for each in right]}
         checks = checks._replace(
+            one_output=outputs.pop() if len(outputs) == 1 else (),
             right=[*checks.right, *[each.sample.size for each in right]],
             wrong=sorted(wrong),
             opens=opens,
@@ -151,8 +170,8 @@ class _Search:
         if beside.backend.settings() == session.backend.settings():
             return checks  # This build has no such setting.
         there = replace(self.trials, session=beside)
-        fails = there.failure(recipe, there.case, there.own) or any(map(there.fails, right))
-        if fails:
+        elsewhere = (there.fails(each, opened=bool(checks.opens)) for each in right)
+        if there.failure(recipe, there.case, there.own) or any(elsewhere):
             return checks._replace(fails_with=other.setting)
         return checks._replace(holds_with=other.either)
 

@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from math import prod
 
+from padcheck.backends.readers import speller_of
 from padcheck.core.case import Case
+from padcheck.core.errors import BadInput
 from padcheck.core.probing import sibling
+from padcheck.formats.cases.load import case_from_keys
+from padcheck.formats.cases.write import case_keys
 
 SMALL = 24
 """A longer axis is mostly tried at about this length, which shows as much and costs less."""
@@ -30,17 +34,34 @@ def other_sizes(case: Case) -> list[Case]:
         size = tuple(
             n if old > 1 or max(own) == 1 else 1 for n, old in zip(lengths, own, strict=True)
         )
-        other = sibling(case, size) if size != own and size not in found else None
+        other = _at_size(case, size) if size != own and size not in found else None
         if other is not None and other.has_output:
             found[size] = other
     return list(found.values())
+
+
+def small_twin(case: Case) -> Case:
+    return _at_size(case, _small(case)) or case
+
+
+def _at_size(case: Case, size: Sequence[int]) -> Case | None:
+    """A call is read again, since it may work its settings out from the size, as a scale does."""
+    other = sibling(case, size)
+    if other is None or all(speller_of(each) for each in (other, *other.chain) if each.call):
+        return other
+    keys = case_keys(sibling(case) or case) | {"shape": other.shape}
+    keys["export_shape"] = other.export_shape
+    try:
+        return case_from_keys({key: value for key, value in keys.items() if value is not None})
+    except BadInput:  # It names a size that suits only the case's own.
+        return other
 
 
 def other_batch(case: Case) -> Case | None:
     """None where the output's batch isn't the input's, or a pasted call has none."""
     if case.call and "N" not in case.layout:
         return None
-    other = sibling(case, _small(case), batch=3 if case.x_shape[0] == 2 else 2)
+    other = sibling(case, batch=3 if case.x_shape[0] == 2 else 2)
     return other if other and other.has_output and other.y_shape[0] == other.x_shape[0] else None
 
 
@@ -71,9 +92,8 @@ def _lengths(case: Case) -> Iterator[Sequence[int]]:
         ]
     # A resize to a fixed size shrinks on one side of it, and grows on the other.
     far = [2 * max(n, m) + 1 for n, m in zip(small, case.y_shape[2:], strict=True)]
-    if prod(case.x_shape[:2]) * prod(far) <= MOST_CELLS and case.y_shape[2:] == _output_at(
-        case, far
-    ):
+    fits = prod(case.x_shape[:2]) * prod(far) <= MOST_CELLS
+    if fits and case.y_shape[2:] == _output_at(case, far):
         yield far
     if min(small) >= 8:
         yield [n // 2 + 1 for n in small]
@@ -87,5 +107,5 @@ def _step(turn: int, stride: int) -> int:
 
 
 def _output_at(case: Case, size: Sequence[int]) -> tuple[int, ...]:
-    other = sibling(case, size)
+    other = _at_size(case, size)
     return other.y_shape[2:] if other else ()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -15,9 +15,15 @@ from padcheck.core.layer import Answer, Tensors
 from padcheck.core.probing import other_inputs
 from padcheck.core.program import Recipe
 from padcheck.core.verdict import judge
-from padcheck.drivers.port.candidates import AS_WRITTEN, candidates, spell_recipe, without_type
+from padcheck.drivers.port.candidates import (
+    AS_WRITTEN,
+    candidates,
+    in_usual_layout,
+    spell_recipe,
+    without_type,
+)
 from padcheck.drivers.port.finding import Failure, Size
-from padcheck.drivers.port.sizes import is_large, other_batch, other_sizes
+from padcheck.drivers.port.sizes import is_large, other_batch, other_sizes, small_twin
 from padcheck.engine.workers.memory import allowance
 from padcheck.engine.workers.session import Session
 
@@ -63,18 +69,27 @@ def answer_to(case: Case, data: Tensors) -> Answer:
 
 @dataclass
 class Trials:
-    case: Case
-    """As it is spelled, which may be in another layout than the user's."""
+    given: Case
     own: Answer
     session: Session
+    elsewhere: Sequence[Case] = ()
+    """The same layer at other sizes, where a model gives it other settings there."""
+
+    @cached_property
+    def case(self) -> Case:
+        """As it is spelled, which may be in another layout than the user's."""
+        return self._laid_out(self.given)
+
+    def _laid_out(self, case: Case) -> Case:
+        return in_usual_layout(case, self.session.backend)
 
     @cached_property
     def samples(self) -> list[Sample]:
-        return [Sample(case) for case in other_sizes(self.case)]
+        return [Sample(self._laid_out(case)) for case in self.elsewhere or other_sizes(self.given)]
 
     @cached_property
     def in_other_batch(self) -> Sample | None:
-        case = other_batch(self.case)
+        case = other_batch(self.case if self.elsewhere else self._laid_out(small_twin(self.given)))
         return Sample(case) if case else None
 
     @cached_property
@@ -89,7 +104,7 @@ class Trials:
 
     def spelled(self, case: Case, recipe: Recipe, data: Tensors) -> Call:
         backend = self.session.backend
-        return backend.for_pasting(spell_recipe(backend, case, recipe, data))
+        return backend.for_pasting(case, spell_recipe(backend, case, recipe, data))
 
     def on_the_case(self, recipe: Recipe) -> Failure | None:
         if failure := self.failure(recipe, self.case, self.own):
@@ -122,8 +137,8 @@ class Trials:
         made_at = self.case.export_x_shape or self.case.x_shape
         return self.session.backend.left_open(call, (*case.x_shape[:2], *made_at[2:]))
 
-    def wrong_sizes(self, attempts: Iterable[Attempt], opened: bool = False) -> list[Size]:
-        return [each.sample.size for each in attempts if self.fails(each, opened)]
+    def wrong_sizes(self, attempts: Iterable[Attempt]) -> list[Size]:
+        return [each.sample.size for each in attempts if self.fails(each)]
 
     def fails(self, attempt: Attempt, opened: bool = False) -> bool:
         sample, recipe = attempt

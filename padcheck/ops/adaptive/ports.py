@@ -17,27 +17,30 @@ from padcheck.ops.pool.case import AvgPoolCase, MaxPoolCase, Pooling
 
 
 def adaptive_maximum_recipes(case: AdaptivePooling) -> Iterator[Recipe]:
-    yield _by_formulas(case, averages=False)
+    yield from _by_formulas(case, averages=False)
     yield from _as_fixed_windows(case, MaxPoolCase)
     yield from by_lists(case, [_unweighted_taps(axis) for axis in case.axes], "maximum")
 
 
 def adaptive_average_recipes(case: AdaptivePooling) -> Iterator[Recipe]:
-    yield _by_formulas(case, averages=True)
+    yield from _by_formulas(case, averages=True)
     yield from _as_fixed_windows(case, AvgPoolCase)
     yield from by_lists(case, [_averaging_taps(axis) for axis in case.axes])
 
 
-def _by_formulas(case: AdaptivePooling, averages: bool) -> Recipe:
+def _by_formulas(case: AdaptivePooling, averages: bool) -> Iterator[Recipe]:
     readings = {
         name: _reading(name, axis.windows, averages)
         for name, axis in zip(case.axis_names, case.axes, strict=True)
         if max(axis.size, axis.windows) > 1
     }
-    does = (
-        f"works out each window from x's shape, and takes its {'mean' if averages else 'maximum'}"
-    )
-    return Recipe.of(does, *by_formulas(case, readings))
+    does = f"works out each window from the input's shape, and takes its {'mean' if averages else 'maximum'}"
+    yield Recipe.of(does, *by_formulas(case, readings))
+    # A call may leave an axis as it is, whatever its length, as torch's None does.
+    kept = [n for n, a in zip(case.axis_names, case.axes, strict=True) if a.size == a.windows > 1]
+    if kept:
+        others = {name: reading for name, reading in readings.items() if name not in kept}
+        yield Recipe.of(does, *by_formulas(case, others))
 
 
 def _reading(axis: str, count: int, averages: bool) -> Reading:

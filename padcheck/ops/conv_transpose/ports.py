@@ -62,7 +62,7 @@ def _recipes(case: ConvTransposeCase, ways: Callable[[Case], list[Case]]) -> Ite
 
     crops = [(axis.before, max(overhang(axis), 0)) for axis in case.axes]
     extra = [max(-overhang(axis), 0) for axis in case.axes]
-    yield from natively("works out the output's shape from x's", cores(case)[0])
+    yield from natively("works out the output's shape from the input's", cores(case)[0])
     as_same = sibling(case, pad="same", output_padding=None, size=None)
     if isinstance(as_same, ConvTransposeCase) and as_same.axes == case.axes:
         for core in cores(as_same):

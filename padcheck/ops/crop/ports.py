@@ -51,7 +51,7 @@ def _one_box(case: CropAndResizeCase) -> Iterator[Recipe]:
         readings[case.axis_names[index]] = _reading(case, index, int(inside[0]), len(inside))
         outside.append((int(inside[0]), len(cells) - 1 - int(inside[-1])))
     ways = {
-        "works out the box's samples from x's shape": by_formulas(case, readings),
+        "works out the box's samples from the input's shape": by_formulas(case, readings),
         "reads listed cells": listed_cells(case, taps),
     }
     for does, steps in ways.items():

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import lru_cache
 from itertools import product
 from typing import get_args
@@ -14,6 +15,7 @@ from padcheck.core.layout import channels_first_shape
 from padcheck.core.lazy import lazy
 from padcheck.core.probing import sibling
 from padcheck.core.program import Recipe, natively
+from padcheck.core.windows import ceil_div
 from padcheck.ops.basic.case import NativeStep
 from padcheck.ops.basic.formulas import Worked
 from padcheck.ops.basic.ports import by_formulas, by_lists
@@ -22,6 +24,8 @@ from padcheck.ops.resize.formulas import output_count, resize_reading
 from padcheck.ops.resize.reference import NearestRule, ResizeAxis, SweptRule
 
 _SMALL_SIZES = (2, 3, 4, 5, 6, 7, 12, 23)
+_FINEST_SCALE = 8
+"""The largest denominator of a scale that a size is taken to come from."""
 
 
 class ResizeToShape(NativeStep, ResizeCase):
@@ -37,9 +41,16 @@ class ResizeToShape(NativeStep, ResizeCase):
         plain = ResizeCase.unvalidated(self.field_values(), set())
         counts = [output_count(plain, index) for index in range(self.rank)]
         return tuple(
-            axis._replace(length=Worked.of(axis.outputs, count)) if isinstance(count, str) else axis
+            _with_length(axis, count) if isinstance(count, str) else axis
             for axis, count in zip(plain.axes, counts, strict=True)
         )
+
+
+def _with_length(axis: ResizeAxis, count: str) -> ResizeAxis:
+    # Aligned corners place the samples by the two sizes, whatever scale gave the output's.
+    by_sizes = axis.coordinates == "align_corners" and not axis.antialias
+    scale = Fraction(axis.outputs, axis.size) if by_sizes else axis.scale
+    return axis._replace(length=Worked.of(axis.outputs, count), scale=scale)
 
 
 @lru_cache(maxsize=4096)
@@ -104,11 +115,30 @@ def _by_formulas(case: ResizeCase) -> Iterator[Recipe]:
             return
         readings[name] = reading
     what = "cells" if case.method == "nearest" else "cells and weights"
-    yield Recipe.of(f"works out each output's {what} from x's shape", *by_formulas(case, readings))
+    yield Recipe.of(
+        f"works out each output's {what} from the input's shape", *by_formulas(case, readings)
+    )
+
+
+def _with_a_scale(case: ResizeCase) -> ResizeCase | None:
+    """A size is often worked out from a scale, and then only that is right at other sizes."""
+    if case.size is None or case.keeps_aspect:
+        return None
+    scales = [_simplest_scale(axis.size, axis.outputs) for axis in case.axes]
+    other = sibling(case, size=None, scale=scales) if all(scales) else None
+    return other if isinstance(other, ResizeCase) and _read_alike(case, other) else None
+
+
+def _simplest_scale(cells: int, outputs: int) -> float | None:
+    for per in range(1, _FINEST_SCALE + 1):
+        times = ceil_div(outputs * per, cells)
+        if cells * times // per == outputs:
+            return times / per
+    return None
 
 
 def resize_recipes(case: ResizeCase) -> Iterator[Recipe]:
-    yield from natively("works out the output's shape from x's", ResizeToShape.like(case))
+    yield from natively("works out the output's shape from the input's", ResizeToShape.like(case))
     only_here = []
     for other in _with_other_flags(case):
         if _read_alike_elsewhere(case, other):
@@ -120,4 +150,8 @@ def resize_recipes(case: ResizeCase) -> Iterator[Recipe]:
     yield from _by_formulas(case)
     for other in only_here:
         yield from natively("resizes with flags that read the same cells at this size", other)
-    yield from by_lists(case, [axis.taps() for axis in case.axes])
+    if scaled := _with_a_scale(case):
+        yield from natively("gives a scale in place of the size", scaled)
+        yield from resize_recipes(scaled)
+    else:
+        yield from by_lists(case, [axis.taps() for axis in case.axes])

@@ -1,9 +1,13 @@
 """Ports, on the real frameworks."""
 
+import re
+
 import pytest
 from helpers import CASES, case
 
+from padcheck import api
 from padcheck.core.verdict import MISMATCHES, judge
+from padcheck.drivers.port.bias import with_its_calls_biases
 from padcheck.drivers.port.finding import Found, Missing, Target
 from padcheck.drivers.port.search import find_port, port_for
 from padcheck.formats.cases.load import load_cases
@@ -47,31 +51,32 @@ UNPOOL = image("pool_unpool", 14, 14, pad=1, **CEIL)
 @pytest.mark.parametrize(
     ("backend", "made", "piece"),
     [
-        ("torch", image("conv", 8, 8, bias=[1, 2], **SAME), "F.pad(x, (0, 1, 0, 1))"),
-        ("torch", image("conv", 7, 7, **SAME), "padding=(1, 1)"),
-        ("torch", image("max_pool", 8, 7, **SAME), 'F.pad(x, (1, 1, 0, 1), value=float("-inf"))'),
+        ("torch", image("conv", 8, 8, bias=[1, 2], **SAME), "pad_h = 2 - (x.shape[2] - 1) % 2"),
+        ("torch", image("conv", 7, 7, **SAME), "stride=(2, 2), padding=(1, 1))"),
+        ("torch", image("max_pool", 8, 7, **SAME), '(pad_h + 1) // 2), value=float("-inf"))'),
         ("torch", image("avg_pool", 8, **SAME), "y = mean / share"),
         ("torch", image("conv_transpose", 4, 4, **SAME), "y = full[:, :, :-1, :-1]"),
         ("torch", image("conv_transpose", 4, filter=2, stride=3, pad="same"), "output_padding=(1,)"),
         ("torch", image("avg_pool", 4, filter=1, stride=2, pad=[[0, 1]], ceil=True), "F.avg_pool1d(x,"),
-        ("torch", UNPOOL, "output_size=(14, 14)"),
+        ("torch", UNPOOL, "output_size=(x.shape[2], x.shape[3])"),
         ("torch", image("pool_unpool", 9, filter=2, stride=1, dilation=2), "zeros.scatter("),
         ("torch", image("lp_pool", 6, filter=2, stride=2, p=1), "torch.abs(x)"),
-        ("torch", image("pad", 3, pad=2, mode="symmetric"), "[1, 0, 0, 1, 2, 2, 1]"),
+        ("torch", image("pad", 3, pad=2, mode="symmetric"), "% (2 * in_w)"),
         ("torch", image("resize", 4, size=1, method="linear", coordinates="pytorch_half_pixel"), "align_corners=True"),
         ("tensorflow", image("max_pool", 4, 4, **CEIL), "[0, 1], [0, 1]"),
         ("tensorflow", image("avg_pool", 6, 6, pad=1, count_pad=True, **CEIL), "tf.ones_like(tf.pad(x"),
-        ("tensorflow", image("adaptive_max_pool", 7, size=3), "tf.maximum("),
+        ("tensorflow", image("adaptive_max_pool", 7, size=3), "tf.reduce_max(taps_w"),
         ("tensorflow", UNPOOL, "tf.tensor_scatter_nd_update("),
         ("jax", image("max_pool", 4, 4, **CEIL), "(0, 1), (0, 1)"),
         ("jax", image("resize", 4, size=11, method="linear", coordinates="asymmetric"), "jnp.take("),
         ("jax", UNPOOL, ".at[indices].set("),
         ("onnxruntime", image("conv", 5, filter=2, dilation=2, pad="same"), "pads=[1, 1]"),
-        ("onnxruntime", UNPOOL, "pads=[1, 1, 2, 2]"),
+        ("onnxruntime", UNPOOL, "ScatterElements"),
         ("opencv-dnn", image("avg_pool", 4, 4, pad=1, count_pad=True, **CEIL), "Mul (mean"),
         ("litert", image("max_pool", 4, 4, **CEIL), '"PADV2"'),
         ("litert", image("conv_transpose", 4, 4, filter=3, stride=2, pad=1), '"STRIDED_SLICE"'),
-        ("tfjs-cpu", image("conv", 4, 4, 4, filter=3, pad=1), "tf.pad(x, "),
+        ("tfjs-cpu", image("conv", 4, 4, 4, filter=3, pad=1), "'same'"),
+        ("tfjs-cpu", image("conv", 4, 4, 4, filter=3, pad=2), "tf.pad(x, "),
         ("tfjs-cpu", image("conv", 9, 9, filter=2, stride=2, dilation=2), "tf.stridedSlice(dense"),
         ("tfjs-cpu", case("crop_and_resize", [2, 56], size=[1, 28], boxes=[0, 0, 0.5, 1], extrapolation=-1000), "0.9999997"),
         ("tfjs-wasm", image("max_pool", 4, 4, 4, filter=2, stride=2), "tf.maximum("),
@@ -81,23 +86,72 @@ def test_the_port_is_the_usual_idiom(on, backend, made, piece):
     found = find_port(made, on(backend), 1)
     assert isinstance(found, Found), found
     assert found.native is not None
-    assert piece in found.snippet.code
-    assert found.wrong == []
+    assert piece in found.text(False)
+    assert not found.checks.wrong
     assert "x is float32 [" in port_text(made, Target.of(on(backend).backend), found)
 
 
 @pytest.mark.heavy
 def test_only_the_sizes_that_ran_are_claimed(on):
     found = find_port(image("conv", 8, 8, **SAME), on("torch"), 2)
-    assert found.right == [(6, 6), (8, 8), (10, 10)]
-    assert found.note.endswith("6×6, 8×8 and 10×10; it depends on the size, so port again for any other, such as 9×9.")  # fmt: skip
+    assert found.checks.text.startswith("checked at input sizes 8×8, 9×9 and 10×10; also in a batch of 3;")  # fmt: skip
 
 
 @pytest.mark.heavy
 def test_a_native_call_that_is_right_only_at_this_size_says_so(on):
-    found = find_port(image("pool_unpool", 8, filter=2, stride=2), on("torch"), 4)
-    assert (found.native, found.right, found.wrong) == (None, [(6,), (8,), (10,)], [(7,), (9,)])
-    assert "wrong at 7 and 9" in found.note
+    found = find_port(image("pool_unpool", 8, filter=2, stride=2), on("torch"), 2)
+    assert found.native.fault == "is right on this input, but it is wrong at 9"
+    assert (found.checks.wrong, "output_size=" in found.snippet.code) == ([], True)
+
+
+@pytest.mark.heavy
+def test_one_changed_argument_comes_before_several_lines(on):
+    always = find_port(image("avg_pool", 7, 7, filter=2, stride=2, pad="same"), on("torch"))
+    assert ("ceil_mode=True" in always.snippet.code, "\n" in always.snippet.code) == (True, False)
+    says, call, *steps = find_port(image("avg_pool", 8, 8, **SAME), on("torch")).text().splitlines()
+    assert says == "# If the input always has this shape, one call is enough:"
+    assert ("ceil_mode=True" in call, steps[-1]) == (True, "y = mean / share")
+
+
+@pytest.mark.heavy
+def test_a_resize_is_a_formula_that_is_no_longer_for_a_larger_image(on):
+    keys = {"method": "cubic", "coordinates": "asymmetric"}
+    small, large = (find_port(image("resize", n, n, size=3 * n + 1, **keys), on("torch"), 0) for n in (5, 40))  # fmt: skip
+    assert small.snippet.code.replace("16", "121").split() == large.snippet.code.split()
+    assert len(large.snippet.code.splitlines()) < 20
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("call", "piece", "said"),
+    [
+        ('F.interpolate(x, scale_factor=2, mode="bilinear", align_corners=True)', "[1] * 2", "holds no number that depends on the size"),
+        ('F.interpolate(x, scale_factor=0.5, mode="bilinear", align_corners=True)', "[1] // 2", "holds no number that depends on the size"),
+        ('F.interpolate(x, size=(12, 12), mode="bilinear", align_corners=True)', "[12, 12]", "its output is 12×12 at each of those sizes"),
+        ('F.interpolate(x, scale_factor=0.5, mode="area")', "avg_pool2d", "port again for any other"),
+    ],
+)  # fmt: skip
+def test_other_sizes_are_judged_by_what_the_pasted_call_gives_there(on, call, piece, said):
+    found = find_port(api.case(call=call, shape=[1, 2, 6, 6]), on("tensorflow"), 2)
+    assert (piece in found.snippet.code, found.snippet.code.count("y = ")) == (True, 1)
+    assert "taps" not in found.snippet.code
+    assert said in found.checks.text
+
+
+@pytest.mark.heavy
+def test_a_target_that_cannot_compute_its_padding_says_so(on):
+    made = image("conv", 8, 8, filter=3, stride=2, pad="same_lower")
+    found = find_port(made, on("litert"), 2)
+    assert found.checks.text.endswith("so port again for any other, such as 9×9")
+
+
+@pytest.mark.heavy
+def test_a_chain_has_one_step_rewritten_and_every_array_described(on):
+    made = api.case(call='layers.SeparableConv2D(4, 3, 2, "same")', shape=[1, 8, 8, 2])
+    found = find_port(with_its_calls_biases(made), on("torch"), 2)
+    assert found.does.endswith(", in step 1")
+    assert re.findall(r"\w+ is ", found.arrays) == [f"{n} is " for n in found.snippet.arrays]
+    assert found.arrays.endswith(" is [4], the bias.")
 
 
 @pytest.mark.heavy
