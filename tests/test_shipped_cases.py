@@ -105,4 +105,5 @@ def test_the_first_run_fits_in_120_lines_and_names_every_fault(shipped, only):
     rows = [words(row) for row in re.split(r"\n(?=  \S)", printed)]
     for fault in faults_in(cases):
         assert any(all(word in row for word in (fault.cause, *fault.backends)) for row in rows)
-    assert not re.search(r" 1 (window|cell|case|channel|row)s", report_of(run, View(verbose=True)))  # fmt: skip
+    in_full = words(report_of(run, View(verbose=True)))
+    assert not re.search(r"[^+] 1 (window|cell|case|channel|row)s", in_full)
