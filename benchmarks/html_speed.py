@@ -1,4 +1,7 @@
-"""How the HTML report does with 10,000 cases: writing it, opening it, and using it."""
+"""How the HTML report does with 10,000 cases: writing it, opening it, and using it.
+
+Writing is held against running the cases, and each step of a reader against a page of 100 cases.
+"""
 
 from __future__ import annotations
 
@@ -17,12 +20,12 @@ from padcheck.drivers.run import run_cases
 from padcheck.ops.registry import build_case
 from padcheck.present.html.page import html_text
 
-CASES, ROUNDS = 10_000, 5
+CASES, FEW_CASES, ROUNDS = 10_000, 100, 5
 KERNELS = ("right", "same_wrong_side")
 OFFLINE = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
 
-def write_page(path: Path) -> None:
+def write_page(path: Path, count: int) -> Path:
     cases = [
         build_case(
             {
@@ -34,30 +37,34 @@ def write_page(path: Path) -> None:
                 "pad": "same",
             }
         )
-        for n in range(CASES)
+        for n in range(count)
     ]
     selection = select([f"{name}={ROOT / 'tests/kernels.py'}:{name}" for name in KERNELS])
     began = time.process_time()
     run = run_cases(cases, selection)
     ran = time.process_time()
     path.write_text(html_text(run, details_of(run, selection.backends)), "utf-8")
+    running, writing = ran - began, time.process_time() - ran
     print(
-        f"{CASES:,} cases on {len(KERNELS)} kernels, with {len(run.mismatches):,} mismatches: "
+        f"{count:,} cases on {len(KERNELS)} kernels, with {len(run.mismatches):,} mismatches: "
         f"{path.stat().st_size / 1e6:.1f} MB. CPU seconds of the main process: "
-        f"{ran - began:.1f} to run them, and {time.process_time() - ran:.1f} to write the page."
+        f"{writing:.2f} to write the page / {running:.2f} to run them; "
+        f"ratio {writing / running:.2f}"
     )
+    return path
 
 
-def use_page(path: Path) -> None:
+def use_pages(long: Path, short: Path) -> None:
     """The CPU time of the page's own thread, which a busy machine changes little."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_browser(), args=OFFLINE)
-        times: dict[str, list[float]] = {}
-        for _ in range(ROUNDS):
-            for what, seconds in one_visit(browser.new_page(), path).items():
-                times.setdefault(what, []).append(seconds)
-    for what, each in times.items():
-        print(f"{what}: {median(each):.2f} s")
+        rounds = [
+            [one_visit(browser.new_page(), path) for path in (long, short)] for _ in range(ROUNDS)
+        ]
+    print(f"With {CASES:,} cases / with {FEW_CASES}:")
+    for what in rounds[0][0]:
+        many, few = (median(visits[side][what] for visits in rounds) for side in (0, 1))
+        print(f"{what}: {many:.3f} s / {few:.3f} s; ratio {many / few:.1f}")
 
 
 def one_visit(page, path: Path) -> dict[str, float]:
@@ -83,5 +90,5 @@ def one_visit(page, path: Path) -> dict[str, float]:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        write_page(Path(folder, "report.html"))
-        use_page(Path(folder, "report.html"))
+        short = write_page(Path(folder, "short.html"), FEW_CASES)
+        use_pages(write_page(Path(folder, "long.html"), CASES), short)

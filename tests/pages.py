@@ -43,6 +43,7 @@ cases:
     extrapolation: -1000
     observed: {old: {values: [1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, -1000]}}
   - {name: linear, op: resize, shape: [3], input: ramp, size: 5, method: linear, observed: {old: {values: [1, 1.5, 2, 2.5, 3]}}}
+  - {name: mean, op: avg_pool, shape: [3, 3], input: ramp, filter: 3, stride: 3, pad: 1, observed: {old: {values: [1.3333333]}}}
   - name: chain
     shape: [4]
     input: ramp

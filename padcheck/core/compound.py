@@ -207,11 +207,18 @@ class Compound:
             read = own.positions(window) if own else [window]
             return [outer.start + position * outer.step for position in read]
 
+        def weights(cell: int) -> dict[int, float]:
+            assert own is not None
+            assert own.weights is not None
+            weighed = own.weights(inner.start + cell * inner.step)
+            return {outer.start + place * outer.step: weight for place, weight in weighed.items()}
+
         before, after = (own.before, own.after) if own else (0, 0)
         for trim in self.before:
             before, after = before + trim.pairs[axis][0], after + trim.pairs[axis][1]
         length = max(self.output_size[axis], 0)
-        return Footprint(self.size[axis], max(before, 0), max(after, 0), length, positions)
+        found = Footprint(self.size[axis], max(before, 0), max(after, 0), length, positions)
+        return found._replace(weights=weights) if own and own.weights else found
 
 
 def on_axes(

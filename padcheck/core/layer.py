@@ -58,6 +58,8 @@ class Footprint(NamedTuple):
     positions: Callable[[int], Sequence[int]]
     weights: Callable[[int], Mapping[int, float]] | None = None
     """For samples: each position's weight. One that falls off the image weighs just outside it."""
+    divisor: Callable[[int], float] | None = None
+    """For means: this axis's factor of each window's divisor."""
 
     def place(self, position: int) -> Place:
         if 0 <= position < self.size:

@@ -68,7 +68,7 @@ def python_script(
         for name, array in listing.arrays.items()
     ]
     # A comment in the first two lines could set the file's encoding, so the heading comes later.
-    parts = [f'"""Exits with an error while this {backend.title} fault is there."""\n']
+    parts = [f'"""Exits with an error while {backend.title} has this fault."""\n']
     parts.append("\n".join(f"# {line}".rstrip() for line in heading))
     parts.append(_imports(listing.imports, backend.script_env()))
     if any("scattered(" in line for line in data):

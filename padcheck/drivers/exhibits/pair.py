@@ -21,7 +21,7 @@ def exhibit_of_picture(picture: Picture) -> Exhibit | None:
         return None
     shapes = [(1, 1, length) for length in lengths]
     ours, theirs = (windows_on(each, range(min(lengths))).windows for each in footprints)
-    differs = [_weighed(a) != _weighed(b) for a, b in zip(ours, theirs, strict=True)]
+    differs = [_differ(a, b) for a, b in zip(ours, theirs, strict=True)]
     marks = np.array([[differs]], bool)
     cell = first_difference(shapes, marks if marks.any() else None)
     region = region_around(cell, max(shapes), MOST_CELLS)
@@ -31,6 +31,10 @@ def exhibit_of_picture(picture: Picture) -> Exhibit | None:
     )
     terms = Terms(["N", "C", picture.axis], relation)
     return Exhibit(terms, cell, region, a, b, excerpt_of(marks, region), None)
+
+
+def _differ(a: Window, b: Window) -> bool:
+    return _weighed(a) != _weighed(b) or len({a.divisor, b.divisor} - {None}) > 1
 
 
 def _weighed(window: Window) -> dict[int, float]:

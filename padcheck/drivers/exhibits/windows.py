@@ -22,6 +22,8 @@ class Window(NamedTuple):
     positions: Sequence[int]
     weights: Sequence[float] = ()
     """One for each position, where the op interpolates."""
+    divisor: float | None = None
+    """A mean's divisor is the product of these over the axes."""
 
 
 class AxisWindows(NamedTuple):
@@ -75,7 +77,8 @@ def windows_of(case: Case, layer: Layer | None, region: Region) -> list[ImageWin
 
 def _window(footprint: Footprint, row: int) -> Window:
     if footprint.weights is None:
-        return Window(footprint.positions(row))
+        divisor = footprint.divisor(row) if footprint.divisor else None
+        return Window(footprint.positions(row), divisor=divisor)
     weights = footprint.weights(row)
     return Window(list(weights), list(weights.values()))
 

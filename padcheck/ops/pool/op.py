@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from padcheck.core.cause import Cause, Causes
 from padcheck.core.compound import Compound, Contrast, Size
 from padcheck.core.fused import fused_parts
 from padcheck.core.integer_faults import with_more_channels
+from padcheck.core.layer import Footprint
 from padcheck.core.probing import Changes, Combining, Prober
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
@@ -263,6 +264,12 @@ class AvgPoolOp(PoolOp[AvgPoolCase]):
 
     def fused_pairs(self, ranks: Sequence[int]) -> Iterator[Part]:
         return fused_parts(avg_pool_pairings, ranks)
+
+    def footprint_of(self, compound: Compound, axis: int) -> Footprint:
+        windows, main = super().footprint_of(compound, axis), cast(AvgPoolCase, compound.main)
+        if main.divisor or compound.factor is not None or compound.after:
+            return windows  # The divisor is then no count of cells on each axis.
+        return windows._replace(divisor=main.layer().footprint(axis).divisor)
 
     def measure(self, case: AvgPoolCase, prober: Prober) -> Iterator[Reading]:
         return measure_avg_pool(case, prober)

@@ -9,7 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from padcheck.core.layer import FLOAT32_TINY, Array, Grad, Layer, Tensors, outer, overflows
+from padcheck.core.layer import (
+    FLOAT32_TINY,
+    Array,
+    Footprint,
+    Grad,
+    Layer,
+    Tensors,
+    outer,
+    overflows,
+)
 from padcheck.core.windows import AdaptiveAxis, Axis, reads
 from padcheck.ops.window.reference import A, Sliding
 
@@ -83,6 +92,12 @@ class AvgPool(Pool[A]):
 
     def forward(self, data: Tensors) -> Array:
         return np.divide(self.fold(data.x), outer(self.divisors()))
+
+    def footprint(self, axis: int, image: int = 0) -> Footprint:
+        windows = super().footprint(axis)
+        if not self.has_windows:
+            return windows
+        return windows._replace(divisor=self.divisors()[axis].tolist().__getitem__)
 
     def input_gradient(self, data: Tensors, dy: Array) -> Array:
         return self.spread(dy / outer(self.divisors()))

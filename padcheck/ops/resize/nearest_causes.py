@@ -129,6 +129,10 @@ class CotangentAtInputOffsets(Resample):
         read = np.where(places < dy.size, images.ravel()[places.clip(max=dy.size - 1)], np.nan)
         return super().input_gradient(data, np.moveaxis(read.reshape(images.shape), -1, 1))
 
+    def footprint(self, axis: int, image: int = 0) -> None:  # type: ignore[override]
+        """It reads across images, which no picture of an axis can show."""
+        return None
+
     def magnitude(self, data: Tensors, grad: Grad) -> Array:
         return self.compute(data.magnitudes(), grad)
 

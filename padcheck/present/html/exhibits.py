@@ -50,7 +50,9 @@ def _axis(axis: AxisWindows) -> list[Any]:
 
 
 def _window(window: Window) -> list[Any]:
-    positions, weights = window
+    positions, weights, divisor = window
+    if divisor is not None:
+        return [_runs(positions), [], divisor]
     if 0 < len(weights) <= MOST_WEIGHTS:
         return [_runs(positions), [number(weight, 3) for weight in weights]]
     return [_runs(positions)]

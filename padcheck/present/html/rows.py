@@ -17,7 +17,13 @@ from padcheck.present.html.document import Parts
 from padcheck.present.html.exhibits import exhibit_data
 from padcheck.present.notes import case_sentences
 from padcheck.present.summary import particulars
-from padcheck.present.text import cause_ids, digits_to_tell_apart, number, printable_lines
+from padcheck.present.text import (
+    cause_ids,
+    digits_to_tell_apart,
+    emitted_lines,
+    number,
+    printable_lines,
+)
 
 LISTED_CELLS = 400
 
@@ -58,7 +64,7 @@ def row_data(
 
 
 def _cell(each: CaseResult, result: Result, parts: Parts) -> dict[str, Any]:
-    facts = particulars(each, result)
+    facts = [fact for fact in particulars(each, result) if fact[0] != "emitted"]
     facts += [("remark", printable(remark)) for remark in result.remarks]
     cell: dict[str, Any] = {
         "label": result.label,
@@ -89,6 +95,8 @@ def _mismatch(result: Result, detail: Detail, parts: Parts) -> dict[str, Any]:
         explanation = result.explanation
         was_kept = bool(result.comparison.only_alone and explanation and explanation.evidence)
         cell["step"] = [result.step, exhibit_data(detail.step, parts, digits), was_kept]
+    if emitted := emitted_lines(result):
+        cell["emitted"] = parts.lines("\n".join(emitted))
     if result.traceback:
         cell["traceback"] = parts.lines("\n".join(printable_lines(result.traceback)))
     if detail.script:

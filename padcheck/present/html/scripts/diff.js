@@ -6,6 +6,7 @@ const OF_WINDOWS = {
   differs: 'the windows differ',
   result: 'The cells of the result on this axis',
   unknown: '',
+  divisor: (count) => `The mean counts ${counted(count, 'cell')} on this axis.`,
 };
 
 function openNumbers() {

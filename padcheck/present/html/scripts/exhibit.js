@@ -6,12 +6,13 @@ const OF_VALUES = {
   differs: 'the values differ',
   result: 'The result',
   unknown: '·',
+  divisor: (count) => `Its sum is divided by ${figure(count)}.`,
 };
-const marksIn = (words) => [
-  ['.cell.read', 'read', 'a cell in the window'],
+const marksIn = (exhibit) => [
+  ['.cell.read', 'read', relationWords(exhibit).legend],
   ['.padding', 'padding', 'padding'],
   ['.outside.read', 'outside', 'past the input and its padding'],
-  ['.wrong', 'wrong', words.differs],
+  ['.wrong', 'wrong', exhibit.words.differs],
   ['.unmatched', 'unmatched', 'only this side has the cell'],
   ['.absent', 'absent', 'only the other side has it'],
 ];
@@ -43,7 +44,7 @@ function windowCard(exhibit, number, cell, drawings) {
   const value = hasCell(side, cell) ? side.valueAt(cell) : 'no such cell';
   const isUndrawn = number === 1 && !drawing && drawings[0] && hasCell(side, cell);
   const why =
-    isUndrawn && el('p', { class: 'faint' }, 'No other window is drawn, since the cause names none.');
+    isUndrawn && el('p', { class: 'faint' }, 'padcheck has no other window to draw for this cause.');
   const isDifferent =
     exhibit.wrongAt(cell) === '1' || hasCell(side, cell) !== hasCell(exhibit.sides[0], cell);
   const title = el(
@@ -63,7 +64,7 @@ function marksLegend(exhibit, drawn) {
   return el(
     'ul',
     { class: 'marks' },
-    marksIn(exhibit.words).map(entry),
+    marksIn(exhibit).map(entry),
     hasWeights && el('li', {}, '× gives the weight of a row or a column'),
   );
 }
@@ -74,7 +75,7 @@ function exhibitBody(exhibit, cell, pick, wholeWidth) {
   const width = isPaired ? (wholeWidth - 16) / 2 : wholeWidth;
   const card = (content) => (number) => el('div', { class: `side side-${number}` }, content(number));
   const pair = (content) =>
-    el('div', { class: classes('pair', isPaired && 'beside') }, numbers.map(card(content)));
+    evened(el('div', { class: classes('pair', isPaired && 'beside') }, numbers.map(card(content))));
 
   const read = exhibit.sides.map((side) => windowOf(side, cell, exhibit.region));
   const drawings = drawWindows(exhibit, read, cell, width);

@@ -7,7 +7,7 @@ function filterBy(changes, options) {
   const chosen = stateWith(changes);
   const view = viewOf(chosen);
   const moves = state.case && !selectedIn(view, chosen);
-  setState({ ...changes, ...(moves ? selecting(view.hits[0]) : {}) }, options);
+  setState({ ...changes, ...(moves ? selecting(stepsOf(view, chosen)[0]) : {}) }, options);
 }
 
 const noFilters = () => Object.fromEntries(FILTERS.map((name) => [name, '']));

@@ -31,6 +31,13 @@ function gridTable(rows, columns, cellAt, attributes) {
   return el('div', { class: 'scroller' }, table);
 }
 
+/** Gives all the columns of the grids in `node` one width, so that two sides line up. */
+function evened(node) {
+  const lengths = [...node.querySelectorAll('td, thead small')].map((each) => each.textContent.length);
+  node.style.setProperty('--characters', Math.max(0, ...lengths));
+  return node;
+}
+
 /** The rows of a grid that has only one axis. */
 const ONE_ROW = { name: '', indices: [0] };
 
@@ -52,7 +59,7 @@ function shortened(text, digits) {
 /** How many columns of these texts fit a width in pixels. */
 function columnsThatFit(width, texts) {
   const longest = Math.max(2, ...texts.map((text) => text?.length ?? 0));
-  return clamp(Math.floor((width - 44) / (longest * 7.3 + 10)), 3, 16);
+  return clamp(Math.floor((width - 36) / Math.max(longest * 7.25 + 9, 25)), 3, 16);
 }
 
 const spanText = (first, count) => (count === 1 ? `${first}` : `${first} to ${first + count - 1}`);

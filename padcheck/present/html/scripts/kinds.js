@@ -3,7 +3,7 @@
 const isUnsupported = (cell) => cell.verdict === 'unsupported';
 const KINDS = [
   ['bug', 'bug', "It breaks the framework's own documentation, or no reading allows it."],
-  ['convention', 'convention', 'The framework follows a rule of its own, which is a hazard in a port.'],
+  ['convention', 'convention', 'The framework follows a rule of its own, which a port must allow for.'],
   ['unspecified', 'unspecified', "The documentation doesn't settle it, or padcheck doesn't know."],
 ];
 const OTHER_MARKS = [

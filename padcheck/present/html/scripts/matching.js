@@ -53,4 +53,8 @@ function selectedIn(view, chosen) {
   return cell && { row, cell };
 }
 
+/** What Previous and Next go through: the list from which the panel was opened. */
+const stepsOf = (view, chosen) =>
+  chosen.from === 'faults' ? view.faults.map(({ sightings }) => sightings[0]) : view.hits;
+
 const selecting = (result) => ({ case: result?.row.name, on: result?.cell.label, cell: '', step: '' });

@@ -67,7 +67,7 @@ function matrixView() {
       'aria-label': label,
       title: cell.cause,
     };
-    const made = button(words, () => openPanel({ row, cell }, made), attributes);
+    const made = button(words, () => openPanel({ row, cell }, ''), attributes);
     results.set(made, { row, cell });
     return made;
   }
@@ -76,7 +76,7 @@ function matrixView() {
     event.preventDefault();
     const next = neighbour(event.target, arrowOf(event));
     next?.focus();
-    if (next && state.case) setState(selecting(results.get(next)), { replace: true });
+    if (next && state.case) setState({ ...selecting(results.get(next)), from: '' }, { replace: true });
   }
   const node = oneTabStop(el('section', { id: 'cases', 'aria-label': 'Results', onkeydown }));
 
@@ -114,7 +114,7 @@ function matrixView() {
     (node.querySelector('.item[title]') ?? node.querySelector('.item'))?.setAttribute('tabindex', 0);
   }
 
-  /** Marks the result that the panel shows, and returns its button if that is drawn. */
+  /** Marks the result that the panel shows. */
   function select(selected) {
     const place = shown.view.rows.findIndex(({ row }) => row === selected?.row);
     if (place >= shown.most && place < shown.most + MORE_ROWS) redraw(shown.view, shown.most + MORE_ROWS);
@@ -122,7 +122,6 @@ function matrixView() {
     const [found] =
       [...results].find(([, { row, cell }]) => row === selected?.row && cell === selected.cell) ?? [];
     found?.setAttribute('aria-current', true);
-    return found;
   }
   return { node, redraw, select };
 }

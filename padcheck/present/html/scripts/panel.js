@@ -8,16 +8,30 @@ function factsOf(cell) {
   return [...cell.facts.map(part), ...(version ? [['version', version]] : [])];
 }
 
+/** The fault's title and, from any other of its results, the way to its example. */
+function faultLine(selected, view) {
+  const fault = data.faults[selected.cell.fault - 1];
+  if (!fault) return null;
+  const row = data.rows[fault.example[0]];
+  const cell = row.cells.map(part).find(({ label }) => label === fault.example[1]);
+  function toExample() {
+    const example = selecting({ row, cell });
+    setState({ ...example, ...(selectedIn(view, example) ? {} : noFilters()) });
+  }
+  const link = !isExampleOf(fault, selected) && button('See its example', toExample, { class: 'link' });
+  return el('p', { class: 'fault' }, fault.title, ' ', link);
+}
+
 /** The other results of the same fault that the filters leave. */
 function sameFault({ row, cell }, view) {
-  const { fault, number, sightings } = view.faults.find((each) => each.number === cell.fault) ?? {};
+  const { number, sightings } = view.faults.find((each) => each.number === cell.fault) ?? {};
   const others = sightings?.filter((each) => each.row !== row || each.cell !== cell) ?? [];
   if (!others.length) return null;
   const item = (each) =>
     el(
       'li',
       {},
-      button(`${each.row.name} on ${each.cell.label}`, () => openPanel(each), { class: 'link' }),
+      button(`${each.row.name} on ${each.cell.label}`, () => openPanel(each, state.from), { class: 'link' }),
     );
   const onlyThese = !state.fault && button('Filter by this fault', () => filterBy({ fault: String(number) }));
   return el('section', {}, [
@@ -27,7 +41,6 @@ function sameFault({ row, cell }, view) {
       el('h3', {}, `The same fault, in ${counted(others.length, 'other result')}`),
       onlyThese,
     ),
-    paragraph(fault.title),
     el(
       'ul',
       {},
@@ -41,8 +54,9 @@ function codeBlocks({ row, cell }) {
   const block = (title, number, fileName) =>
     isPresent(number) && codeBlock(title, joinedLines(number), fileName);
   const tensors = tensorsOf(row).map(([title, text]) => codeBlock(title, text));
-  const isUnscripted = cell.cause && !cell.script && !cell.written;
+  const isUnscripted = cell.cause && !cell.script && !cell.written && 'file' in row;
   return [
+    block('What the converter emitted', cell.emitted),
     block('Traceback', cell.traceback),
     block('Port', cell.port, `${row.stem}-port.txt`),
     block('Case file', row.file, `${row.stem}.yaml`),
@@ -70,11 +84,16 @@ function exhibitsOf(cell) {
 function panelView() {
   let shown = { selected: null, view: null, exhibits: [] };
 
-  /** The hit before or after the one that is shown. */
+  /** The result or the fault before or after the one that is shown. */
   function beside(step) {
     const { view, selected } = shown;
-    const place = view.hits.findIndex(({ row, cell }) => row === selected.row && cell === selected.cell);
-    return place < 0 ? view.hits.find(({ row }) => row === selected.row) : view.hits[place + step];
+    const steps = stepsOf(view, state);
+    const isShown = ({ row, cell }) =>
+      state.from === 'faults'
+        ? cell.fault === selected.cell.fault
+        : row === selected.row && cell === selected.cell;
+    const place = steps.findIndex(isShown);
+    return place < 0 ? steps.find(({ row }) => row === selected.row) : steps[place + step];
   }
   const go = (step) => beside(step) && setState(selecting(beside(step)), { replace: true });
   function onkeydown(event) {
@@ -93,7 +112,7 @@ function panelView() {
   function draw(selected, view) {
     const { row, cell } = selected;
     const { nodes, views } = exhibitsOf(cell);
-    shown = { selected, view, exhibits: views };
+    shown = { selected, view, from: state.from, exhibits: views };
     const mover = (words, step) =>
       button(words, () => go(step), { 'data-key': words, 'aria-disabled': String(!beside(step)) });
     const marks = [
@@ -112,6 +131,7 @@ function panelView() {
         button('Close', closePanel, { 'data-key': 'Close' }),
       ),
       el('h2', { id: 'panel-title' }, `${row.name} on ${cell.label}`),
+      faultLine(selected, view),
       row.about.map((text) => paragraph(part(text), 'faint')),
       factsList(factsOf(cell)),
       nodes,
@@ -128,7 +148,8 @@ function panelView() {
     }
     const isSame = selected.row === shown.selected?.row && selected.cell === shown.selected.cell;
     const hadFocus = node.contains(document.activeElement);
-    if (!isSame || view !== shown.view) keepingFocus(node, () => draw(selected, view));
+    if (!isSame || view !== shown.view || state.from !== shown.from)
+      keepingFocus(node, () => draw(selected, view));
     if (hadFocus && !node.contains(document.activeElement)) node.focus();
     if (!isSame) node.scrollTop = 0;
     shown.exhibits.forEach((exhibit) => exhibit.redraw());

@@ -1,12 +1,25 @@
 // The window of one cell of a result, drawn on the cells that it reads.
 
 const MOST_PICTURE_ROWS = 8;
-/** For each way in which a cell comes by its window: how a sentence starts, and what an empty one says. */
+/** The words for each way in which a cell comes by its window. */
 const RELATIONS = {
-  reads: (source) => [`Its window on the ${source} is at`, `It reads no cell of the ${source}.`],
-  'is-reached': (source) => [`It is reached by the ${source} at`, `No cell of the ${source} reaches it.`],
-  'shares-windows': () => ["The pool's windows that hold it cover", 'No window of the pool holds it.'],
+  reads: (source) => ({
+    start: `Its window on the ${source} is at`,
+    ifEmpty: `It reads no cell of the ${source}.`,
+    legend: 'a cell in the window',
+  }),
+  'is-reached': (source) => ({
+    start: `It is reached by the ${source} at`,
+    ifEmpty: `No cell of the ${source} reaches it.`,
+    legend: `a cell of the ${source} that reaches it`,
+  }),
+  'shares-windows': () => ({
+    start: "The pool's windows that hold it cover",
+    ifEmpty: 'No window of the pool holds it.',
+    legend: 'a cell in those windows',
+  }),
 };
+const relationWords = ({ relation, source }) => RELATIONS[relation](source);
 
 /** For each spatial axis, what one side's cell reads. Undefined where that isn't known. */
 function windowOf(side, cell, region) {
@@ -15,11 +28,11 @@ function windowOf(side, cell, region) {
   const [source, numbers] = side.windows[image];
   const axes = numbers.map(part).map(([size, before, after, windows], axis) => {
     if (!windows[offsets[axis]]) return undefined;
-    const [runs, weights = []] = windows[offsets[axis]];
+    const [runs, weights = [], divisor] = windows[offsets[axis]];
     const listed = runs.flatMap(([start, step, count]) => upTo(0, count).map((n) => start + n * step));
     const weighed = new Map(weights.map((weight, n) => [listed[n], weight]));
     const positions = listed.toSorted((a, b) => a - b);
-    return { size, before, after, positions, read: new Set(positions), weights: weighed };
+    return { size, before, after, positions, read: new Set(positions), weights: weighed, divisor };
   });
   return axes.every(Boolean) ? { source, axes } : undefined;
 }
@@ -53,8 +66,8 @@ function drawnPositions(axes, most) {
 function drawnAxes(windows) {
   const worth = (axis) => {
     const each = windows.map((window) => window.axes[axis]);
-    const differ =
-      new Set(each.map(({ positions, weights }) => `${positions};${[...weights.values()]}`)).size > 1;
+    const asText = ({ positions, weights, divisor }) => `${positions};${[...weights.values()]};${divisor}`;
+    const differ = new Set(each.map(asText)).size > 1;
     return 2 * differ + each.some(({ size, before, after }) => size > 1 || before > 0 || after > 0);
   };
   const ranked = windows[0].axes.map((_, axis) => axis).sort((a, b) => worth(b) - worth(a) || b - a);
@@ -66,13 +79,19 @@ function positionsText(name, { positions }) {
   const isEven = positions.every((position, n) => position === first + n * (second - first));
   if (positions.length > 2 && isEven && second === first + 1)
     return `${name}=${spanText(first, positions.length)}`;
+  if (positions.length === 2) return `${name}=${first} and ${second}`;
   if (positions.length <= 6) return `${name}=${positions.join(', ')}`;
   return `${name}=${first}, ${second} … ${positions.at(-1)}`;
 }
 
-function windowSentence({ axes, relation, source }, window) {
-  const names = axes.slice(2);
-  const [start, ifEmpty] = RELATIONS[relation](source);
+function divisorSentence({ words }, window) {
+  const factors = window.axes.map((axis) => axis.divisor);
+  return factors.every(isPresent) && words.divisor(factors.reduce((product, factor) => product * factor));
+}
+
+function windowSentence(exhibit, window) {
+  const names = exhibit.axes.slice(2);
+  const { start, ifEmpty } = relationWords(exhibit);
   if (window.axes.some(({ positions }) => !positions.length)) return ifEmpty;
   const isOff = (axis) =>
     axis.weights.size && axis.positions.every((position) => placeOf(axis, position) === 'outside');
@@ -104,8 +123,8 @@ function drawWindows(exhibit, windows, cell, width) {
     String(column),
     ...rows.map((row) => numberAt(known[0], row, column)),
   ]);
-  const weights = on(across).flatMap((axis) => [...axis.weights.values()]);
-  const columns = drawnPositions(on(across), columnsThatFit(width - 30, [...texts, ...weights]));
+  const weights = on(across).flatMap((axis) => [...axis.weights.values()].map((weight) => `×${weight}`));
+  const columns = drawnPositions(on(across), columnsThatFit(width - 20, [...texts, ...weights]));
 
   function drawing(window) {
     const axisOf = (axis, indices) => ({
@@ -138,8 +157,12 @@ function drawWindows(exhibit, windows, cell, width) {
       isFixed(index, axis) || (axis === 0 && index !== cell[0]) ? `${exhibit.axes[axis]}=${index}` : [],
     );
     const hasNumbers = table.querySelector('td.cell:not(:empty)');
-    const numbersFrom = hasNumbers && fixed.length ? ` The numbers are those at ${fixed.join(' ')}.` : '';
-    return [table, el('p', {}, windowSentence(exhibit, window) + numbersFrom)];
+    const sentences = [
+      windowSentence(exhibit, window),
+      divisorSentence(exhibit, window),
+      hasNumbers && fixed.length && `The numbers are those at ${fixed.join(' ')}.`,
+    ];
+    return [table, el('p', {}, sentences.filter(Boolean).join(' '))];
   }
   return windows.map((window) => window && drawing(window));
 }

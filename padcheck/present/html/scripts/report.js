@@ -27,20 +27,20 @@ const page = el(
   notes.node,
 );
 let drawnView;
-let opener;
 
-function openPanel(result, from = opener) {
-  opener = from;
-  setState(selecting(result));
+/** `from` is 'faults' where that list opened it. */
+function openPanel(result, from) {
+  setState({ ...selecting(result), from });
   panel.node.focus();
 }
 
-/** The focus goes back to the fault that opened the panel, or else to the result that it showed. */
+const currentItem = () => (state.from === 'faults' ? faults : matrix).node.querySelector('[aria-current]');
+
+/** The focus goes back to the list that opened the panel, at what it last showed. */
 function closePanel() {
-  const isFromFault = faults.node.contains(opener ?? null);
-  const target = isFromFault ? opener : matrix.node.querySelector('[aria-current]');
+  const target = currentItem();
   const hadFocus = !page.contains(document.activeElement);
-  setState(selecting(null));
+  setState({ ...selecting(null), from: '' });
   if (hadFocus) (target ?? filters.node.elements.q).focus();
 }
 
@@ -58,7 +58,10 @@ function redrawReport() {
     : `padcheck: ${data.headline}`;
   document.body.classList.toggle('with-panel', Boolean(selected));
   page.inert = Boolean(selected) && !isBeside.matches;
+  const before = currentItem();
+  faults.select(selected);
   matrix.select(selected);
+  if (currentItem() !== before) currentItem()?.scrollIntoView({ block: 'nearest' });
   panel.redraw(selected, view);
   if (page.inert && !panel.node.contains(document.activeElement)) panel.node.focus();
 }

@@ -31,7 +31,7 @@ const PROSE = {
 /** Every script says "error" and "shape", and a fault's facts name other cases and backends. */
 const THE_REST = {
   ofRow: textOf((row) => [codeOf(row.file), tensorsOf(row)]),
-  ofCell: textOf((cell) => [codeOf(cell.script?.[0], cell.port, cell.traceback), faultOf(cell).facts]),
+  ofCell: textOf((cell) => [codeOf(cell.script?.[0], cell.port, cell.traceback, cell.emitted), faultOf(cell).facts]),
 };
 
 /** Whether a result has every word. The rest is searched only if no result's prose has them. */
