@@ -5,7 +5,7 @@ sweep is kept in build/sweeps/, so that an interrupted run can go on. Given the 
 makes only those, and publishes nothing. $JOBS is passed on as --jobs.
 
 Publishing ends with findings.html. `findings.py html [BACKEND]...` rewrites only that page, from
-findings.md, and leaves out the examples of the backends that are named.
+findings.md, and doesn't run the examples of the backends that are named.
 """
 
 from __future__ import annotations
@@ -18,7 +18,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from findings_html import findings_html, listed_in, reruns_of
+from findings_html import findings_html, reruns_of
+from findings_listed import listed_in
 from findings_page import DEPLOYED, Published, deployed_part, flow, frameworks_part
 
 from padcheck.backends.registry import backend_from, backend_names, route_names, select
@@ -166,9 +167,9 @@ def publish(parts):
 def publish_html(left_out=()):
     jobs = {job.backend if job.dtype else job.name: job for job in deployed_jobs()}
     jobs |= {job.name: job for job in framework_jobs()}
-    listed = listed_in(PAGE.read_text("utf-8"))
-    reruns = reruns_of(listed, {name: jobs[name] for name in jobs if name not in left_out})
-    PAGE.with_suffix(".html").write_text(findings_html(listed, reruns), "utf-8")
+    markdown = PAGE.read_text("utf-8")
+    reruns = reruns_of(listed_in(markdown), {n: jobs[n] for n in jobs if n not in left_out})
+    PAGE.with_suffix(".html").write_text(findings_html(markdown, reruns), "utf-8")
 
 
 if __name__ == "__main__":

@@ -1,160 +1,184 @@
-"""reports/findings.html: each fault of findings.md, with its example run again.
+"""reports/findings.html: the faults and findings of findings.md, with each example run again.
 
-It is made from that page, and not from the sweeps, so that it can be rewritten in minutes.
+It is made from that page, and not from the sweeps, so that it can be rewritten in minutes. What the
+sweeps found is never replaced by what an example gives now: where they differ, the page has both.
 """
 
 from __future__ import annotations
 
-import html
 import os
-import re
-from dataclasses import replace
 from typing import NamedTuple
 
-import yaml
+from findings_listed import backends_in, listed_in
 
+from padcheck.backends.backend import Backend
+from padcheck.core.results import CaseResult
 from padcheck.core.run import Run
-from padcheck.core.text import counted
+from padcheck.core.text import counted, listed
 from padcheck.drivers.details import details_of
-from padcheck.drivers.faults import faults_in
 from padcheck.drivers.run import with_stated
 from padcheck.engine.judge import live_result
 from padcheck.formats.cases.load import case_from_keys
-from padcheck.present.faults import heading_of
-from padcheck.present.html.document import document
-from padcheck.present.html.page import SCRIPTS, report_data
-from padcheck.present.text import cause_ids
+from padcheck.formats.cases.write import case_yaml
+from padcheck.present.html.document import Parts, document
+from padcheck.present.html.page import SCRIPTS
+from padcheck.present.html.rows import row_data
+from padcheck.present.summary import version_text
+from padcheck.present.text import cause_ids, cause_text
 
 CELLS_FOR_EACH = 144
 """Of a result, so that the page stays small enough to keep in git."""
-_SECTION = re.compile(
-    r"^### Fault (?P<number>\w+)\n\n\*\*(?P<title>.*?)\.\*\* Cause `(?P<cause>.*?)`.*\n\n"
-    r"On (?P<backend>[\w-]+), `(?P<keys>.*?)`(?s:.*?)\n\n(?P<findings>(?:- .*\n)+)",
-    re.MULTILINE,
+NAMES = (
+    "A backend whose name ends in -dynamic is that route with --dynamic. tensorflow ran with "
+    "TF_ENABLE_ONEDNN_OPTS=1, and tensorflow-without-onednn with 0."
 )
-_FINDING = re.compile(r"- ([\w-]+), \w+ \((\w+)\): (.*)")
 
 
-class Listed(NamedTuple):
-    """A fault, as findings.md has it."""
-
-    number: str
-    title: str
-    cause: str
-    backend: str
-    keys: dict
-    verdict: str
-    condition: str
-    backends: list[str]
+class Rerun(NamedTuple):
+    each: CaseResult
+    backend: Backend
 
     @property
-    def name(self):
-        return f"fault-{self.number}"
+    def result(self):
+        return self.each.results[0]
 
 
-def unescaped(text):
-    return html.unescape(re.sub(r"\\(.)", r"\1", text)).replace("\N{ZERO WIDTH SPACE}", "")
+def example_of(fault):
+    return case_from_keys({"name": fault.name, **fault.keys})
 
 
-def listed_in(markdown):
-    found = []
-    for section in _SECTION.finditer(markdown):
-        findings = _FINDING.findall(section["findings"])
-        _, verdict, condition = findings[0]
-        number, title, cause, backend = section.group("number", "title", "cause", "backend")
-        keys, backends = yaml.safe_load(section["keys"]), sorted({each[0] for each in findings})
-        texts = unescaped(title), cause, backend, keys, verdict, unescaped(condition)
-        found.append(Listed(number, *texts, backends))
-    assert len(found) == markdown.count("\n### Fault "), "a fault's section couldn't be read"
-    return found
+def reruns_of(faults, jobs):
+    """By the fault's name. `jobs` are by backend, and a backend that has none isn't run."""
+    reruns = {}
+    for name, job in jobs.items():
+        if cases := [example_of(fault) for fault in faults if fault.backend == name]:
+            os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1" if job.onednn else "0"
+            with job.session() as session:
+                session.start()
+                for case in cases:
+                    each = with_stated(case, live_result(case, session))
+                    reruns[case.name] = Rerun(each, session.backend)
+            print(f"{name}: {counted(len(cases), 'example')}", flush=True)
+    return reruns
 
 
-def run_again(name, job, faults):
-    """A run of the faults' examples and its details, under the name that findings.md uses."""
-    os.environ["TF_ENABLE_ONEDNN_OPTS"] = "1" if job.onednn else "0"
-    cases = [case_from_keys({"name": each.name, **each.keys}) for each in faults]
-    with job.session() as session:
-        session.start()
-        ran = [with_stated(case, live_result(case, session)) for case in cases]
-    backend = session.backend
-    ran = [replace(each, results=each.results[:1]) for each in ran]
-    details = details_of(Run(ran, []), [backend], CELLS_FOR_EACH * len(ran))
-    renamed = [replace(each, results=[replace(each.results[0], backend=name)]) for each in ran]
-    details = {
-        case: each._replace(mismatches={name: each.mismatches[backend.name]})
-        for case, each in details.items()
+def recurred(fault, rerun):
+    return rerun is not None and rerun.result.verdict == fault.findings[0].verdict
+
+
+def change_in(fault, rerun):
+    """How the example's second run departs from findings.md. Empty if it doesn't."""
+    result = rerun.result
+    if not recurred(fault, rerun):
+        return f"the verdict {result.verdict}, where the sweep gave {fault.findings[0].verdict}"
+    now, then = f"{cause_ids(result)} ({result.kind})", f"{fault.cause} ({fault.kind})"
+    return "" if now == then else f"the cause {now}, where the sweep gave {then}"
+
+
+def listed_facts(fault, rerun):
+    """For an example of which the page has no result to show."""
+    yield "cause", f"{fault.cause} ({fault.kind}): {fault.message}"
+    yield "stage", fault.blame
+    yield "docs" if fault.doc else "kind", f"{fault.says} {fault.doc}".strip()
+    if rerun is None:
+        yield "values", "This example wasn't run again, so the page has no values or windows."
+    else:
+        yield "run again", f"It got {change_in(fault, rerun)}. {cause_text(rerun.result)}"
+
+
+def example_row(fault, rerun, parts):
+    """Its row and its cell."""
+    if not recurred(fault, rerun):
+        case = example_of(fault)
+        row = {"about": [parts.add(case.describe())], "file": parts.lines(case_yaml(case))}
+        cell = {"facts": [parts.add(fact) for fact in listed_facts(fault, rerun) if fact[1]]}
+        cell["emitted"] = parts.lines(fault.emitted) if fault.emitted else None
+        return row | {"stem": fault.name}, cell
+    details = details_of(Run([rerun.each], []), [rerun.backend], CELLS_FOR_EACH)
+    row = row_data(rerun.each, details[fault.name], {}, parts)
+    cell = parts.stored[row["cells"][0]]
+    facts = [*cell["facts"], parts.add(("version", version_text(rerun.backend.info())))]
+    if change := change_in(fault, rerun):
+        facts.insert(0, parts.add(("run again", f"It got {change}.")))
+    return row, cell | {"facts": facts}
+
+
+def rows_of(fault, place, rerun, parts):
+    """One for each finding. `place` is the fault's, from 1."""
+    for index, finding in enumerate(fault.findings):
+        if index == 0:
+            row, cell = example_row(fault, rerun, parts)
+        else:
+            about = "The page has one example for each fault, and none for this finding."
+            row, cell = {"about": [parts.add(about)]}, {"facts": []}
+        cell |= {
+            "label": finding.backend,
+            "verdict": finding.verdict,
+            "cause": fault.cause,
+            "kind": fault.kind,
+            "fault": place,
+            "facts": [*cell["facts"], parts.add(("when", finding.condition))],
+        }
+        yield row | {
+            "name": f"{fault.name}.{index + 1}" if index else fault.name,
+            "op": parts.add(finding.op),
+            "when": finding.condition,
+            "cells": [parts.add(cell)],
+        }
+
+
+def fault_data(fault, row):
+    is_deployed = not fault.number.isdigit()
+    backends = listed(sorted({finding.backend for finding in fault.findings}))
+    stage = f", in the {fault.stage}" if fault.stage else ""
+    return {
+        "heading": fault.heading + (", in routes and data types" if is_deployed else ""),
+        "title": f"{fault.number}. {fault.title}",
+        "kind": fault.kind,
+        "facts": f"{fault.cause} ({fault.kind}{stage}) on {backends}",
+        "sentence": fault.message,
+        "example": [row, fault.backend],
     }
-    print(f"{name}: {counted(len(ran), 'example')}", flush=True)
-    return Run(renamed, [backend.info()._replace(name=name)]), details
 
 
-def reruns_of(listed, jobs):
-    """`jobs` are by name. A fault whose backend has none is left out."""
-    names = [name for name in dict.fromkeys(each.backend for each in listed) if name in jobs]
-    return [
-        run_again(name, jobs[name], [each for each in listed if each.backend == name])
-        for name in names
-    ]
-
-
-def fault_of(listed, each):
-    """If diagnosis now names another cause than in the sweep, the title is that cause's."""
-    (found,) = faults_in([each])
-    title = listed.title if has_same_cause(listed, each) else found.title
-    return replace(found, title=f"{listed.number}. {title}")
-
-
-def has_same_cause(listed, each):
-    return cause_ids(each.results[0]) == listed.cause
-
-
-def facts_of(listed, each):
-    if has_same_cause(listed, each):
-        return f"{listed.cause} on {', '.join(listed.backends)}"
-    now = cause_ids(each.results[0])
-    return f"{now} on {listed.backend}; findings.md has the cause {listed.cause}"
-
-
-def about(passed_over, changed):
+def about(faults, reruns, changes):
     yield (
-        "Each fault has its number in findings.md, and one example, which was run again for this "
-        "page. Titles, conditions and the other backends that have a fault come from the sweeps "
-        "behind findings.md, which also says how much they covered."
+        "The faults, their numbers and their findings are those of findings.md, which comes from "
+        "sweeps. Most sweeps covered only a part of the space, as the table of backends shows, so "
+        "there may be many more."
     )
-    if passed_over:
-        backends = ", ".join(sorted({each.backend for each in passed_over}))
-        faults = counted(len(passed_over), "fault")
-        yield f"Only findings.md has the {faults} whose examples weren't run again: on {backends}."
-    if changed:
-        examples = counted(len(changed), "example")
-        yield f"The notes list {examples} that gave another verdict this time, and are left out."
+    said = "The values, windows and scripts come from running each fault's example again"
+    if passed_over := [fault for fault in faults if fault.name not in reruns]:
+        backends = listed(sorted({fault.backend for fault in passed_over}))
+        said += f", except for the {len(passed_over)} on {backends}"
+    differing = f" {len(changes)} got another verdict, cause or kind, and the notes list them."
+    yield f"{said}.{differing if changes else ''}"
 
 
-def findings_html(listed, reruns):
-    ran = {each.case.name: each for run, _ in reruns for each in run.cases}
-    details = {name: each for _, some in reruns for name, each in some.items()}
-    verdicts = {name: each.results[0].verdict for name, each in ran.items()}
-    passed_over = [each for each in listed if each.name not in ran]
-    changed = [each for each in listed if verdicts.get(each.name, each.verdict) != each.verdict]
-    shown = [each for each in listed if verdicts.get(each.name) == each.verdict]
-    faults = {each.name: fault_of(each, ran[each.name]) for each in shown}
-    headings = list(dict.fromkeys(map(heading_of, faults.values())))
-    shown.sort(key=lambda each: headings.index(heading_of(faults[each.name])))
-
-    backends = sorted(info for run, _ in reruns for info in run.backends)
-    run = Run([ran[each.name] for each in shown], backends)
-    data = report_data(run, details, [faults[each.name] for each in shown])
-    for each, fault, row in zip(shown, data["faults"], data["rows"], strict=True):
-        fault["facts"], row["when"] = facts_of(each, ran[each.name]), each.condition
-        row["about"].append(len(data["parts"]))
-        data["parts"].append(f"Fault {each.number} of findings.md: {fault['facts']}.")
-    for each in changed:
-        gave = f"gave {verdicts[each.name]} on {each.backend}, and findings.md has {each.verdict}"
-        data["notes"].append([(0, f"The example of fault {each.number} {gave}.")])
-    data |= {
-        "headline": f"{len(shown):,} of the {counted(len(listed), 'fault')} that sweeps have found",
-        "about": list(about(passed_over, changed)),
+def findings_html(markdown, reruns):
+    faults, parts, rows, entries, changes = listed_in(markdown), Parts(), [], [], []
+    for place, fault in enumerate(faults, 1):
+        rerun = reruns.get(fault.name)
+        entries.append(fault_data(fault, len(rows)))
+        rows += rows_of(fault, place, rerun, parts)
+        if change := rerun and change_in(fault, rerun):
+            changes.append((1, f"Fault {fault.number}, on {fault.backend}, got {change}."))
+    changed = [
+        (0, "These examples didn't give the same result when they were run again:"),
+        *changes,
+    ]
+    data = {
+        "headline": f"Sweeps found {counted(len(faults), 'fault')}, in {len(rows):,} findings.",
+        "about": list(about(faults, reruns, changes)),
         "caveats": "",
+        "problems": [],
+        "notices": [],
+        "notes": [[(0, NAMES)], *([changed] if changes else [])],
+        "summary": backends_in(markdown),
+        "faults": entries,
+        "backends": [],
         "subject": "finding",
+        "rows": rows,
+        "parts": parts.stored,
     }
     return document(data, SCRIPTS)

@@ -83,3 +83,10 @@ def diff_page(folder):
     write(folder / "a.onnxtxt", model.format("pads = [1, 1, 1, 1]", "[extra] y = AveragePool <kernel_shape = [3, 3]> (r)"))  # fmt: skip
     write(folder / "b.onnxtxt", model.format('auto_pad = "SAME_UPPER"', "y = Identity(r)"))
     return written(folder, "diff", "diff", "a.onnxtxt", "b.onnxtxt", "--sizes", "8..9")
+
+
+@pytest.fixture(scope="module")
+def examples_diff_page(folder):
+    needs("onnxruntime")
+    models = [ROOT / f"examples/{name}.onnxtxt" for name in ("original", "port")]
+    return written(folder, "examples", "diff", *models, "--shape", "1x3x8x8")

@@ -1,8 +1,10 @@
+import html
+import re
 from dataclasses import replace
 
 import pytest
 import yaml
-from helpers import case, kernel, padcheck, write
+from helpers import ROOT, case, kernel, padcheck, write
 from pages import EVERY_PANEL, LOWEST_CONTRAST, SHOWN
 
 from padcheck.backends.registry import select
@@ -111,7 +113,7 @@ def test_the_url_holds_the_view_and_back_undoes_each_step(reader, run_page):
 
 def test_a_url_that_names_nothing_opens_nothing(reader, run_page):
     reader.open(run_page, case="gone", on="mine", show="constructor")
-    assert (reader.panel, len(reader.rows)) == (None, 12)
+    assert (reader.panel, len(reader.rows)) == (None, 13)
     reader.open(run_page, **ODD, cell="9.9.x")
     assert reader.texts(".exhibit .bar h3") == ["Cell H=0 W=0, the first that is wrong"]
 
@@ -167,8 +169,14 @@ def test_one_pair_of_pictures_shows_the_picked_cells_window(reader, run_page):
 def test_a_transposed_conv_shows_the_inputs_that_reach_a_cell(reader, run_page):
     reader.open(run_page, case="transposed", on=OLD, cell="0.0.2")
     assert (reader.texts(".side .value"), reader.windows) == (["102", "20"], [["1", "2"], ["2"]])
-    assert reader.texts(".side p") == ["It is reached by the input at W=0, 1.", "It is reached by the input at W=1."]  # fmt: skip
-    assert "padding" not in "".join(reader.texts(".marks"))
+    assert reader.texts(".side p") == ["It is reached by the input at W=0 and 1.", "It is reached by the input at W=1."]  # fmt: skip
+    assert reader.texts(".marks li") == ["a cell of the input that reaches it", "the values differ"]
+
+
+def test_a_mean_says_what_each_side_divides_by(reader, run_page):
+    reader.open(run_page, case="mean", on=OLD)
+    assert (reader.texts(".side .value"), reader.windows) == (["3", "1.333333"], [["1", "2", "4", "5"]] * 2)  # fmt: skip
+    assert [text.split(". ")[-1] for text in reader.texts(".side p")] == ["Its sum is divided by 4.", "Its sum is divided by 9."]  # fmt: skip
 
 
 def test_a_crops_sample_is_drawn_off_the_image(reader, run_page):
@@ -250,6 +258,20 @@ def test_the_keyboard_reaches_everything_in_a_few_presses(reader, run_page):
     assert page.locator(".matrix [tabindex='0']").count() == 1
 
 
+def test_a_panel_that_a_fault_opened_goes_through_the_faults(reader, run_page):
+    page = reader.open(run_page)
+    titles = reader.texts("#faults .item")
+    page.click("#faults .item")
+    reader.press("ArrowRight", "ArrowRight")
+    assert (reader.panel, page.inner_text("#panel .fault")) == ("unpool on onnxruntime", titles[2])
+    assert (reader.state["from"], reader.texts("#faults [aria-current]")) == ("faults", [titles[2]])
+    reader.press("Escape")
+    assert (reader.state, reader.focused) == ({}, titles[2])
+    reader.open(run_page, q="wide", case="wide", on="mine")
+    page.click("text=See its example")
+    assert reader.state == {"case": SHOWN, "on": "mine"}
+
+
 @pytest.mark.parametrize("width", [800, 400])
 def test_on_a_narrow_screen_the_panel_covers_the_page(reader, run_page, width):
     page = reader.open(run_page, width)
@@ -267,7 +289,7 @@ def test_on_a_narrow_screen_the_panel_covers_the_page(reader, run_page, width):
 def test_every_result_opens_and_so_does_a_page_without_any(reader, run_page, tmp_path):
     page = reader.open(run_page, show="all", case="stride-4", on="mine")
     titles = page.evaluate(EVERY_PANEL)
-    assert len(set(titles)) == len(titles) == 2 * 12 + 3
+    assert len(set(titles)) == len(titles) == 2 * 13 + 4
     reader.open(write(tmp_path / "r.html", html_text(Run([], []), {})))
     assert reader.texts("h1") == ["0 cases: nothing was compared."]
 
@@ -306,3 +328,26 @@ def test_a_diff_shows_each_difference_and_what_was_not_paired(reader, diff_page)
     assert page.evaluate(LOWEST_CONTRAST)[0] >= 4.5
     page.click("summary")
     assert (reader.state["open"], page.is_visible(".exhibit")) == ("2.3", False)
+
+
+def test_a_diff_draws_weights_and_divisors_where_the_cells_are_the_same(reader, examples_diff_page):
+    page = reader.open(examples_diff_page)
+    mean, resize, *_ = page.locator(".difference").all()
+    assert [text.split(". ")[-1] for text in mean.locator(".side p").all_text_contents()] == [f"The mean counts {n} cells on this axis." for n in (2, 3)]  # fmt: skip
+    assert resize.locator(".bar h3").text_content() == "Cell H=1, the first whose windows differ"
+    assert resize.locator("small").all_text_contents() == ["×0.75", "×0.25", "×0.571", "×0.429"]
+
+
+def test_the_published_page_has_each_fault_of_the_findings(reader):
+    markdown = (ROOT / "reports/findings.md").read_text("utf-8")
+    rows = re.findall(r"^\| \[(\w+)\]\(#fault-\w+\) \| (.*) \| .* \| \[?(\w+)", markdown, re.M)
+    page = reader.open(ROOT / "reports/findings.html")
+    page.click("#faults > button")
+    titles = [html.unescape(f"{number}. {title}".replace("\\", "")) for number, title, _ in rows]
+    assert reader.texts("#faults .item") == titles
+    assert reader.texts("#faults .chip") == [kind for _, _, kind in rows]
+    page.select_option("[name=backend]", "tf2onnx")
+    page.click("#faults .item")
+    assert "The stage is the " in page.inner_text("#panel dl")
+    assert reader.code("What the converter emitted")
+    assert len(reader.rows) == markdown.count("\n- tf2onnx, ")
