@@ -26,7 +26,8 @@ SUFFIXES = {
     "onnx2tf": ".tflite",
 }
 QUANTISED = {"qdq", "qoperator", "tflite-int8"}
-CHANNELS_LAST = {"keras", "h5", "tf2onnx", "tflite", "tflite-int8", "onnx2tf"}
+FROM_KERAS = {"keras", "h5", "tf2onnx", "tflite", "tflite-int8"}
+CHANNELS_LAST = {*FROM_KERAS, "onnx2tf"}
 
 LITERT_TORCH = """
 import sys, litert_torch, torch

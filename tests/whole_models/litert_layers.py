@@ -1,10 +1,10 @@
-"""Runs a .tflite file with its window layers' inputs and outputs exposed, and judges each by hand."""
+"""Runs a .tflite file with its window layers' inputs and outputs exposed, and judges each."""
 
 import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
-from whole_models import by_hand
+from whole_models import plain_loops
 
 OP_NAMES = {number: name for name, number in vars(schema.BuiltinOperator).items()}
 ACTIVATION_RANGES = {0: (-np.inf, np.inf), 1: (0, np.inf), 2: (-1, 1), 3: (0, 6)}
@@ -24,7 +24,7 @@ def geometry(options, axes="HW"):
 
 def conv_2d(options, x, w, bias=None):
     group = x.shape[-1] // w.shape[-1]
-    return by_hand.conv(first(x), first(w), bias, group=group, **geometry(options))
+    return plain_loops.conv(first(x), first(w), bias, group=group, **geometry(options))
 
 
 def depthwise_conv_2d(options, x, w, bias=None):
@@ -32,14 +32,14 @@ def depthwise_conv_2d(options, x, w, bias=None):
 
 
 def conv_3d(options, x, w, bias=None):
-    return by_hand.conv(first(x), w.transpose(4, 3, 0, 1, 2), bias, **geometry(options, "DHW"))
+    return plain_loops.conv(first(x), w.transpose(4, 3, 0, 1, 2), bias, **geometry(options, "DHW"))
 
 
 def transpose_conv(options, shape, w, x, bias=None):
     strides, sizes = geometry(options)["strides"], shape[1:3].astype(int)
-    ends = by_hand.padding(sizes, w.shape[1:3], strides, geometry(options)["auto_pad"], ())
+    ends = plain_loops.padding(sizes, w.shape[1:3], strides, geometry(options)["auto_pad"], ())
     pads = np.transpose(ends).ravel().tolist()
-    return by_hand.conv_transpose(first(x), w.transpose(3, 0, 1, 2), bias, strides=strides, pads=pads)  # fmt: skip
+    return plain_loops.conv_transpose(first(x), w.transpose(3, 0, 1, 2), bias, strides=strides, pads=pads)  # fmt: skip
 
 
 def pool(compute):
@@ -54,17 +54,17 @@ def resize(mode):
     def resized(options, x, size):
         rule = "half_pixel" if options.halfPixelCenters else "align_corners" if options.alignCorners else "asymmetric"  # fmt: skip
         nearest = "floor" if rule == "asymmetric" else "round_prefer_ceil"
-        return by_hand.resize(first(x), sizes=[0, 0, *size], mode=mode, coordinate_transformation_mode=rule, nearest_mode=nearest)  # fmt: skip
+        return plain_loops.resize(first(x), sizes=[0, 0, *size], mode=mode, coordinate_transformation_mode=rule, nearest_mode=nearest)  # fmt: skip
 
     return resized
 
 
 def pad(_, x, ends, value=None):
-    return first(by_hand.pad(x, ends.T, value))
+    return first(plain_loops.pad(x, ends.T, value))
 
 
 def mirror_pad(options, x, ends):
-    return first(by_hand.pad(x, ends.T, mode=("reflect", "symmetric")[options.mode]))
+    return first(plain_loops.pad(x, ends.T, mode=("reflect", "symmetric")[options.mode]))
 
 
 OPS = {
@@ -72,8 +72,8 @@ OPS = {
     "DEPTHWISE_CONV_2D": depthwise_conv_2d,
     "CONV_3D": conv_3d,
     "TRANSPOSE_CONV": transpose_conv,
-    "MAX_POOL_2D": pool(by_hand.max_pool),
-    "AVERAGE_POOL_2D": pool(by_hand.average_pool),
+    "MAX_POOL_2D": pool(plain_loops.max_pool),
+    "AVERAGE_POOL_2D": pool(plain_loops.average_pool),
     "RESIZE_BILINEAR": resize("linear"),
     "RESIZE_NEAREST_NEIGHBOR": resize("nearest"),
     "PAD": pad,
@@ -115,7 +115,7 @@ def right_layers(path, x):
         right = OPS[kinds[op.opcodeIndex]](options, *(real(each) for each in op.inputs if each >= 0))  # fmt: skip
         right = right.clip(*ACTIVATION_RANGES[getattr(options, "fusedActivationFunction", 0)])
         dtype, numbers = interpreter.get_tensor(output).dtype, graph.tensors[output].quantization
-        steps = by_hand.quantisation_of(dtype, numbers.scale[0], numbers.zeroPoint[0]) if dtype.kind == "i" else None  # fmt: skip
-        return by_hand.agrees(first(real(output)), right, steps)
+        steps = plain_loops.quantisation_of(dtype, numbers.scale[0], numbers.zeroPoint[0]) if dtype.kind == "i" else None  # fmt: skip
+        return plain_loops.agrees(first(real(output)), right, steps)
 
     return {graph.tensors[op.outputs[0]].name.decode(): is_right(op) for op in ops}

@@ -1,38 +1,24 @@
-"""Runs an ONNX file with its window layers' inputs and outputs exposed, and judges each by hand."""
+"""Runs an ONNX file with its window layers' inputs and outputs exposed, and judges each."""
 
 import numpy as np
 import onnx
 from onnx import numpy_helper
-from whole_models import by_hand
+from whole_models import plain_loops
 from whole_models.running import on_onnxruntime
 
 OPS = {
-    "Conv": by_hand.conv,
-    "ConvTranspose": by_hand.conv_transpose,
-    "MaxPool": by_hand.max_pool,
-    "AveragePool": by_hand.average_pool,
-    "GlobalAveragePool": by_hand.global_average_pool,
-    "Pad": by_hand.pad,
-    "Resize": by_hand.resize,
+    "Conv": plain_loops.conv,
+    "ConvTranspose": plain_loops.conv_transpose,
+    "MaxPool": plain_loops.max_pool,
+    "AveragePool": plain_loops.average_pool,
+    "GlobalAveragePool": plain_loops.global_average_pool,
+    "Pad": plain_loops.pad,
+    "Resize": plain_loops.resize,
 }
 
 
-def on_openvino(model, x):
-    import sys
-
-    sys.modules["openvino_telemetry"] = None
-    import openvino
-
-    core = openvino.Core()
-    compiled = core.compile_model(core.read_model(model), "CPU", {"INFERENCE_PRECISION_HINT": "f32"})  # fmt: skip
-    return list(compiled(x).to_tuple())
-
-
-RUNTIMES = {"onnxruntime": on_onnxruntime, "openvino": on_openvino}
-
-
-def right_layers(path, runtime, x):
-    """Whether the runtime gives each window node the right output for the input that it got."""
+def right_layers(path, x):
+    """Whether onnxruntime gives each window node the right output for the input that it got."""
     model = onnx.load(path)
     graph = model.graph
     opset = next(each.version for each in model.opset_import if not each.domain)
@@ -43,7 +29,7 @@ def right_layers(path, runtime, x):
     read = {name for inputs, output in ends.values() for each in (*inputs, output) for name in each}
     exposed = sorted(read - {"", *values, *(each.name for each in graph.output)})
     graph.output.extend(onnx.ValueInfoProto(name=name) for name in exposed)
-    given = RUNTIMES[runtime](model.SerializeToString(), x)
+    given = on_onnxruntime(model.SerializeToString(), x)
     values.update(zip((each.name for each in graph.output), given, strict=True))
     return {node.name: is_right(node, *ends[node.name], values, opset) for node in nodes}
 
@@ -79,5 +65,5 @@ def is_right(node, inputs, output, values, opset):
     compute = OPS[node.op_type.removeprefix("QLinear")]
     right = compute(*(real(values, *each) for each in inputs), opset=opset, **attributes)
     name, *numbers = output
-    steps = by_hand.quantisation_of(values[name].dtype, *(np.float64(values[each]) for each in numbers))  # fmt: skip
-    return by_hand.agrees(real(values, *output), right, steps)
+    steps = plain_loops.quantisation_of(values[name].dtype, *(np.float64(values[each]) for each in numbers))  # fmt: skip
+    return plain_loops.agrees(real(values, *output), right, steps)

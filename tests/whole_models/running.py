@@ -1,5 +1,7 @@
 """Runs a model's file on its own runtime, with no part of padcheck."""
 
+from functools import cache
+
 import numpy as np
 from whole_models.forms import CHANNELS_LAST
 
@@ -52,6 +54,7 @@ def at_any_size(path):
     return model.SerializeToString()
 
 
+@cache
 def outputs(forms, form, size=None):
     """With channels first, and in order of shape, since converters reorder them."""
     x, path = forms.input(form, size), forms.file(form)
