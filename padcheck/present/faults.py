@@ -13,7 +13,7 @@ from padcheck.present.text import cause_ids
 
 MOST_BACKENDS = 6
 UNNAMED = (
-    "Failures with no named cause are grouped by op, rank and verdict. Only the example was "
+    "Mismatches with no named cause are grouped by op, rank and verdict. Only the example was "
     "examined, so the others may have another fault."
 )
 _HEADINGS = {
@@ -55,7 +55,8 @@ def fault_facts(fault: Fault, is_swept: bool) -> str:
     """Its cause, its kind, and where it was seen."""
     backends = listed(fault.backends, MOST_BACKENDS)
     names = list(dict.fromkeys(each.each.case.name for each in fault.sightings))
-    seen = counted(fault.failures, "failure") if is_swept else f"in {listed(names, 1)}"
+    count = counted(fault.failures, "mismatch", "mismatches")
+    seen = count if is_swept else f"in {listed(names, 1)}"
     result = fault.example.result
     stage = f", in the {result.stage}" if result.stage else ""
     return printable(f"{cause_ids(result)} ({fault.kind}{stage}) on {backends}, {seen}")
