@@ -12,7 +12,7 @@ from typing import NamedTuple, get_args
 
 from padcheck.backends.backend import DEFAULT_OPSET, Backend
 from padcheck.backends.kernel.adapter import FunctionKernel, Kernel
-from padcheck.backends.onnx.graph import check_opset
+from padcheck.backends.onnx.graph import FIRST_OPSET, check_opset
 from padcheck.backends.python.backend import PythonBackend
 from padcheck.backends.routes import converters
 from padcheck.core.case import Case
@@ -218,6 +218,11 @@ def _python_file(file: str, lead_in: str = "") -> Path:
 
 def chosen_opset(opset: int | None) -> int:
     return DEFAULT_OPSET if opset is None else check_opset(opset)
+
+
+def nearest_opset(named: int | None) -> int:
+    """To a model's. Window ops are the same in newer ones, which a runtime may not read yet."""
+    return min(max(named or DEFAULT_OPSET, FIRST_OPSET), DEFAULT_OPSET)
 
 
 def select(specs: Sequence[str], opset: int | None = None) -> Selection:

@@ -19,6 +19,7 @@ from padcheck.core.refusal import Refusal
 from padcheck.core.shrinking import Bulk, fewer, reshaped
 from padcheck.core.space import Part
 from padcheck.core.verdict import Kind
+from padcheck.core.windows import Pairs
 
 C = TypeVar("C", bound=Case)
 Working = tuple[str, str]
@@ -102,6 +103,10 @@ class Op(Generic[C]):
 
     def absorbing(self, earlier: Case, case: C) -> Iterable[Case]:
         """The single steps that an optimiser may make of a pad and this step, rightly or not."""
+        return ()
+
+    def cropped(self, case: C, pairs: Pairs) -> Iterable[Case]:
+        """The single steps that may do this step and a later crop, whose `pairs` are negative."""
         return ()
 
     def docs_apply(self, case: C, causes: Sequence[str], kind: Kind) -> bool:

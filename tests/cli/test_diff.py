@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from helpers import ROOT, needs, padcheck, write
+from helpers import ROOT, needs, padcheck, read_json, write
 
 from padcheck import api
 
@@ -160,3 +160,39 @@ def test_tf2onnxs_space_to_batch_is_a_dilated_layer(tmp_path):
     assert padcheck("diff", same, port, "--require-all").returncode == 0
     said = " ".join(padcheck("diff", other, port).stdout.split())
     assert "replace this layer, padded, y and the ops that move its cells into the batch" in said
+
+
+def changes(tmp_path, a, b):
+    padcheck("diff", a, b, "--json", tmp_path / "diff.json")
+    return [each["change"]["says"] for each in read_json(tmp_path / "diff.json")["differences"]]
+
+
+def test_a_crop_and_a_pad_after_a_relu_become_the_layers_own_padding(tmp_path):
+    inputs = "float[1, 1, 8] x, float[1, 1, 2] w"
+    original = """whole = Conv <pads = [1, 1]> (x, w)
+        causal = Slice (whole, start, end, axis)
+        active = Relu (causal)
+        padded = Pad (active, pads)
+        y = MaxPool <kernel_shape = [3], strides = [2]> (padded)"""
+    constants = "<int64[1] start = {0}, int64[1] end = {8}, int64[1] axis = {2}, int64[6] pads = {0, 0, 1, 0, 0, 1}>"  # fmt: skip
+    port = """conv = Conv <pads = [0, 1]> (x, w)
+        active = Relu (conv)
+        y = MaxPool <kernel_shape = [3], strides = [2], ceil_mode = 1> (active)"""
+    conv, pool = changes(tmp_path, graph(tmp_path, "a", original, inputs, constants), graph(tmp_path, "b", port, inputs))  # fmt: skip
+    assert conv.startswith("In B, set pads=[1, 0]. On onnxruntime: checked")
+    assert pool.startswith("In B, set pads=[1, 1], and remove ceil_mode. On onnxruntime: checked")
+
+
+@pytest.mark.parametrize(
+    ("header", "ending"),
+    [
+        ('<ir_version: 5, opset_import: ["" : 10]>', "B is at opset 10, and this is written for 11, so raise it."),
+        ("", "no number that depends on the size."),
+    ],
+)  # fmt: skip
+def test_a_change_is_run_at_the_nearest_opset_and_says_if_that_is_higher(tmp_path, header, ending):
+    pool = "g (float[1, 1, 8] x) => (float[1, 1, ?] y) {{ y = MaxPool <kernel_shape = [3], pads = {}> (x) }}"  # fmt: skip
+    a, b = (write(tmp_path / f"{n}.onnxtxt", header + pool.format([n, 2 - n])) for n in (0, 1))
+    (says,) = changes(tmp_path, a, b)
+    assert "On onnxruntime: checked" in says
+    assert says.endswith(ending)

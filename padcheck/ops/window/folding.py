@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from padcheck.core.case import Case
+from padcheck.core.windows import Pairs
 from padcheck.ops.pad.case import PadCase
 from padcheck.ops.window.case import Windowed
 
@@ -20,3 +21,14 @@ def with_pad_folded(earlier: Case, case: Windowed) -> Iterator[Case]:
     for more in [{}, *counting]:
         with suppress(ValueError):
             yield case.changed(shape=earlier.shape, layout=earlier.layout, pad=pad, **more)
+
+
+def with_crop_folded(case: Windowed, crop: Pairs) -> Iterator[Case]:
+    """A window fewer is a stride less of padding. A transposed layer's padding is a crop itself."""
+    if case.is_same:
+        return
+    steps = [-1 if case.is_transposed else stride for stride in case.stride]
+    axes = zip(case.pairs, crop, steps, strict=True)
+    pad = [[own[0] + cut[0] * step, own[1] + cut[1] * step] for own, cut, step in axes]
+    with suppress(ValueError):
+        yield case.changed(pad=pad)

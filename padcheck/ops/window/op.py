@@ -17,11 +17,11 @@ from padcheck.core.reading import Reading
 from padcheck.core.refusal import Refusal, three_axes_refused
 from padcheck.core.shrinking import Bulk, fewer, less_padding, lower_on_an_axis, padding_bulk
 from padcheck.core.space import Part
-from padcheck.core.windows import ceil_div
+from padcheck.core.windows import Pairs, ceil_div
 from padcheck.ops.window.arithmetic import window_arithmetic
 from padcheck.ops.window.case import Windowed
 from padcheck.ops.window.contrast import Windows
-from padcheck.ops.window.folding import with_pad_folded
+from padcheck.ops.window.folding import with_crop_folded, with_pad_folded
 from padcheck.ops.window.guesses import guess_windows
 from padcheck.ops.window.refusals import (
     batch_refused,
@@ -59,6 +59,9 @@ class WindowOp(Op[W]):
 
     def absorbing(self, earlier: Case, case: W) -> Iterable[Case]:
         return with_pad_folded(earlier, case)
+
+    def cropped(self, case: W, pairs: Pairs) -> Iterable[Case]:
+        return with_crop_folded(case, pairs)
 
     def footprint_of(self, compound: Compound, axis: int) -> Footprint:
         return Windows(compound, cast(W, compound.main)).axis(axis).footprint()

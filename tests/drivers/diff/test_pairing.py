@@ -143,3 +143,53 @@ def test_the_same_network_at_another_width_pairs_in_order():
 
     found = compared(net(8, 16, 32), net(4, 8, 16))
     assert [a.name == b.name for a, b in found.agreed] == [True] * 3
+
+
+def dilated_blocks(bypass=None):
+    """`bypass` gives what each convolution's result is multiplied by, from its input."""
+    net = Net(1, 4, 32)
+    x = net.x
+    for block, dilation in enumerate([1, 3, 5]):
+        y = x
+        for half, gap in enumerate([dilation, 1]):
+            scale = [bypass(net, y)] if bypass else []
+            conv = net.conv(f"conv{block}.{half}", y, 4, 3, dilation=gap, pad=gap)
+            y = net.op("cellwise", conv, *scale)
+        x = net.op("cellwise", x, y)
+    return net
+
+
+def test_a_scale_that_is_carried_round_each_layer_is_no_branch():
+    def scale(net, x):
+        scalar = net.layers.follow("scale", "op", "other", [x], x._replace(shape=()))
+        return net.op("cellwise", scalar, shape=(4, 1))
+
+    assert partings(dilated_blocks(), dilated_blocks(scale)) == {}
+
+
+def test_layers_that_only_look_alike_are_not_said_to_differ():
+    assert (
+        compared(dilated_blocks(), dilated_blocks(lambda net, x: net.op("other", x))).parted == []
+    )
+
+
+def test_lengths_that_come_from_a_run_may_differ():
+    def speech(frames, dilation=1):
+        net = Net(1, 4, 20)
+        x = net.op("cellwise", net.op("other", net.x, shape=(1, 4, frames)), net.op("other", net.x, shape=(1, 4, 1)))  # fmt: skip
+        net.conv("decoder", x, 4, 3, dilation=dilation)
+        net.layers.is_measured = True
+        return net
+
+    assert partings(speech(31), speech(21)) == {}
+    assert partings(speech(31), speech(21, 2)) == {("decoder", "decoder"): ["dilation-differs"]}
+
+
+def test_a_norms_mean_is_not_counted_as_a_layer():
+    def net():
+        net = Net(1, 4, 20)
+        mean = net.op("mean", x := net.conv("conv", net.x, 4, 3), shape=(1, 4, 1), axes=(2,))
+        net.op("cellwise", x, mean)
+        return net
+
+    assert compared(net(), net()).compared == 1

@@ -33,7 +33,7 @@ _SIGNATURE = re.compile(r"^main \(.*\) =>", re.MULTILINE)
 
 def change_for(parting: Parting, layers_of_b: Layers, session: Session) -> Change:
     """The change is run on B's framework, if that is installed."""
-    plain, backend = _plainest(parting.ours, parting.theirs), session.backend
+    plain, backend = _plainest(parting), session.backend
     others = list(dict.fromkeys(p.node for p in parting.b.parts if p.node != parting.b.name))
     if parting.b.flow.helpers:
         others.append(parting.b.flow.helpers)
@@ -107,9 +107,11 @@ def _names_of(node: Node, layers: Layers) -> Names:
     return own._replace(x=first.x, y=last.y)
 
 
-def _plainest(ours: Compound, theirs: Compound) -> Compound:
-    """A's, with a pad as the layer's own and B's way to give a size, where that changes no cell."""
-    options = list(_folded(ours))
+def _plainest(parting: Parting) -> Compound:
+    """A's, with pads and crops as the layer's own and B's way to give a size, if that agrees."""
+    ours, theirs = parting.ours, parting.theirs
+    cropped = list(_with_the_crop_folded(ours))
+    options = [each for own in (*cropped, ours) for each in _with_the_pad_folded(own)] + cropped
     if (
         ours.main
         and theirs.main
@@ -117,10 +119,16 @@ def _plainest(ours: Compound, theirs: Compound) -> Compound:
     ):
         target = {key: theirs.main.field_values()[key] for key in ("size", "scale")}
         options += filter(None, [ours.at(ours.size, **target)])
-    return next((each for each in options if agree([ours], [each], never_negative=False)), ours)
+    return next((each for each in options if agree([ours], [each], parting.never_negative)), ours)
 
 
-def _folded(compound: Compound) -> Iterator[Compound]:
+def _with_the_crop_folded(compound: Compound) -> Iterator[Compound]:
+    if compound.main and len(compound.after) == 1:
+        for main in op_of(compound.main).cropped(compound.main, compound.after[0].pairs):
+            yield replace(compound, main=main, after=())
+
+
+def _with_the_pad_folded(compound: Compound) -> Iterator[Compound]:
     if compound.main is None or len(compound.before) != 1:
         return
     (trim,) = compound.before

@@ -34,6 +34,8 @@ class Parting(NamedTuple):
     theirs: Compound
     """With the same axes as A's, and on A's input."""
     contrasts: list[Contrast]
+    never_negative: bool
+    """Of their input."""
 
 
 @dataclass
@@ -66,9 +68,12 @@ class _Comparer:
     def run(self) -> Comparison:
         found, resized = Comparison(), self._after_another_size()
         doubts: dict[Node, Parting | _NotComparable] = {}
+        # A length that comes from a run may follow from the weights, as a speech model's does.
+        is_measured = any(layers.is_measured for layers in self.layers.values())
         for a, b in self.pairs.items():
             try:
-                if parting := self._parting(a, b, is_explained=a.entry in resized):
+                is_explained = a.entry in resized or (is_measured and _other_inputs(a, b))
+                if parting := self._parting(a, b, is_explained):
                     doubts[a] = parting
             except _NotComparable as reason:
                 doubts[a] = reason
@@ -78,12 +83,14 @@ class _Comparer:
             doubt = None if a in self.settled else doubts.get(a)
             if isinstance(doubt, Parting):
                 found.parted.append(doubt)
+            elif doubt and not (a.is_layer or b.is_layer):
+                continue
             elif doubt:
                 found.unpaired += [
                     Unpaired("a", a.name, str(doubt)),
                     Unpaired("b", b.name, str(doubt)),
                 ]
-            else:
+            elif not (self.a.is_of_a_norm(a) and self.b.is_of_a_norm(b)):
                 found.agreed.append((a, b))
         found.unpaired += [*self._left_over("a", self.a), *self._left_over("b", self.b)]
         return found
@@ -127,12 +134,13 @@ class _Comparer:
             self._require_plain_results(a, b)
         found = self.known[key]
         if found and all(each.cause.startswith("divisor-") for each in found):
-            found = self._after_correction(Parting(a, b, ours, theirs, found))
-        return Parting(a, b, ours, theirs, contrasts + found) if contrasts or found else None
+            found = self._after_correction(Parting(a, b, ours, theirs, found, never_negative))
+        contrasts += found
+        return Parting(a, b, ours, theirs, contrasts, never_negative) if contrasts else None
 
     def _after_correction(self, parting: Parting) -> list[Contrast]:
         """What is left of two means' difference, once any constant that follows is counted in."""
-        a, b, ours, theirs, found = parting
+        a, b, ours, theirs, found, _ = parting
         sides = (("A", ours, factor_after(a, self.a)), ("B", theirs, factor_after(b, self.b)))
         corrected = [[ours], [theirs]]
         for options, (side, compound, factor) in zip(corrected, sides, strict=True):
@@ -199,6 +207,10 @@ class _Comparer:
                 yield Unpaired(side, name, "padcheck doesn't see the model's input reach it")
         for name, reason in dict.fromkeys(layers.unread):
             yield Unpaired(side, name, reason)
+
+
+def _other_inputs(a: Node, b: Node) -> bool:
+    return long_axes(a.compound.size) != long_axes(b.compound.size)
 
 
 def _with_the_same_axes(a: Compound, b: Compound) -> tuple[Compound, Compound]:

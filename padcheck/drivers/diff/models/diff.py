@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from padcheck.backends.model import Layers, Model
 from padcheck.backends.model_files import refusing
-from padcheck.backends.registry import backend_from, chosen_opset
+from padcheck.backends.registry import backend_from, nearest_opset
 from padcheck.core.errors import BadInput
 from padcheck.core.op import PictureWords
 from padcheck.core.results import Sizes
@@ -91,8 +91,12 @@ def diff_models(
     if sizes:
         ours, theirs = (images_of(s.model, its) for s, its in zip((a, b), shapes, strict=True))
         others = {n: compared_at(ours.at(shapes[0], n), theirs.at(shapes[1], n)) for n in sizes}
-    with Session(backend_from(b.model.backend, chosen_opset(b.model.opset)), timeout) as session:
+    opset = nearest_opset(b.model.opset)
+    with Session(backend_from(b.model.backend, opset), timeout) as session:
         differences = list(_differences(own, others, session))
+    if b.model.opset and b.model.opset < opset:
+        caveat = f"B is at opset {b.model.opset}, and this is written for {opset}, so raise it."
+        differences = [_with_caveat(each, caveat) for each in differences]
     comparison = own.comparison
     sides = [
         Side(
@@ -114,6 +118,12 @@ def diff_models(
         list(_notes((a, b), shapes, own, sizes)),
         ["no layer of one model could be paired with a layer of the other"] if is_empty else [],
     )
+
+
+def _with_caveat(difference: Difference, caveat: str) -> Difference:
+    if not (change := difference.change) or "input-size-differs" in difference.causes:
+        return difference
+    return replace(difference, change=Change(f"{change.says} {caveat}", change.code))
 
 
 def _unpaired_on(letter: str, comparison: Comparison) -> int:
@@ -149,7 +159,7 @@ def _differences(
 
 
 def _difference(parting: Parting, layers_of_b: Layers, session: Session) -> Difference:
-    a, b, ours, theirs, contrasts = parting
+    a, b, ours, theirs, contrasts, _ = parting
     causes = tuple(dict.fromkeys(each.cause for each in contrasts))
     message = "; ".join(dict.fromkeys(each.sentence for each in contrasts))
     if causes == ("input-size-differs",):
@@ -158,9 +168,7 @@ def _difference(parting: Parting, layers_of_b: Layers, session: Session) -> Diff
         )
         return Difference(a.name, b.name, causes, message, (a.text, b.text), change=change)
     if "input-size-differs" not in causes and theirs.size != b.compound.size[-len(theirs.size) :]:
-        message += (
-            f" (on A's input of {shape_text(ours.size)}; an earlier difference gives B another)"
-        )
+        message += f" (on A's input of {shape_text(ours.size)}, where B's layer now gets another)"
     picture = _picture(parting, contrasts[0].axis)
     change = change_for(parting, layers_of_b, session)
     return Difference(a.name, b.name, causes, message, (a.text, b.text), picture, change)
@@ -190,6 +198,7 @@ def _sizes_overall(own: _AtOneSize, others: Mapping[int, _AtOneSize]) -> Sizes:
 def _notes(
     sides: Sequence[Opened], shapes: Sequence[Shapes], own: _AtOneSize, sizes: range | None
 ) -> Iterator[str]:
+    shared = [note for note in own.a.notes if note in own.b.notes]
     for letter, side, its, layers in zip("AB", sides, shapes, (own.a, own.b), strict=True):
         main = main_input(side.model)
         declared = (main.axes or ())[1:] if main else ()
@@ -199,7 +208,8 @@ def _notes(
                 f"{letter} fixes its input at {'×'.join(map(str, (1, *declared)))}. At any other "
                 "size, this shows what its layers would do as they stand."
             )
-        yield from (f"{letter}: {note}" for note in layers.notes)
+        yield from (f"{letter}: {note}" for note in layers.notes if note not in shared)
+    yield from (f"A and B: {note}" for note in shared)
     if own.comparison.parted and len(own.comparison.unpaired) > own.comparison.compared:
         yield "Many layers have no partner, so a pair may be of two that only look alike."
     if own.a.stops and own.b.stops:

@@ -207,6 +207,11 @@ class Network:
             return None if any(root in each.parts for each in self.nodes) else root
         return None
 
+    def is_of_a_norm(self, node: Node) -> bool:
+        """Whether it is a mean that only goes back into sums with whole images."""
+        uses = {flow.role for flow in self.exits[node.flow]}
+        return node.flow.role in REDUCE and bool(uses) and uses.issubset(_CELLWISE)
+
     def hidden_after(self, node: Node, size: Size) -> Flow | None:
         """An op that padcheck doesn't follow, and that brings a layer's result to this size."""
         for flow in self.exits[node.parts[-1]]:

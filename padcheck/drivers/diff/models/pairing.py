@@ -8,131 +8,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from padcheck.backends.flow import Flow
 from padcheck.drivers.diff.models.network import Network, Node, is_trivial
+from padcheck.drivers.diff.models.standing import (
+    Context,
+    Label,
+    Standing,
+    is_convolution,
+    spacing_of,
+    window_of,
+)
 from padcheck.ops.registry import family_of
-
-EDGE = -1
-"""Stands for the model's input or output among a layer's neighbours."""
-
-
-Label = Callable[[Node], Hashable]
-
-
-class Context(NamedTuple):
-    """The nearest marked layers on each side."""
-
-    above: frozenset[Hashable]
-    below: frozenset[Hashable]
-
-
-class _Side:
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        self.convolutions = [node for node in network.nodes if node.channels]
-        self.numbers: dict[Node, int] = {}
-        """Of the pairs that its nodes are in."""
-        self._nodes_at = {node.flow: node for node in network.nodes}
-
-    def nearest(
-        self, upwards: bool, mark: Callable[[Node, frozenset[Hashable]], Hashable | None]
-    ) -> dict[Node, frozenset[Hashable]]:
-        """`mark` gets a node and its nearest marks. Where it gives None, those are passed on."""
-        flows, readers = self.network.flows, self.network.readers
-        passed: dict[Flow, frozenset[Hashable]] = {}
-        found = {}
-        for flow in flows if upwards else reversed(flows):
-            marks = [passed[each] for each in (flow.inputs if upwards else readers[flow])]
-            passed[flow] = marks[0].union(*marks[1:]) if marks else frozenset([EDGE])
-            if node := self._nodes_at.get(flow):
-                found[node] = passed[flow]
-                if (own := mark(node, found[node])) is not None:
-                    passed[flow] = frozenset([own])
-        return found
-
-    def nearest_pairs(self, upwards: bool) -> dict[Node, frozenset[Hashable]]:
-        return self.nearest(upwards, lambda node, _: self.numbers.get(node))
-
-    def contexts(self) -> dict[Node, Context]:
-        above, below = self.nearest_pairs(upwards=True), self.nearest_pairs(upwards=False)
-        return {node: Context(above[node], below[node]) for node in self.network.nodes}
-
-    def lineage(self, upwards: bool, label: Label) -> dict[Node, int]:
-        """For each convolution, a digest of its label and those of all that lie that way."""
-
-        def digest(node: Node, marks: frozenset[Hashable]) -> int | None:
-            return hash((label(node), marks)) if node.channels else None
-
-        found = self.nearest(upwards, digest)
-        return {node: hash((label(node), found[node])) for node in self.convolutions}
-
-    def depths(self, counts: Callable[[Node], bool]) -> dict[Node, int]:
-        """How many nodes that count lie on the longest way from the input, or from a pair."""
-
-        def deepest(marks: frozenset[Hashable]) -> int:
-            return max([0, *[mark for mark in marks if isinstance(mark, int)]])
-
-        def depth(node: Node, marks: frozenset[Hashable]) -> int | None:
-            return 0 if node in self.numbers else deepest(marks) + 1 if counts(node) else None
-
-        return {node: deepest(marks) for node, marks in self.nearest(True, depth).items()}
-
-    @cached_property
-    def next_windows(self) -> dict[Node, frozenset[Hashable]]:
-        """Those of the next two convolutions, which tell branches apart that start alike."""
-        first = self.nearest(False, lambda node, _: _window(node) if node.channels else None)
-        return self.nearest(False, lambda n, _: (_window(n), first[n]) if n.channels else None)
-
-    @cached_property
-    def slots(self) -> dict[Flow, int | None]:
-        """Where the branch that a flow is on lands in the concatenation at its end."""
-        slots: dict[Flow, int | None] = {}
-        for flow in reversed(self.network.flows):
-            readers = self.network.readers[flow]
-            found = {_slot(flow, reader, slots[reader]) for reader in readers}
-            direct = [_slot(flow, each, slots[each]) for each in readers if each.role == "concat"]
-            slots[flow] = direct[0] if direct else found.pop() if len(found) == 1 else None
-        return slots
-
-    def free_convolutions(self) -> list[Node]:
-        """In an order that doesn't depend on the file's."""
-        depths = self.depths(_is_convolution)
-        return sorted(
-            self.free(self.convolutions),
-            key=lambda node: (depths[node], repr(_window(node)), self.slots[node.flow] or 0),
-        )
-
-    def free(self, nodes: Iterable[Node]) -> list[Node]:
-        return [node for node in nodes if node not in self.numbers]
-
-
-def _is_convolution(node: Node) -> bool:
-    return bool(node.channels)
-
-
-def _slot(flow: Flow, reader: Flow, readers_own: int | None) -> int | None:
-    if reader.role != "concat":
-        return readers_own
-    earlier = reader.inputs[: reader.inputs.index(flow)]
-    return sum(each.shape[reader.axes[0]] for each in earlier if each.shape)
-
-
-def _window(node: Node) -> Hashable:
-    """The settings that a port seldom gets wrong."""
-    main = node.compound.main
-    return (main.op, node.channels, _spacing(node)) if main else ()
-
-
-def _spacing(node: Node) -> Hashable:
-    """Filter, stride and dilation, without any axis that a converter added."""
-    own = node.compound.main.entries_by_axis() if node.compound.main else {}
-    axes = zip(*[own[key] for key in ("filter", "stride", "dilation") if key in own], strict=True)
-    return tuple(axis for axis in axes if max(axis) > 1)
 
 
 def _extent(node: Node) -> tuple[list[int], list[int]]:
@@ -147,7 +35,7 @@ def _family(node: Node) -> str:
 
 class _Pairing:
     def __init__(self, a: Network, b: Network) -> None:
-        self.a, self.b = _Side(a), _Side(b)
+        self.a, self.b = Standing(a), Standing(b)
         self.pairs: dict[Node, Node] = {}
         self._count = 0
 
@@ -155,6 +43,9 @@ class _Pairing:
         self._count += 1
         self.pairs[a] = b
         self.a.numbers[a] = self.b.numbers[b] = self._count
+
+    def part(self, a: Node) -> None:
+        del self.a.numbers[a], self.b.numbers[self.pairs.pop(a)]
 
     def join_best(
         self, candidates: Iterable[tuple[Node, Node]], first: Callable[[Node, Node], object]
@@ -166,7 +57,7 @@ class _Pairing:
             return (
                 first(a, b),
                 self.a.slots[a.flow] == self.b.slots[b.flow],
-                _window(a) == _window(b),
+                window_of(a) == window_of(b),
                 _extent(a) == _extent(b),
                 self.a.next_windows[a] == self.b.next_windows[b],
                 a.compound.identity == b.compound.identity,
@@ -196,14 +87,24 @@ class _Pairing:
     def by_order(self) -> None:
         """One model has a convolution that the other lacks, so the rest are lined up by depth."""
         ours, theirs = self.a.free_convolutions(), self.b.free_convolutions()
-        lined_up = _longest_common(list(map(_window, ours)), list(map(_window, theirs)))
+        lined_up = _longest_common(list(map(window_of, ours)), list(map(window_of, theirs)))
         guessed = [(ours[own], theirs[other]) for own, other in lined_up]
         for a, b in guessed:
             self.join(a, b)
         own, others = self.a.contexts(), self.b.contexts()
         for a, b in guessed:
             if not _overlap(own[a], others[b]):
-                del self.pairs[a], self.a.numbers[a], self.b.numbers[b]
+                self.part(a)
+
+    def drop_doubtful(self) -> None:
+        """Two that differ are no pair if they stand among others, and one has a twin elsewhere."""
+        unlike = {a: b for a, b in self.pairs.items() if window_of(a) != window_of(b)}
+        ours = set(map(window_of, [*self.a.free(self.a.convolutions), *unlike]))
+        theirs = set(map(window_of, [*self.b.free(self.b.convolutions), *unlike.values()]))
+        own, others = self.a.contexts(), self.b.contexts()
+        for a, b in unlike.items():
+            if own[a] != others[b] and (window_of(a) in theirs or window_of(b) in ours):
+                self.part(a)
 
     def by_context(self, nodes: Callable[[Node], bool], fits: Callable[[Node, Node], bool]) -> None:
         """Until no more are found: those between the same pairs, or failing that, nearly so."""
@@ -275,7 +176,7 @@ def _other_width(a: Node, b: Node) -> bool:
     """Such as a last layer with another number of classes."""
     (inputs, outputs, groups), (other_inputs, other_outputs, other_groups) = a.channels, b.channels
     is_grouped_alike = groups == other_groups or (groups, other_groups) == (inputs, other_inputs)
-    is_alike = _same_op(a, b) and _spacing(a) == _spacing(b) and is_grouped_alike
+    is_alike = _same_op(a, b) and spacing_of(a) == spacing_of(b) and is_grouped_alike
     return is_alike and (inputs == other_inputs) != (outputs == other_outputs)
 
 
@@ -298,7 +199,8 @@ def paired(a: Network, b: Network) -> dict[Node, Node]:
     if pairing.a.free(pairing.a.convolutions) and pairing.b.free(pairing.b.convolutions):
         pairing.by_order()
         for fits in (_same_channels, _other_width):
-            pairing.by_context(_is_convolution, fits)
+            pairing.by_context(is_convolution, fits)
+        pairing.drop_doubtful()
     others = {node for node in (*a.nodes, *b.nodes) if not node.channels}
     changing = {node for node in others if not is_trivial(node)}
     pairing.by_context(changing.__contains__, _same_family)

@@ -17,17 +17,35 @@ _MODES: tuple[Any, ...] = ("edge", "reflect", "symmetric", "wrap")
 
 
 def plainer(flows: Sequence[Flow]) -> list[Flow]:
-    flows = _with_concats_as_pads(_without_vectors(flows))
+    flows = _with_concats_as_pads(_without_vectors(_without_scalars(flows)))
     return with_repeats_as_resizes(with_blocks_as_dilation(flows))
+
+
+def _without_scalars(flows: Sequence[Flow]) -> list[Flow]:
+    """Dynamic quantisation takes a scale from a layer's input, and carries it round the layer."""
+    scalars: set[Flow] = set()
+    for flow in (each for each in flows if each.inputs):
+        # It may be multiplied by the weights' scales, one for each channel.
+        if flow.shape == () or (_is_vector(flow) and scalars.issuperset(flow.inputs)):
+            scalars.add(flow)
+    kept = {
+        flow: tuple(source for source in flow.inputs if source not in scalars) or flow.inputs
+        for flow in flows
+    }
+    needed: set[Flow] = set()
+    for flow in reversed(flows):
+        if flow in needed or flow not in scalars:
+            needed.update([flow, *kept[flow]])
+    new: dict[Flow, Flow] = {}
+    for flow in (each for each in flows if each in needed):
+        inputs = tuple(new[source] for source in kept[flow])
+        new[flow] = flow if inputs == flow.inputs else replace(flow, inputs=inputs)
+    return list(new.values())
 
 
 def _without_vectors(flows: Sequence[Flow]) -> list[Flow]:
     """A model that was saved without weights has an input for each bias and each norm's scale."""
-    vectors = {
-        flow
-        for flow in flows[1:]
-        if flow.role == "input" and flow.shape and sum(cells > 1 for cells in flow.shape) < 2
-    }
+    vectors = {flow for flow in flows[1:] if flow.role == "input" and _is_vector(flow)}
     new: dict[Flow, Flow] = {}
     for flow in flows:
         inputs = flow.inputs
@@ -36,6 +54,10 @@ def _without_vectors(flows: Sequence[Flow]) -> list[Flow]:
         if (inputs := tuple(new.get(source, source) for source in inputs)) != flow.inputs:
             new[flow] = replace(flow, inputs=inputs)
     return [new.get(flow, flow) for flow in flows]
+
+
+def _is_vector(flow: Flow) -> bool:
+    return bool(flow.shape and not flow.keys and sum(cells > 1 for cells in flow.shape) < 2)
 
 
 def _with_concats_as_pads(flows: Sequence[Flow]) -> list[Flow]:

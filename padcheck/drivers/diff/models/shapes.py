@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from padcheck.backends.model import Model, ModelInput, Shape
 from padcheck.core.errors import BadInput
-from padcheck.core.text import quoted, shape_text
+from padcheck.core.text import counted, quoted, shape_text
 from padcheck.drivers.audit.inputs import Shapes, fixed_shapes, given_shapes, spatial_axes
 
 
@@ -87,8 +87,8 @@ def _arrangements(model: Model, main: ModelInput, shape: Shape) -> list[Shape]:
         fixed_ones = [axis == 1 or place == 0 for place, axis in enumerate(axes)]
         if fixed_ones.count(False) != len(long):
             raise BadInput(
-                f"its input {main.name} has {len(axes)} axes, so it can't take "
-                f"{shape_text(shape)}; give it a shape of its own, as --shape {main.name}=..."
+                f"its input {main.name} has {counted(len(axes), 'axis', 'axes')}, so it can't "
+                f"take {shape_text(shape)}; give it a shape of its own, as --shape {main.name}=..."
             )
         options = [tuple(1 if is_one else long.pop(0) for is_one in fixed_ones)]
 
