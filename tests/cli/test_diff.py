@@ -187,7 +187,7 @@ def test_a_crop_and_a_pad_after_a_relu_become_the_layers_own_padding(tmp_path):
     ("header", "ending"),
     [
         ('<ir_version: 5, opset_import: ["" : 10]>', "B is at opset 10, and this is written for 11, so raise it."),
-        ("", "no number that depends on the size."),
+        ("", "other sizes."),
     ],
 )  # fmt: skip
 def test_a_change_is_run_at_the_nearest_opset_and_says_if_that_is_higher(tmp_path, header, ending):
