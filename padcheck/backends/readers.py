@@ -135,7 +135,12 @@ def _check_applied(function: Function, applied: Invocation) -> None:
 
 @cache
 def readers() -> list[Reader]:
-    return [import_module(f"padcheck.backends.{folder}.calls").READER for folder in _FOLDERS]
+    return list(map(_reader_in, _FOLDERS))
+
+
+def _reader_in(folder: str) -> Reader:
+    reader: Reader = import_module(f"padcheck.backends.{folder}.calls").READER
+    return reader
 
 
 @cache
@@ -183,7 +188,9 @@ def _owner_of(invocation: Invocation) -> tuple[Owner, Invocation]:
     callee = invocation.callee
     if "." not in callee:
         return _only_owner(invocation), invocation
-    for reader in readers():
+    # A call that starts with a folder's name is that one's, so the others needn't be imported.
+    named_first = sorted(_FOLDERS, key=lambda folder: not callee.startswith(f"{folder}."))
+    for reader in map(_reader_in, named_first):
         if (name := reader.own_name(callee)) in reader.functions and reader.claims(invocation):
             return Owner(reader, name), invocation
     prefix = max((reader.prefix_of(callee) for reader in readers()), key=len)

@@ -138,7 +138,7 @@ def _under_todays_names(run: Run, entries: list[Entry]) -> list[Entry]:
     current = {each.case.name for each in run.cases}
     return [
         entry.model_copy(update={"case": former[entry.case]})
-        if entry.case in former and entry.case not in current
+        if entry.case and entry.case in former and entry.case not in current
         else entry
         for entry in entries
     ]

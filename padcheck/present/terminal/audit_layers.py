@@ -46,8 +46,11 @@ class LayerWriter(NamedTuple):
         layer = f"{calls}, checked on {each.case.input_text()}." if calls else each.case.describe()
         self._paragraph(f"Layer {each.nodes[0]}{where} is {layer}")
         change = result.standing.change if result.standing else ""
-        lead = f"{result.label} {_outcome(each, result)}" if has_numbers else f"On {result.label}"
-        parts = [f"{lead}: {result.message}", stage_text(result), change and f"Changed: {change}"]
+        numbers = _numbers(each, result) if has_numbers else ""
+        lead = f"{result.label} gives {numbers}" if numbers else f"On {result.label}"
+        said = f"It said: {result.said}" if result.said not in result.message else ""
+        parts = [f"{lead}: {result.message}", said, stage_text(result)]
+        parts.append(change and f"Changed: {change}")
         self._paragraph(" ".join(f"{part.removesuffix('.')}." for part in parts if part), "cyan")
         print_emitted(result, self.out, _INDENT)
 
@@ -59,8 +62,8 @@ class LayerWriter(NamedTuple):
 
     def port(self, each: CaseResult, result: Result) -> None:
         if port := result.hazard.port:
-            lead = f"{'Port' if port.code else 'No port'} of {each.nodes[0]} to {result.label}"
-            self._paragraph(f"{lead}: {port.note}")
+            lead = f"Port of {each.nodes[0]} to {result.label}: " if port.code else ""
+            self._paragraph(lead + port.note)
             for line in (port.code or "").splitlines():
                 self.out.line(f"{' ' * _INDENT}  {line}", "green")
 
@@ -68,13 +71,12 @@ class LayerWriter(NamedTuple):
         self.out.paragraph(printable(text), _INDENT, 2, style)
 
 
-def _outcome(each: CaseResult, result: Result) -> str:
+def _numbers(each: CaseResult, result: Result) -> str:
     if each.reference and (difference := result.difference):
         digits = digits_to_tell_apart(*difference.first)
         expected, got = (number(value, digits) for value in difference.first)
         cell = cell_text(each.case, each.reference.shape, difference.cell)
-        return f"gives {got} for {expected} at {cell} ({counted(difference.cells, 'wrong cell')})"
+        return f"{got} for {expected} at {cell} ({counted(difference.cells, 'wrong cell')})"
     if each.reference and result.output:
-        return f"gives {shape_text(result.output.shape)} for {shape_text(each.reference.shape)}"
-    endings = {"error": "refuses it", "crash": "crashes", "timeout": "doesn't answer"}
-    return endings.get(result.verdict, "gets it wrong")
+        return f"{shape_text(result.output.shape)} for {shape_text(each.reference.shape)}"
+    return ""

@@ -42,3 +42,14 @@ def test_a_last_window_outside_is_settled_only_from_opset_22():
 def test_what_cannot_be_judged_is_said(nodes):
     with pytest.raises(Unreadable):
         meaning(nodes)
+
+
+def test_a_listing_leaves_out_an_attribute_that_is_binary_data():
+    import onnx.parser
+
+    from padcheck.backends.onnx.model.emitted import nodes_text
+
+    header = '<ir_version: 10, opset_import: ["" : 15]>'
+    model = onnx.parser.parse_model(f'{header} main (float x) => (float y) {{ y = Call <f="conv", config=""> (x) }}')  # fmt: skip
+    model.graph.node[0].attribute[1].s = b"\n\x03CPU\x82"
+    assert nodes_text(model) == "opset 15\ny = Call(x, f=conv, config=<binary data>)"

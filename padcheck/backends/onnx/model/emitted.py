@@ -48,6 +48,8 @@ def _value_text(value: object) -> str:
         return _tensor_text(value)
     if isinstance(value, onnx.GraphProto):
         return "{the nodes below}"
+    if isinstance(value, str) and not value.isprintable():
+        return "<binary data>"
     return float32_list([value]) if isinstance(value, float) else printable(str(value))
 
 

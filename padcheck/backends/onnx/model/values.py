@@ -154,11 +154,12 @@ def _clip(x: list[Any], given: Attributes, shape: Shape) -> Any:
 
 
 def _pad(x: list[Any], given: Attributes, shape: Shape) -> Any:
-    cells, pads, value, axes = [*x, None, None, None][:4]
+    cells, (pads, value, axes) = x[0], [*x[1:], None, None, None][:3]
     if given.get("mode", "constant") != "constant":
         raise ValueError
-    ends = np.zeros((cells.ndim, 2), int)
-    ends[slice(None) if axes is None else axes] = np.reshape(given.get("pads", pads), (2, -1)).T
+    ends = np.zeros((cells.ndim, 2), np.int64)
+    pairs = np.array(given.get("pads", pads)).reshape(2, -1).T
+    ends[slice(None) if axes is None else axes] = pairs
     return np.pad(cells, ends, constant_values=0 if value is None else value.item())
 
 
