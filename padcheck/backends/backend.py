@@ -160,6 +160,8 @@ class Backend(Types):
     """How to join the code of several steps."""
     usually_channels_last: ClassVar[bool | None] = None
     """The layout that ports keep. None if its users have no usual one."""
+    compiled_in: ClassVar[str] = ""
+    """What `left_open` puts a call in, if that can run other kernels than the call alone does."""
     no_ports: ClassVar[str] = ""
     """Why no port is looked for, if none is."""
     respelled: ClassVar[tuple[str, ...]] = ()

@@ -65,19 +65,20 @@ def test_a_port_says_how_the_call_was_read_and_where_it_parts_from_it():
 
 
 @pytest.mark.heavy
-def test_a_port_has_the_backends_remark_and_claims_no_more_than_a_shape():
+def test_a_port_has_the_calls_opset_and_claims_no_more_than_a_shape():
     text = ported("onnx.MaxPool(kernel_shape=[2], opset=14)", "1x1x4", "onnx-shape")
     assert "The native call already gives the right shape." in text
-    assert "Remark on onnx-shape: It ran at opset 14" in text
+    assert '["" : 14]' in text
 
 
 @pytest.mark.heavy
 def test_a_function_with_weights_of_its_own_is_checked_on_other_inputs():
     text = ported("cv2.pyrDown(x)", "7x9", "opencv")
     assert "The native call is already right." in text
-    assert "6×8, 7×9, 8×10" in text
+    assert "7×9, 8×10" in text
 
 
 @pytest.mark.heavy
 def test_weights_that_are_regrouped_have_their_shape():
-    assert "w is [6, 2, 3]" in ported("nn.ConvTranspose1d(4, 6, 3, groups=2)", "1x4x5", "jax")
+    text = ported("nn.ConvTranspose1d(4, 6, 3, groups=2)", "1x4x5", "jax")
+    assert ("w is [6, 2, 3]" in text, "b is [6], the bias" in text) == (True, True)

@@ -54,14 +54,17 @@ class TensorFlowSteps(ExpressionSteps):
     folds = {name: f"tf.reduce_{name}({{}}, axis={{}})" for name in ("sum", "max")}
     like_input = "tf.cast({}, x.dtype)"
     usually_channels_last = True
+    # It fuses ops, and oneDNN's fused kernels take less than the plain ones do.
+    compiled_in = "a tf.function"
 
     def left_open(self, call: Call, made_at: tuple[int, ...]) -> Call | None:
-        """A tf.function fuses ops, and oneDNN's fused kernels take less than the plain ones do."""
+        """At the very size that it is made at, the function has that size fixed."""
         if not self.runs_eagerly or "dy" in call.arrays or call.restore:
             return None
         shape = call.arrays["x"].shape
         channels = len(shape) - 1 if call.form.channels_last else 1
-        lengths = [n if axis == channels else None for axis, n in enumerate(shape)]
+        is_fixed = list(shape) == call.form.shape(made_at)
+        lengths = [n if is_fixed or axis == channels else None for axis, n in enumerate(shape)]
         code = (
             f"@tf.function(input_signature=[tf.TensorSpec({lengths}, x.dtype)], autograph=False)\n"
             f"def layer(x):\n{indent(call.code, '    ')}\n    return y\n"

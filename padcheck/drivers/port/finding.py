@@ -49,7 +49,8 @@ class Failure(NamedTuple):
     does: str
     verdict: Verdict
     message: str = ""
-    on_other_data: bool = False
+    where: str = ""
+    """Empty if it fails as it stands, on the case's own data."""
     remark: str = ""
 
     @property
@@ -58,7 +59,7 @@ class Failure(NamedTuple):
             return f"is right on this input, but {self.message}"
         if self.verdict == "unsupported":
             return f"can't express this ({self.message})"
-        where = " on other data than the case's" if self.on_other_data else ""
+        where = f" {self.where}" if self.where else ""
         said = f" ({self.message})" if self.message else ""
         return f"{_FAULTS[self.verdict]}{where}{said}"
 

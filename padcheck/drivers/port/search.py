@@ -171,7 +171,7 @@ class _Search:
             return checks  # This build has no such setting.
         there = replace(self.trials, session=beside)
         elsewhere = (there.fails(each, opened=bool(checks.opens)) for each in right)
-        if there.failure(recipe, there.case, there.own) or any(elsewhere):
+        if there.on_its_own_data(recipe) or any(elsewhere):
             return checks._replace(fails_with=other.setting)
         return checks._replace(holds_with=other.either)
 

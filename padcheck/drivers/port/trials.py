@@ -107,12 +107,19 @@ class Trials:
         return backend.for_pasting(case, spell_recipe(backend, case, recipe, data))
 
     def on_the_case(self, recipe: Recipe) -> Failure | None:
-        if failure := self.failure(recipe, self.case, self.own):
+        if failure := self.on_its_own_data(recipe):
             return failure
         for answer in [] if self.session.backend.shapes_only else self.other_data:
             if failure := self.failure(recipe, self.case, answer):
-                return failure._replace(on_other_data=True)
+                return failure._replace(where="on other data than the case's")
         return None
+
+    def on_its_own_data(self, recipe: Recipe) -> Failure | None:
+        failure = self.failure(recipe, self.case, self.own)
+        if failure or not (compiled_in := self.session.backend.compiled_in):
+            return failure
+        failure = self.failure(recipe, self.case, self.own, opened=True)
+        return failure._replace(where=f"in {compiled_in}") if failure else None
 
     def failure(
         self, recipe: Recipe, case: Case, answer: Answer, opened: bool = False

@@ -34,7 +34,8 @@ def _by_formulas(case: AdaptivePooling, averages: bool) -> Iterator[Recipe]:
         for name, axis in zip(case.axis_names, case.axes, strict=True)
         if max(axis.size, axis.windows) > 1
     }
-    does = f"works out each window from the input's shape, and takes its {'mean' if averages else 'maximum'}"
+    fold = "mean" if averages else "maximum"
+    does = f"works out each window from the input's shape, and takes its {fold}"
     yield Recipe.of(does, *by_formulas(case, readings))
     # A call may leave an axis as it is, whatever its length, as torch's None does.
     kept = [n for n, a in zip(case.axis_names, case.axes, strict=True) if a.size == a.windows > 1]

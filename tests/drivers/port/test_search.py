@@ -140,7 +140,7 @@ def test_other_sizes_are_judged_by_what_the_pasted_call_gives_there(on, call, pi
 
 @pytest.mark.heavy
 def test_a_target_that_cannot_compute_its_padding_says_so(on):
-    made = image("conv", 8, 8, filter=3, stride=2, pad="same_lower")
+    made = image("conv", 8, 8, filter=4, stride=2, pad="same_lower")
     found = find_port(made, on("litert"), 2)
     assert found.checks.text.endswith("so port again for any other, such as 9×9")
 
@@ -152,6 +152,13 @@ def test_a_chain_has_one_step_rewritten_and_every_array_described(on):
     assert found.does.endswith(", in step 1")
     assert re.findall(r"\w+ is ", found.arrays) == [f"{n} is " for n in found.snippet.arrays]
     assert found.arrays.endswith(" is [4], the bias.")
+
+
+@pytest.mark.heavy
+def test_a_port_has_the_backends_remark(on):
+    made = image("resize", 4, size=7, method="nearest")
+    text = port_text(made, Target.of(on("torch").backend), find_port(made, on("torch"), 0))
+    assert '# Remark on torch: These settings are mode="nearest-exact".' in text
 
 
 @pytest.mark.heavy
