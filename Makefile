@@ -29,6 +29,8 @@ bench: .venv/installed tfjs
 	$(BIN)/python benchmarks/sweep_speed.py
 	$(BIN)/python benchmarks/sweep_order.py
 	$(BIN)/python benchmarks/audit_speed.py
+	$(BIN)/python benchmarks/diff_speed.py
+	$(BIN)/python benchmarks/html_speed.py
 
 docs: .venv/installed
 	$(BIN)/python scripts/manual_tables.py
