@@ -1,10 +1,12 @@
 """How the HTML report does with 10,000 cases: writing it, opening it, and using it.
 
 Writing is held against running the cases, and each step of a reader against a page of 100 cases.
+Usage: html_speed.py [CASES]
 """
 
 from __future__ import annotations
 
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -61,7 +63,7 @@ def use_pages(long: Path, short: Path) -> None:
         rounds = [
             [one_visit(browser.new_page(), path) for path in (long, short)] for _ in range(ROUNDS)
         ]
-    print(f"With {CASES:,} cases / with {FEW_CASES}:")
+    print("The long page / the short one:")
     for what in rounds[0][0]:
         many, few = (median(visits[side][what] for visits in rounds) for side in (0, 1))
         print(f"{what}: {many:.3f} s / {few:.3f} s; ratio {many / few:.1f}")
@@ -89,6 +91,7 @@ def one_visit(page, path: Path) -> dict[str, float]:
 
 
 if __name__ == "__main__":
+    count = int(sys.argv[1]) if sys.argv[1:] else CASES
     with tempfile.TemporaryDirectory() as folder:
         short = write_page(Path(folder, "short.html"), FEW_CASES)
-        use_pages(write_page(Path(folder, "long.html"), CASES), short)
+        use_pages(write_page(Path(folder, "long.html"), count), short)

@@ -48,12 +48,16 @@ class Terms(NamedTuple):
     axes: Sequence[str]
     relation: Relation
     source: str = "input"
+    mixes_channels: bool = False
+    """Its windows may span the source's channels, which no one grid can show."""
 
     @classmethod
     def of(cls, case: Case) -> Terms:
         leading = case.weight_axes if case.grad == "weights" else "NC"
         source = "cotangent" if reads_cotangent(case) else "input"
-        return cls([*leading, *case.axis_names], relation_of(case), source)
+        channels = (case.y_shape if reads_cotangent(case) else case.x_shape)[1]
+        mixes_channels = bool(case.w_shape) and channels > 1
+        return cls([*leading, *case.axis_names], relation_of(case), source, mixes_channels)
 
 
 class Exhibit(NamedTuple):
@@ -68,7 +72,7 @@ class Exhibit(NamedTuple):
     wrong: Excerpt | None
     """Which values differ. None unless values were compared."""
     source: Excerpt | None
-    """What the windows lie on. None where they span its channels, which no one grid can show."""
+    """What the windows lie on, where one grid can show that."""
 
 
 def exhibit_of(
@@ -109,8 +113,7 @@ def completed(exhibit: Exhibit, case: Case, data: Tensors | None, most_cells: in
         return exhibit
     source = data.dy if reads_cotangent(case) else data.x
     assert source is not None
-    mixes_channels = data.w is not None and source.shape[1] > 1
-    if mixes_channels or (centre := _first_read(exhibit)) is None:
+    if exhibit.terms.mixes_channels or (centre := _first_read(exhibit)) is None:
         return exhibit
     region = region_around(centre, source.shape, most_cells)
     return exhibit._replace(source=excerpt_of(source, region))

@@ -61,11 +61,13 @@ function marksLegend(exhibit, drawn) {
   const entry = ([selector, style, words]) =>
     drawn.querySelector(selector) && el('li', {}, el('span', { class: `swatch ${style}` }), words);
   const hasWeights = drawn.querySelector('small');
+  const isBare = exhibit.mixes_channels && drawn.querySelector('.window');
   return el(
     'ul',
     { class: 'marks' },
     marksIn(exhibit).map(entry),
     hasWeights && el('li', {}, '× gives the weight of a row or a column'),
+    isBare && el('li', {}, 'a convolution of several channels is drawn without numbers'),
   );
 }
 
