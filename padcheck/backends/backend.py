@@ -341,6 +341,8 @@ class Backend(Types):
         spell_op = self._as_pasted(case) or getattr(self, case.op, None)
         if spell_op is None and case.is_port_step and self.notation is None:
             raise self._single_calls_only()
+        if spell_op is None and case.is_port_step and case.takes_any_layout:
+            raise Unsupported(f"padcheck adds no steps for {self.title}", obstacle="unchecked")
         if spell_op is None:
             raise Unsupported(f"{self.title} has no {case.op}")
         call: Call = spell_op(case, data)

@@ -140,9 +140,10 @@ def test_other_sizes_are_judged_by_what_the_pasted_call_gives_there(on, call, pi
 
 @pytest.mark.heavy
 def test_a_target_that_cannot_compute_its_padding_says_so(on):
-    made = image("conv", 8, 8, filter=4, stride=2, pad="same_lower")
-    found = find_port(made, on("litert"), 2)
-    assert found.checks.text.endswith("so port again for any other, such as 9×9")
+    found = find_port(image("conv", 7, 7, **SAME), on("caffe"), 2)
+    assert found.checks.text.endswith("so port again for any other, such as 8×8")
+    found = find_port(image("conv", 8, 8, filter=4, stride=2, pad="same_lower"), on("litert"), 0)
+    assert "a model that it builds is for one size" in found.arrays
 
 
 @pytest.mark.heavy
