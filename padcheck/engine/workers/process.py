@@ -12,6 +12,7 @@ of itself. {end} ends that fork. However a fork ends, the worker then says {died
 
 from __future__ import annotations
 
+import fcntl
 import json
 import os
 import selectors
@@ -54,6 +55,8 @@ def how_it_ended(status: int, words: list[str]) -> str:
 class Process:
     def __init__(self, launch: Launch) -> None:
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115  # Closed by close().
+        # The mode alone doesn't set this, and the worker would leave a hole after each truncation.
+        fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)
         their_requests, self._requests = os.pipe()
         self._replies, their_replies = os.pipe()
         self._received = bytearray()

@@ -11,6 +11,8 @@ import os, numpy as np
 calls = []
 def f(case, x, weights):
     calls.append(case.name)
+    if case.name == "chatty":
+        os.write(2, b"a warning\\n" * 20)
     if case.name == "abort" or (case.name == "second" and len(calls) > 1):
         os.write(2, b"so long\\n")
         os.abort()
@@ -51,6 +53,15 @@ def test_a_crash_or_a_fresh_start_keeps_the_worker(tmp_path):
         assert seen(after) == seen(second) == (worker, 1, False)
         session.freshen()
         assert list(map(seen, run(session, "c", "d"))) == [(worker, 1, False), (worker, 2, False)]
+
+
+def test_what_an_earlier_call_printed_leaves_no_trace_in_a_crashs_message(tmp_path):
+    with session_in(tmp_path, quick=False) as session:
+        run(session, "chatty")
+        (crash,) = run(session, "abort")
+        (alone,) = run(session, "abort")
+    assert crash.message.endswith(": so long")
+    assert crash.message == alone.message
 
 
 def test_a_sweeps_settings_end_with_its_fork(tmp_path):
