@@ -196,3 +196,15 @@ def test_a_change_is_run_at_the_nearest_opset_and_says_if_that_is_higher(tmp_pat
     (says,) = changes(tmp_path, a, b)
     assert "On onnxruntime: checked" in says
     assert says.endswith(ending)
+
+
+def test_a_size_that_follows_from_the_input_does_so_in_the_change(tmp_path):
+    doubled = """shape = Shape (x)
+        sizes = Mul (shape, two)
+        y = Resize <mode = "linear"> (x, , , sizes)"""
+    inputs = "float[1, 1, H, W] x"
+    a = graph(tmp_path, "a", doubled, inputs, "<int64[4] two = {1, 1, 2, 2}>")
+    b = graph(tmp_path, "b", "y = Resize (x, , s)", inputs, "<float[4] s = {1, 1, 2, 2}>")
+    said = " ".join(padcheck("diff", a, b, "--shape", "1x1x7x7").stdout.split())
+    assert "checked at 7×7 and 2 other sizes" in said
+    assert "its output is 14×14" not in said

@@ -118,6 +118,8 @@ class Diff:
     """Whether the sides are calls or functions, and not models."""
     distance: Distance | None = None
     """For those, at their own shape."""
+    nearby_sizes: range | None = None
+    """For two models: sizes that --sizes would take, from their own upwards."""
 
     @property
     def exit_status(self) -> int:

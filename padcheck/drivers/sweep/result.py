@@ -97,8 +97,8 @@ class Sweep:
             for f in self.findings
         ]
         shortfalls = [
-            f"{backend}: {counted(count, 'failure')} made no finding, since no example of them "
-            "failed when it was run alone."
+            f"{backend}: {counted(count, 'mismatch', 'mismatches')} made no finding, since no "
+            "example of them failed when it was run alone."
             for backend, count in self.reduction.unconfirmed.items()
         ]
         shortfalls += self._about_the_budget()
@@ -119,7 +119,8 @@ class Sweep:
         )
         incomplete = None
         if unexamined := self.unexamined:
-            failures = f"{counted(unexamined.total(), 'failure')} on {', '.join(unexamined)}"
+            mismatches = counted(unexamined.total(), "mismatch", "mismatches")
+            failures = f"{mismatches} on {', '.join(unexamined)}"
             incomplete = f"the sweep stopped before it had examined {failures}; give it longer"
         return Run(cases, self.backends, self.left_out, swept=swept, incomplete=incomplete)
 

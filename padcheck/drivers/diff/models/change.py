@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -31,8 +31,10 @@ _SIGNATURE = re.compile(r"^main \(.*\) =>", re.MULTILINE)
 """An ONNX graph's, which changes when a pad before the layer goes."""
 
 
-def change_for(parting: Parting, layers_of_b: Layers, session: Session) -> Change:
-    """The change is run on B's framework, if that is installed."""
+def change_for(
+    parting: Parting, layers_of_b: Layers, session: Session, elsewhere: Sequence[Parting]
+) -> Change:
+    """It is run on B's framework, if that is installed. `elsewhere` has the pair at other sizes."""
     plain, backend = _plainest(parting), session.backend
     others = list(dict.fromkeys(p.node for p in parting.b.parts if p.node != parting.b.name))
     if parting.b.flow.helpers:
@@ -47,9 +49,10 @@ def change_for(parting: Parting, layers_of_b: Layers, session: Session) -> Chang
     try:
         case, own = real(plain), parting.theirs.main
         as_it_is = own and real(Compound(own.x_shape[2:], (), own))
+        at_other_sizes = [real(_plainest(each)) for each in elsewhere]
     except ValueError:
         return Change(f"{in_words} It is too large for padcheck to write as code.")
-    found = _port(case, names, session)
+    found = _port(case, names, session, at_other_sizes)
     if isinstance(found, Missing):
         return Change(f"{in_words} {found.note}")
     checked = f"It wasn't run, since {backend.name} doesn't start here."
@@ -77,10 +80,14 @@ def change_for(parting: Parting, layers_of_b: Layers, session: Session) -> Chang
     return Change(f"{said} {checked} {arrays}", code)
 
 
-def _port(case: Case, names: Names, session: Session) -> Found | Missing | None:
+def _port(
+    case: Case, names: Names, session: Session, elsewhere: Sequence[Case]
+) -> Found | Missing | None:
     """None if the backend can't start."""
+    if session.backend.missing():
+        return None
     try:
-        return None if session.backend.missing() else find_port(case, session, names=names)
+        return find_port(case, session, names=names, elsewhere=elsewhere)
     except CannotStart:
         return None
 

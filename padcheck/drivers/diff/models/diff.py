@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 from padcheck.backends.model import Layers, Model
@@ -16,7 +17,7 @@ from padcheck.core.text import counted, shape_text
 from padcheck.drivers.audit.inputs import Shapes, images_of
 from padcheck.drivers.diff.models.change import change_for
 from padcheck.drivers.diff.models.compare import Comparison, Known, Parting, compare
-from padcheck.drivers.diff.models.shapes import main_input, shapes_for_both
+from padcheck.drivers.diff.models.shapes import main_input, nearby_sizes, shapes_for_both
 from padcheck.drivers.diff.result import Change, Diff, Difference, Side
 from padcheck.drivers.pictures import Picture
 from padcheck.engine.workers.session import Session
@@ -26,6 +27,8 @@ WHAT_IS_COMPARED = (
     "This compares what the two models say that their window layers do. It doesn't compare weights "
     "or other ops, and padcheck audit shows whether a runtime follows them."
 )
+_GROWTHS = (32, 64)
+"""Most networks take an input that is larger by a multiple of 32."""
 Place = tuple[str, str]
 """The names of a pair of layers."""
 
@@ -87,13 +90,26 @@ def diff_models(
     for side, layers in ((a, own.a), (b, own.b)):
         if not layers.read and not layers.unread and not own.comparison.compared:
             raise BadInput(f"{side.name}: has no conv, pool, pad or resize layer to compare")
+
+    @cache
+    def larger() -> list[_AtOneSize]:
+        try:
+            return [
+                compared_at(
+                    *(_grown(s.model, its, n) for s, its in zip((a, b), shapes, strict=True))
+                )
+                for n in _GROWTHS
+            ]
+        except BadInput:
+            return []
+
     others: dict[int, _AtOneSize] = {}
     if sizes:
         ours, theirs = (images_of(s.model, its) for s, its in zip((a, b), shapes, strict=True))
         others = {n: compared_at(ours.at(shapes[0], n), theirs.at(shapes[1], n)) for n in sizes}
     opset = nearest_opset(b.model.opset)
     with Session(backend_from(b.model.backend, opset), timeout) as session:
-        differences = list(_differences(own, others, session))
+        differences = list(_differences(own, others, larger, session))
     if b.model.opset and b.model.opset < opset:
         caveat = f"B is at opset {b.model.opset}, and this is written for {opset}, so raise it."
         differences = [_with_caveat(each, caveat) for each in differences]
@@ -117,7 +133,13 @@ def diff_models(
         sizes,
         list(_notes((a, b), shapes, own, sizes)),
         ["no layer of one model could be paired with a layer of the other"] if is_empty else [],
+        nearby_sizes=nearby_sizes((a.model, b.model), shapes),
     )
+
+
+def _grown(model: Model, shapes: Shapes, cells: int) -> Shapes:
+    images = images_of(model, shapes)
+    return images.at(shapes, shapes[images.names[0]][images.axes[-1]] + cells)
 
 
 def _with_caveat(difference: Difference, caveat: str) -> Difference:
@@ -139,13 +161,16 @@ def _inputs_text(model: Model, shapes: Shapes) -> str:
 
 
 def _differences(
-    own: _AtOneSize, others: Mapping[int, _AtOneSize], session: Session
+    own: _AtOneSize,
+    others: Mapping[int, _AtOneSize],
+    larger: Callable[[], list[_AtOneSize]],
+    session: Session,
 ) -> Iterator[Difference]:
     """Each pair once: at the models' own size if it parts there, or else at the first other."""
     seen: set[Place] = set()
     for size, found in [(None, own), *others.items()]:
         news = {
-            p: _difference(each, found.b, session)
+            p: _difference(each, found.b, session, _with_other_outputs(each, p, larger))
             for p, each in found.partings.items()
             if p not in seen
         }
@@ -158,7 +183,19 @@ def _differences(
                 yield replace(difference, input_size=size, sizes=sizes)
 
 
-def _difference(parting: Parting, layers_of_b: Layers, session: Session) -> Difference:
+def _with_other_outputs(
+    parting: Parting, place: Place, larger: Callable[[], list[_AtOneSize]]
+) -> list[Parting]:
+    """The pair at other sizes, if A works out from its input the size that it gives the layer."""
+    if not (parting.ours.main and parting.ours.main.field_values().get("size")):
+        return []
+    found = [each.partings[place] for each in larger() if place in each.partings]
+    return [each for each in found if each.ours.output_size != parting.ours.output_size]
+
+
+def _difference(
+    parting: Parting, layers_of_b: Layers, session: Session, elsewhere: Sequence[Parting]
+) -> Difference:
     a, b, ours, theirs, contrasts, _ = parting
     causes = tuple(dict.fromkeys(each.cause for each in contrasts))
     message = "; ".join(dict.fromkeys(each.sentence for each in contrasts))
@@ -170,7 +207,7 @@ def _difference(parting: Parting, layers_of_b: Layers, session: Session) -> Diff
     if "input-size-differs" not in causes and theirs.size != b.compound.size[-len(theirs.size) :]:
         message += f" (on A's input of {shape_text(ours.size)}, where B's layer now gets another)"
     picture = _picture(parting, contrasts[0].axis)
-    change = change_for(parting, layers_of_b, session)
+    change = change_for(parting, layers_of_b, session, elsewhere)
     return Difference(a.name, b.name, causes, message, (a.text, b.text), picture, change)
 
 

@@ -8,7 +8,17 @@ from contextlib import suppress
 from padcheck.backends.model import Model, ModelInput, Shape
 from padcheck.core.errors import BadInput
 from padcheck.core.text import counted, quoted, shape_text
-from padcheck.drivers.audit.inputs import Shapes, fixed_shapes, given_shapes, spatial_axes
+from padcheck.drivers.audit.inputs import (
+    Shapes,
+    fixed_shapes,
+    given_shapes,
+    images_of,
+    parse_sizes,
+    spatial_axes,
+)
+
+NEARBY_SIZES = 4
+"""Enough to leave each remainder after two halvings."""
 
 
 def shapes_for_both(
@@ -36,6 +46,19 @@ def shapes_for_both(
         except BadInput as error:
             raise BadInput(*[f"{side}: {problem}" for problem in error.problems]) from None
     return found[0], found[1]
+
+
+def nearby_sizes(models: Sequence[Model], shapes: Sequence[Shapes]) -> range | None:
+    """None where --sizes would be refused."""
+    try:
+        images = [images_of(model, its) for model, its in zip(models, shapes, strict=True)]
+        own = shapes[0][images[0].names[0]][images[0].axes[0]]
+        sizes = parse_sizes(f"{own}..{own + NEARBY_SIZES - 1}")
+        for each, its in zip(images, shapes, strict=True):
+            each.at(its, sizes[-1])
+    except BadInput:
+        return None
+    return sizes
 
 
 def main_input(model: Model) -> ModelInput | None:
