@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +12,10 @@ from padcheck.cli import options
 from padcheck.cli.files import Files
 from padcheck.cli.next_step import again_with
 from padcheck.core.errors import BadInput
+
+if TYPE_CHECKING:
+    from padcheck.drivers.diff.result import Diff
+    from padcheck.present.terminal.view import Step
 
 
 @click.command()
@@ -81,7 +86,19 @@ def diff(
     if found.is_of_calls:
         print_call_diff(found, Writer(options.console()))
     else:
-        print_model_diff(found, Writer(options.console()), View(verbose, again_with("-v")))
+        view = View(verbose, again_with("-v"))
+        print_model_diff(found, Writer(options.console()), view, _at_other_sizes(found))
     if problems := [*found.problems, *files.failures]:
         raise BadInput(*problems)
     sys.exit(found.exit_status)
+
+
+def _at_other_sizes(found: Diff) -> Step | None:
+    """Many ports are right at one input size, and wrong at the next."""
+    from padcheck.present.terminal.view import Step
+
+    sizes = found.nearby_sizes
+    if sizes is None or found.asked_sizes or found.problems:
+        return None
+    command = again_with("--sizes", f"{sizes[0]}..{sizes[-1]}")
+    return Step("compare them at other input sizes too", command)

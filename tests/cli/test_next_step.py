@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import KERNELS, PADCHECK, kernel, needs, padcheck, write
+from helpers import KERNELS, PADCHECK, ROOT, kernel, needs, padcheck, write
 from reading import MANY_CASES, next_command, paste_next, words
 
 # explain imports onnx, to write the call for it.
@@ -91,11 +91,29 @@ def test_a_merge_leads_to_its_findings(tmp_path):
     write(tmp_path / "s.yaml", SPACE)
     flags = ["--space", "s.yaml", "-b", LATE, "--jobs", 1, "--shard", "1/1", "--json", "1 of 1.json"]  # fmt: skip
     swept = padcheck("sweep", *flags, cwd=tmp_path)
-    merged = padcheck("merge", "1 of 1.json", cwd=tmp_path)
-    assert merged.stdout.splitlines()[:4] == swept.stdout.splitlines()[:4]
-    assert "expected  1, and got 1" not in merged.stdout
+    merged = padcheck("merge", "1 of 1.json", "--html", "all.html", cwd=tmp_path)
+    assert merged.stdout.partition("The space")[0] == swept.stdout.partition("The space")[0]
+    assert "expected  [48], and got [-84] at W=0" in merged.stdout
     assert paste_next(merged, tmp_path).returncode == 1
     assert len(list(tmp_path.glob("findings/*.yaml"))) == 1
+
+
+def test_a_shard_without_values_gets_no_made_up_example(tmp_path):
+    write(tmp_path / "s.yaml", SPACE)
+    flags = ["--space", "s.yaml", "-b", LATE, "--jobs", 1, "--shard", "1/1", "--json", "1.json"]
+    padcheck("sweep", *flags, cwd=tmp_path)
+    write(tmp_path / "1.json", (tmp_path / "1.json").read_text().replace('"difference"', '"other"'))
+    merged = padcheck("merge", "1.json", cwd=tmp_path).stdout
+    assert (SHIFT in words(merged), "expected" in merged) == (True, False)
+
+
+def test_a_diff_leads_to_other_sizes(tmp_path):
+    needs("onnxruntime")
+    models = [ROOT / "examples" / f"{name}.onnxtxt" for name in ("original", "port")]
+    done = padcheck("diff", *models, "--shape", "1x3x24x24")
+    assert next_command(done.stdout)[-2:] == ["--sizes", "24..27"]
+    further = paste_next(done, tmp_path).stdout
+    assert words(further).endswith("2 differ at this size; 1 more does at others.")
 
 
 def test_a_route_leads_to_its_fault_and_stage(tmp_path):

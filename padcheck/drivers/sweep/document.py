@@ -7,7 +7,7 @@ from typing import Any
 
 from padcheck.core.diagnosis import Claim, Diagnosis
 from padcheck.core.fingerprint import Fingerprint
-from padcheck.core.results import Comparison, Explanation, Origin, Output, Result
+from padcheck.core.results import Comparison, Difference, Explanation, Origin, Output, Result
 from padcheck.core.run import Run
 from padcheck.core.stages import Blame
 from padcheck.core.traits import trait_words
@@ -120,7 +120,27 @@ def _result_entry(result: Result) -> dict[str, Any]:
         "origin": result.explanation.origin,
         "blame": result.blame,
         "shape": result.output and result.output.shape,
+        "difference": result.difference and _difference_entry(result.difference),
     }
+
+
+def _difference_entry(difference: Difference) -> dict[str, Any]:
+    """The cells around the first wrong one, which are what a report's example shows."""
+    keys = ("cell", "cells", "start", "offset", "expected", "got")
+    return {key: getattr(difference, key) for key in keys}
+
+
+def _read_difference(entry: Mapping[str, Any]) -> Difference:
+    return Difference(
+        cell=tuple(entry["cell"]),
+        cells=entry["cells"],
+        start=entry["start"],
+        offset=entry["offset"],
+        expected=[None if value is None else float(value) for value in entry["expected"]],
+        got=list(map(float, entry["got"])),
+        wrong=None,
+        patch=None,
+    )
 
 
 def read_proof(backend: str, example: Example, entry: Mapping[str, Any]) -> Proof:
@@ -153,6 +173,7 @@ def _read_result(backend: str, entry: Mapping[str, Any]) -> Result:
         entry["verdict"],
         entry["said"],
         None if entry.get("shape") is None else Output(tuple(entry["shape"]), None),
+        _read_difference(entry["difference"]) if entry.get("difference") else None,
         remarks=tuple(entry.get("remarks", ())),
         traceback=entry.get("traceback", ""),
     )

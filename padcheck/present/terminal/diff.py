@@ -8,7 +8,7 @@ from padcheck.core.text import printable
 from padcheck.drivers.diff.result import Diff, Difference, Unpaired
 from padcheck.present.diff_text import cause_sentence, headline, layers_text, parting_text
 from padcheck.present.terminal.picture import LEGEND, print_picture
-from padcheck.present.terminal.view import View
+from padcheck.present.terminal.view import Step, View
 from padcheck.present.terminal.writer import Writer
 from padcheck.present.text import printable_lines
 
@@ -17,7 +17,7 @@ SHOWN_LAYERS = 8
 """Of those with the same difference, or that weren't compared for one reason."""
 
 
-def print_model_diff(diff: Diff, out: Writer, view: View) -> None:
+def print_model_diff(diff: Diff, out: Writer, view: View, onward: Step | None) -> None:
     for letter, side in (("A", diff.a), ("B", diff.b)):
         out.paragraph(printable(f"{letter} is {side.name}, with {side.inputs}."), hang=2)
     out.paragraph(headline(diff), style="bold")
@@ -35,7 +35,10 @@ def print_model_diff(diff: Diff, out: Writer, view: View) -> None:
     for note in diff.notes:
         out.paragraph(printable(note), style="dim")
     is_cut |= len(groups) < len(diff.differences)
-    view.print_next(out, ["every layer, each with its own picture and change"] if is_cut else [])
+    if groups or diff.unpaired:  # The first one has scrolled away by now.
+        out.paragraph(headline(diff), style="bold")
+    left_out = ["every layer, each with its own picture and change"] if is_cut else []
+    view.print_step(out, left_out, onward)
 
 
 def _grouped(differences: Sequence[Difference], verbose: bool) -> list[list[Difference]]:

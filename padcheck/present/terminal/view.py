@@ -46,7 +46,9 @@ class View(NamedTuple):
         self, out: Writer, left_out: Sequence[str], example: Sighting | None = None
     ) -> None:
         """`left_out` names what only -v shows."""
-        onward = self.step_for(example) if example else None
+        self.print_step(out, left_out, self.step_for(example) if example else None)
+
+    def print_step(self, out: Writer, left_out: Sequence[str], onward: Step | None) -> None:
         in_full = Step(f"see {listed(left_out)}", self.in_full) if left_out else None
         step = next((each for each in (onward, in_full) if each and each.can_be_pasted), None)
         if self.note:
