@@ -127,7 +127,7 @@ def test_chains_gradients_and_ports_never_run_in_float32_in_place_of_the_type(se
     gradient = case("pad", [4], pad=1, grad="input", **PLAIN)
     for made in (chain, gradient):
         assert live_result(made, session_of("torch")).verdict == "unsupported"
-    assert "only in float32" in find_port(EIGHTS, session_of("torch"), 0).reason
+    assert find_port(EIGHTS, session_of("torch"), 0).arrays.startswith("x is uint8 ")
 
 
 @pytest.mark.heavy

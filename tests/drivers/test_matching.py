@@ -195,7 +195,7 @@ def test_grouped_transposed_weights_are_named_in_each_frameworks_order(framework
     made = pasted("nn.ConvTranspose1d(4, 8, 3, groups=4)", [1, 4, 5])
     arrays = matching_call(made, made.tensors(), BACKENDS[framework]).arrays
     assert f"w is {order}" in arrays
-    assert ("this code leaves it out" in arrays) == (framework != "PyTorch")
+    assert ("this code leaves out any bias" in arrays) == (framework != "PyTorch")
 
 
 def test_a_very_long_window_gets_no_code_that_python_couldnt_parse():

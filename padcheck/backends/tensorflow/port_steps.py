@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from textwrap import indent
 from typing import ClassVar
 
-from padcheck.backends.backend import OtherwiseSet, Snippet
+from padcheck.backends.backend import OtherwiseSet
 from padcheck.backends.call import Call, Form, arguments, require
 from padcheck.backends.formulas import Dialect, numpy_like
 from padcheck.backends.port_steps import ExpressionSteps, python_operations
@@ -27,12 +27,6 @@ def with_onednn_flipped(backend: PythonBackend) -> OtherwiseSet:
     flag, other = int(not backend.facts.get("onednn")), replace(backend, facts={})
     vars(other)["env"] = backend.env | {"TF_ENABLE_ONEDNN_OPTS": str(flag)}
     return OtherwiseSet(other, f"oneDNN {'on' if flag else 'off'}", "oneDNN on and off")
-
-
-@dataclass(slots=True)
-class _InAFunction(Call):
-    plain: Call = field(kw_only=True)
-    """What the function holds."""
 
 
 class TensorFlowSteps(ExpressionSteps):
@@ -70,10 +64,7 @@ class TensorFlowSteps(ExpressionSteps):
             f"def layer(x):\n{indent(call.code, '    ')}\n    return y\n"
             "y = layer(x)"
         )
-        return _InAFunction(code, call.arrays, call.form, call.place_weights, plain=call)
-
-    def snippet(self, call: Call) -> Snippet:
-        return super().snippet(call.plain if isinstance(call, _InAFunction) else call)
+        return replace(call, code=code)
 
     def gathered(self, cells: str, axis: int) -> str:
         return f"tf.gather(x, {cells}, axis={axis})"

@@ -101,7 +101,9 @@ class _Search:
             return Missing.after(self.failures)
         best = min(self.right, key=lambda each: each.demerits)
         case, backend = self.trials.case, self.trials.session.backend
-        opened = self.trials.left_open(best.call, case) if best.checks.opens else None
+        # A graph declares its open sizes, but the function around some code is the reader's own.
+        shows_open = best.checks.opens and not backend.compiled_in
+        opened = self.trials.left_open(best.call, case) if shows_open else None
         snippet, arrays = printed(case, best.recipe, opened or best.call, backend, names)
         shortcut = self._shortcut(best, spellable)
         one_call = printed(case, *shortcut, backend, names)[0].code if shortcut else ""

@@ -155,6 +155,30 @@ def test_a_chain_has_one_step_rewritten_and_every_array_described(on):
     assert found.arrays.endswith(" is [4], the bias.")
 
 
+BYTES = {"dtype": "uint8", "quant": {"scale": 0.5, "zero_point": 100}}
+
+
+@pytest.mark.parametrize(
+    ("backend", "made", "piece", "said"),
+    [
+        ("torch", image("max_pool", 8, 8, **SAME, **BYTES), "value=-50", "x is uint8 "),
+        ("torch", image("conv", 8, 8, **SAME, **BYTES), "F.pad(", "stand-ins"),
+        ("tensorflow", image("adaptive_avg_pool", 7, size=3, dtype="float16"), "x.dtype", "x is float16 "),
+        ("onnxruntime", image("conv", 5, 5, filter=2, dilation=2, pad="same", **BYTES), "pads=[1, 1, 1, 1]", "in uint8"),
+    ],
+)  # fmt: skip
+def test_a_port_is_in_its_cases_type(on, backend, made, piece, said):
+    found = find_port(made, on(backend), 1)
+    assert (found.native is None, piece in found.snippet.code, said in found.arrays) == (False, True, True), found.text()  # fmt: skip
+    assert not any(found.checks.shortcomings)
+
+
+@pytest.mark.heavy
+def test_no_sums_are_written_in_an_integer_type(on):
+    made = image("adaptive_avg_pool", 7, 7, size=3, dtype="int8")
+    assert "integers would round" in find_port(made, on("litert"), 0).reason
+
+
 @pytest.mark.heavy
 def test_a_port_has_the_backends_remark(on):
     made = image("resize", 4, size=7, method="nearest")
