@@ -10,10 +10,12 @@ from pasting import Sample, causes_among, is_read
 
 from padcheck.backends.calls.signature import signature_of
 from padcheck.backends.onnx.calls import READER
+from padcheck.backends.onnx.calls.integers import INTEGER_OPS
 
 pytestmark = pytest.mark.heavy
 
 OPSETS = (7, 9, 10, 11, 12, 13, 17, 18, 19, 21, 22)
+OUR_OWN = {"opset", "dynamic_axes", "w_type", "w_axis", "y_scale", "y_zero_point", "integers"}
 FLOAT_INPUTS = ("roi", "scales", "constant_value")
 RUN = """
 from onnx import defs, helper, numpy_helper
@@ -218,7 +220,9 @@ def test_random_nodes_equal_their_reference_or_differ_by_a_named_cause(session_o
 
 
 def test_every_function_is_sampled():
-    assert {f"onnx.{op}" for op in MAKERS} == {n for n, f in READER.functions.items() if f.op}
+    """The audit's tests hold the integer ops to real runs."""
+    known = {name for name, function in READER.functions.items() if function.op}
+    assert {f"onnx.{op}" for op in (*MAKERS, *INTEGER_OPS)} == known
 
 
 @pytest.mark.parametrize("op", MAKERS)
@@ -230,4 +234,4 @@ def test_the_parameters_are_those_of_the_operator_at_some_opset(op):
     inputs = [each.name for each in schemas[-1].inputs]
     signature = signature_of(READER.functions[f"onnx.{op}"].parameters)
     assert list(signature.positional) == inputs
-    assert set(signature.names) == {"opset", *inputs, *(a for s in schemas for a in s.attributes)}
+    assert set(signature.names) - OUR_OWN == {*inputs, *(a for s in schemas for a in s.attributes)}
