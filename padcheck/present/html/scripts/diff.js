@@ -4,7 +4,7 @@ const OPEN_AT_FIRST = 3;
 const OF_WINDOWS = {
   first: 'the first whose windows differ',
   differs: 'the windows differ',
-  result: 'The cells of the result on this axis',
+  output: 'The output on this axis',
   unknown: '',
   divisor: (count) => `The mean counts ${counted(count, 'cell')} on this axis.`,
 };

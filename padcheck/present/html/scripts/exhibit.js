@@ -4,7 +4,7 @@ const SIDE_BY_SIDE_FROM = 520;
 const OF_VALUES = {
   first: 'the first that is wrong',
   differs: 'the values differ',
-  result: 'The result',
+  output: 'The output',
   unknown: '·',
   divisor: (count) => `Its sum is divided by ${figure(count)}.`,
 };
@@ -35,6 +35,7 @@ function readExhibit(number, names, words = OF_VALUES) {
     shapesDiffer: shapes.length === 2 ? String(shapes[0]) !== String(shapes[1]) : !sides[0],
     wrongAt: excerpt(held.wrong),
     sourceAt: excerpt(held.source),
+    sourceStart: source?.[0] ?? [],
     sourceHasChannels: Boolean(source) && source[0][1] + source[1][1] > 1,
   };
 }
@@ -95,7 +96,7 @@ function exhibitBody(exhibit, cell, pick, wholeWidth) {
   return [
     windows,
     marksLegend(exhibit, windows),
-    el('h3', {}, `${exhibit.words.result}: click a cell, or use the arrow keys`),
+    el('h3', {}, `${exhibit.words.output}: click a cell, or use the arrow keys`),
     values,
     marksLegend(exhibit, values),
     el('p', { class: 'cut' }, sentences.flat().join(' ')),

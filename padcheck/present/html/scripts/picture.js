@@ -102,9 +102,10 @@ function windowSentence(exhibit, window) {
   return `${start} ${spans.join('; ')}.`;
 }
 
-/** The cell of the source from whose plane the numbers are taken: the first that is read. */
+/** The cell of the source from whose plane the numbers are taken: the first that is read and held. */
 function planeRead(exhibit, window, cell) {
-  const firstCell = (axis) => axis.positions.find((position) => placeOf(axis, position) === 'cell') ?? -1;
+  const firstCell = (axis, n) =>
+    axis.positions.find((position) => position >= (exhibit.sourceStart[n + 2] ?? 0)) ?? -1;
   return [window.source, exhibit.sourceHasChannels ? cell[1] : 0, ...window.axes.map(firstCell)];
 }
 
