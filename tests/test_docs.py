@@ -1,11 +1,13 @@
-"""Each page's `sh` blocks are run in order, and must print the `text` blocks that follow them."""
+"""Each page's `sh` blocks are run in order, and must print the output that the page quotes."""
 
 import os
 import re
 import shlex
 import subprocess
 import sys
+from contextlib import chdir, redirect_stdout
 from functools import cache
+from io import StringIO
 from pathlib import Path
 
 import pytest
@@ -14,33 +16,33 @@ from helpers import ROOT, needs, padcheck, write
 
 README = ROOT / "README.md"
 PAGES = {page.name: page for page in [README, *sorted((ROOT / "docs").glob("*.md"))]}
-# What a page's commands must print besides its `text` blocks.
+# What a page's commands must print besides what it quotes.
 ALSO_PRINTED = {
     "backends.md": "onnxruntime … runs by default",
     "models.md": "2 window layers",
-    "port.md": "F.pad(x, (0, 1, 0, 1))",
     "python.md": "FAILED test_kernel.py::test_sweep[max_pool]",
-    "run.md": "unpool-size-guessed",
 }
 NEEDS = {
     "diff.md": ["pillow", "opencv"],
     "routes.md": ["onnxsim"],
     "port.md": ["torch"],
+    "run.md": ["pillow"],
     "models.md": ["torch"],
 }
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.S | re.M)
 FENCED_OR_HEADING = re.compile(rf"{FENCED.pattern}|^#+ ", re.S | re.M)
 # One that needs nothing of a shell but its quoting.
-PLAIN_COMMAND = re.compile(r"""^(padcheck (?:[\w ./=:+-]|\\\n|'[^'\n]*'|"[^"$\n]*")+\n)""", re.M)
+PLAIN_COMMAND = r"""padcheck (?:[\w ./=:+-]|\\\n|'[^'\n]*'|"[^"$\n]*")+\n"""
+PYTHON_SCRIPT = r"python - <<'END'\n(?:.*\n)*?END\n"
 
 
 def examples(page):
-    """Each `sh` block, with the `text` blocks between it and the next `sh` block or heading."""
+    """Each `sh` block, with the output that is quoted before the next `sh` block or heading."""
     found, quoted = [], []
     for language, text in FENCED_OR_HEADING.findall(page.read_text("utf-8")):
         if language == "sh":
             found.append((text, quoted := []))
-        elif language == "text":
+        elif language in ("text", "python"):  # What port prints is code.
             quoted.append(text)
         elif not text:
             quoted = []
@@ -67,15 +69,20 @@ def one_core():
 
 
 def output_of(script, folder):
-    """A padcheck command runs in this process, which is quicker, and all else in a shell."""
+    """padcheck and Python run in this process, which is quicker, and all else in a shell."""
     env = os.environ | {
         "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
         "COLUMNS": "80",
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     }
     printed = ""
-    for piece in filter(None, PLAIN_COMMAND.split(script)):
-        if PLAIN_COMMAND.fullmatch(piece):
+    for piece in filter(None, re.split(f"(?m)^({PLAIN_COMMAND}|{PYTHON_SCRIPT})", script)):
+        if re.fullmatch(PYTHON_SCRIPT, piece):
+            with chdir(folder), redirect_stdout(StringIO()) as out:
+                exec("\n".join(piece.splitlines()[1:-1]), {})
+            printed += out.getvalue()
+            continue
+        if re.fullmatch(PLAIN_COMMAND, piece):
             done = padcheck(*shlex.split(piece.replace("\\\n", ""))[1:], cwd=folder)
         else:
             shell = ["bash", "-c", f"trap '[ $? = 1 ] || exit 2' ERR\n{piece}true"]
