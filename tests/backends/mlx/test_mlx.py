@@ -192,7 +192,7 @@ def test_scripts_agree_with_verdicts(mlx, made):
     ("keys", "written"),
     [
         ("op: avg_pool, filter: 3, stride: 2, pad: same", "nn.AvgPool1d("),
-        ("op: resize, size: 2, method: nearest", "mx.array([1, 3])"),
+        ("op: resize, size: 2, method: nearest", "mx.take(x, cells_w"),
         ("op: resize, size: 7, method: linear, coordinates: asymmetric", "mx.take("),
     ],
 )

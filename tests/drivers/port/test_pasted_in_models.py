@@ -91,7 +91,9 @@ def output_of(session, layer, size, weights):
 
 def printed_port(call, shape, session):
     case = api.case(call=call, shape=shape)
-    found = find_port(with_its_calls_biases(case), session, 2)
+    # Any other size brings a second worker with oneDNN flipped, which is slow to start for Keras.
+    other_sizes = 0 if session.backend.name == "keras-tensorflow" else 2
+    found = find_port(with_its_calls_biases(case), session, other_sizes)
     assert isinstance(found, Found), found
     return port_text(case, Target.of(session.backend), found)
 
