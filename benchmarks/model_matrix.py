@@ -74,13 +74,15 @@ def print_row(title: str, cells: list[object]) -> None:
 
 
 def conversions_agree(zoo: Zoo, architectures: list[str], forms: list[str]) -> bool:
-    total: Counter[str] = Counter()
+    """The table comes last, since a converter that refuses a model can print pages."""
+    rows = {
+        form: sum((conversion_counts(zoo, each, form) for each in architectures), Counter())
+        for form in forms
+    }
+    total = sum(rows.values(), Counter())
     print_row("", list(COLUMNS))
-    for form in forms:
-        counts = sum((conversion_counts(zoo, each, form) for each in architectures), Counter())
-        print_row(form, [counts[name] for name in COLUMNS])
-        total += counts
-    print_row("all", [total[name] for name in COLUMNS])
+    for title, counts in (rows | {"all": total}).items():
+        print_row(title, [counts[name] for name in COLUMNS])
     return (total["diff agrees"], total["audit agrees"]) == (total["files"], total["audited"])
 
 

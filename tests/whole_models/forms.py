@@ -2,7 +2,9 @@
 
 import subprocess
 import warnings
+from contextlib import redirect_stdout
 from functools import cached_property
+from io import StringIO
 from pathlib import Path
 
 import numpy as np
@@ -77,7 +79,7 @@ class Forms:
     def file(self, form):
         path = self.folder / f"{form}{SUFFIXES[form]}"
         if not path.exists():
-            with warnings.catch_warnings(action="ignore"):
+            with warnings.catch_warnings(action="ignore"), redirect_stdout(StringIO()):
                 getattr(self, f"_write_{form.replace('-', '_')}")(path)
         return path
 
