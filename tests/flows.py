@@ -1,6 +1,7 @@
 """Models written straight as flows of data, for tests that need no file and no framework."""
 
 from padcheck.backends.model import Layers, Value
+from padcheck.backends.names import NO_NAMES
 from padcheck.drivers.diff.models.compare import compare
 
 
@@ -11,10 +12,10 @@ class Net:
         self.layers = Layers()
         self.x = self.layers.enter("x", Value(shape))
 
-    def layer(self, name, x, op, **keys):
+    def layer(self, name, x, op, names=NO_NAMES, **keys):
         layout = "NC" + "DHW"[2 - len(x.shape) :]
         keys = {"op": op, "shape": list(x.shape), "layout": layout, **keys}
-        output = Value(self.layers.add(name, keys))
+        output = Value(self.layers.add(name, keys, names=names))
         return self.layers.follow(name, op, "window", [x], output, keys=keys)
 
     def conv(self, name, x, channels, filter=1, **keys):

@@ -125,6 +125,8 @@ class Compound:
     after: tuple[Trim, ...] = ()
     factor: Array | None = None
     """What a converter multiplies the output by, to correct a mean's divisor."""
+    bias: float = 0.0
+    """Added to the layer's result. It tells padding before a convolution from padding after it."""
 
     @property
     def axis_names(self) -> str:
@@ -162,22 +164,22 @@ class Compound:
             return None
         return replace(self, size=size, main=main) if min(inner) > 0 else None
 
-    def without_axis(self, axis: int) -> Compound:
-        """For an axis of one cell that a converter added, since its format has only images."""
+    def with_axes(self, axes: Sequence[int]) -> Compound:
+        """With its spatial axes in this order. One that is left out must have one cell."""
 
-        def cut(entries: tuple[Any, ...]) -> tuple[Any, ...]:
-            return entries[:axis] + entries[axis + 1 :]
+        def picked(entries: tuple[Any, ...]) -> tuple[Any, ...]:
+            return tuple(entries[axis] for axis in axes)
 
         def trims(old: tuple[Trim, ...]) -> tuple[Trim, ...]:
-            return tuple(t._replace(pairs=cut(t.pairs), steps=cut(t.steps)) for t in old)
+            return tuple(t._replace(pairs=picked(t.pairs), steps=picked(t.steps)) for t in old)
 
         main = self.main
         if main is not None:
-            entries = {key: cut(value) for key, value in main.entries_by_axis().items()}
+            entries = {key: picked(value) for key, value in main.entries_by_axis().items()}
             given = {key: entries[key] for key in entries.keys() & main.model_fields_set}
-            shape, layout = (1, 1, *cut(main.x_shape[2:])), f"NC{self.axis_names[1:]}"
+            shape, layout = (1, 1, *picked(main.x_shape[2:])), f"NC{'DHW'[-len(axes) :]}"
             main = main.changed(shape=shape, layout=layout, **given)
-        return Compound(cut(self.size), trims(self.before), main, trims(self.after))
+        return Compound(picked(self.size), trims(self.before), main, trims(self.after))
 
     def result(self, x: Array, error: Array) -> tuple[Array, Array]:
         """The output, and how far float32 may be from it. An undefined cell's error is infinite."""
@@ -190,7 +192,7 @@ class Compound:
             data = Tensors(x, w)
             undefined, rounding = layer.slack(data, None)
             error = rounding + layer.carried(data, error) if error.any() else rounding
-            x, error = layer.forward(data), np.where(undefined, np.inf, error)
+            x, error = layer.forward(data) + self.bias, np.where(undefined, np.inf, error)
         for trim in self.after:
             x, error = trim.applied(x, trim.value), trim.applied(error, 0)
         return (x, error) if self.factor is None else (x * self.factor, error * abs(self.factor))

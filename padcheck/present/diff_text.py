@@ -22,9 +22,12 @@ def headline(diff: Diff) -> str:
         found += f" at this size{';' if own else ', but'} {more} at others"
     sentences = [f"{layers}.", f"{compared}, and {found}." if diff.compared else "None was paired."]
     for each in diff.differences:
-        if not (each.a and each.b):
+        side = "A" if each.a else "B"
+        if each.cause == "cannot-run":
             where = "this size" if each.input_size is None else "some other sizes"
-            sentences.append(f"Only {'A' if each.a else 'B'} can't run at {where}.")
+            sentences.append(f"Only {side} can't run at {where}.")
+        elif not (each.a and each.b):
+            sentences.append(f"{side} has a layer that the other lacks.")
     if diff.unpaired:
         sentences.append(f"{counted(len(diff.unpaired), 'layer')} couldn't be compared.")
     return " ".join(dict.fromkeys(sentences))

@@ -66,7 +66,7 @@ def test_a_shape_in_one_layout_serves_a_model_in_the_other(tmp_path):
 
 
 def test_a_layer_without_a_partner_is_listed_and_can_be_required(tmp_path):
-    plain = graph(tmp_path, "plain", POOL.format("x"))
+    plain = graph(tmp_path, "plain", f"summed = CumSum (x, axis) {POOL.format('summed')}", constants="<int64 axis = {2}>")  # fmt: skip
     blurred = graph(tmp_path, "blurred", f"blur = AveragePool <kernel_shape = [3, 3], pads = [1, 1, 1, 1]> (x) {POOL.format('blur')}")  # fmt: skip
     done, found = diffed(tmp_path, plain, blurred)
     assert done.returncode == 0
@@ -208,3 +208,30 @@ def test_a_size_that_follows_from_the_input_does_so_in_the_change(tmp_path):
     said = " ".join(padcheck("diff", a, b, "--shape", "1x1x7x7").stdout.split())
     assert "checked at 7×7 and 2 other sizes" in said
     assert "its output is 14×14" not in said
+
+
+def test_a_forgotten_last_layer_is_a_difference(tmp_path):
+    first = "pooled = MaxPool <kernel_shape = [3, 3]> (x)\n"
+    a = graph(tmp_path, "a", first + "y = AveragePool <kernel_shape = [2, 2], strides = [2, 2]> (pooled)")  # fmt: skip
+    done = padcheck("diff", a, graph(tmp_path, "b", first + "y = Relu (pooled)"), "--json", tmp_path / "d.json")  # fmt: skip
+    (found,) = read_json(tmp_path / "d.json")["differences"]
+    assert (done.returncode, found["a"], found["b"], found["cause"]) == (1, "y", None, "layer-missing")  # fmt: skip
+    assert "A's output is 1×2×3×3 and B's is 1×2×6×6." in done.stdout
+
+
+def test_a_size_or_a_shape_that_neither_model_takes_is_no_all_clear(tmp_path):
+    nodes = """half = MaxPool <kernel_shape = [2, 2], strides = [2, 2]> (x)
+        whole = Resize (half, , scales)
+        y = Concat <axis = 1> (x, whole)"""
+    net = graph(tmp_path, "net", nodes, "float[1, 2, H, W] x", "<float[4] scales = {1, 1, 2, 2}>")
+    assert padcheck("diff", net, net, "--shape", "1x2x8x8").returncode == 0
+    for shape, said in [("1x2x9x9", "neither model can run"), ("1x3x8x8", "use 1×2×8×8")]:
+        done = padcheck("diff", net, net, "--shape", shape)
+        assert (done.returncode, said in done.stderr) == (2, True)
+
+
+def test_a_stray_pad_is_only_taken_out(tmp_path):
+    pool = "y = AveragePool <kernel_shape = [2, 2]> ({})"
+    pads = "<int64[8] pads = {0, 0, 1, 0, 0, 0, 0, 0}>"
+    b = graph(tmp_path, "b", f"stray = Pad (x, pads) {pool.format('stray')}", constants=pads)
+    assert changes(tmp_path, graph(tmp_path, "a", pool.format("x")), b) == ["In B, take out stray."]

@@ -79,7 +79,12 @@ def _model_or_none(spec: object, timeout: float) -> Iterator[Model | None]:
 
 
 def _requiring_all(found: Diff) -> Diff:
-    if not found.unpaired:
+    judged = {*found.sizes.hazardous, *found.sizes.safe} if found.sizes else set()
+    skipped = [size for size in found.asked_sizes or () if size not in judged]
+    if found.unpaired:
+        problem = f"--require-all: {counted(len(found.unpaired), 'layer')} couldn't be compared"
+    elif skipped:
+        problem = f"--require-all: some layers couldn't be compared at input size {skipped[0]}"
+    else:
         return found
-    problem = f"--require-all: {counted(len(found.unpaired), 'layer')} couldn't be compared"
     return replace(found, problems=[*found.problems, problem])

@@ -121,9 +121,20 @@ class _Pair(NamedTuple):
     def _ends(self, verb: str, a: Axis, b: Axis, name: str) -> str:
         ours, theirs = (f" ({each.main.pad})" if each.main.is_same else "" for each in self)
         by_a = f"{a.before} at the start and {a.after} at the end{ours}"
-        return f"A {verb} {name} by {by_a}, and B by {b.before} and {b.after}{theirs}"
+        said = f"A {verb} {name} by {by_a}, and B by {b.before} and {b.after}{theirs}"
+        if min(a.before, a.after, b.before, b.after) < 0:
+            said += f" (less than 0 is a {'crop' if verb == 'pads' else 'pad'})"
+        return said
+
+    @property
+    def _only_crops_differ(self) -> bool:
+        trims = [trim for each in self for trim in (*each.compound.before, *each.compound.after)]
+        only_crop = bool(trims) and not any(trim.adds_cells for trim in trims)
+        return only_crop and self.a.main.settings() == self.b.main.settings()
 
     def _padding_cause(self, a: Axis, b: Axis) -> str:
+        if self._only_crops_differ:
+            return "crop-differs"
         if (a.windows, a.size) == (b.windows, b.size):
             for own, other, windows in ((a, b, self.a), (b, a, self.b)):
                 ends = same_ends(own.before + own.after, windows.main.axis_pad(0))

@@ -193,3 +193,64 @@ def test_a_norms_mean_is_not_counted_as_a_layer():
         return net
 
     assert compared(net(), net()).compared == 1
+
+
+def test_a_pool_with_nothing_in_its_place_is_missing():
+    def net(middle, last=None):
+        net = Net(1, 2, 8, 8)
+        x = net.conv("second", middle(net, net.conv("first", net.x, 3)), 4)
+        if last:
+            net.layer("last", x, "max_pool", filter=2, stride=2)
+        return net
+
+    def missing(a, b):
+        return [(side, node.name) for side, node in compared(a, b).missing]
+
+    def pool(net, x):
+        return net.layer("pool", x, "avg_pool", filter=3, stride=1, pad=1)
+
+    bare = net(lambda net, x: net.op("rectifier", x))
+    assert missing(net(pool), bare) == [("a", "pool")]
+    assert missing(bare, net(pool, last=True)) == [("b", "pool"), ("b", "last")]
+    assert missing(net(pool), net(lambda net, x: net.op("other", x))) == []
+    assert missing(net(pool), net(lambda net, x: net.conv("blur", x, 3, 3, pad=1, groups=3))) == []
+
+
+def test_pools_in_a_row_are_not_held_against_pools_side_by_side():
+    a, b = Net(1, 2, 8, 8), Net(1, 2, 8, 8)
+    a.concat(
+        *[a.layer(f"wide{n}", a.x, "max_pool", filter=n, stride=1, pad=n // 2) for n in (3, 5)]
+    )
+    first = b.layer("first", b.x, "max_pool", filter=3, stride=1, pad=1)
+    b.concat(first, b.layer("second", first, "max_pool", filter=3, stride=1, pad=1))
+    assert (compared(a, b).parted, compared(a, b).missing) == ([], [])
+
+
+def test_a_forgotten_crop_after_a_sum_is_missing():
+    a, b = Net(1, 2, 8, 8), Net(1, 2, 8, 8)
+    summed, _ = (net.op("cellwise", net.conv("conv", net.x, 2, 3, pad=1), net.x) for net in (a, b))
+    a.slice(summed, slice(2, 6), slice(2, 6))
+    assert [(side, node.text) for side, node in compared(a, b).missing] == [
+        ("a", "crop [[2, 2], [2, 2]], on 8×8")
+    ]
+
+
+def test_like_branches_are_told_apart_by_the_names_of_their_inputs():
+    def net(**pads):
+        net = Net(1, 2, 8, 8)
+        other = net.layers.enter("other", net.x._replace(flow=None))
+        for name, x in (("x", net.x), ("other", other)):
+            net.conv(f"after_{name}", x, 2, 3, stride=2, pad=pads[name])
+        return net
+
+    even, late = 1, [[0, 1], [0, 1]]
+    assert len(partings(net(x=even, other=late), net(x=late, other=even))) == 2
+
+
+def test_a_crop_of_other_cells_before_like_layers_is_named_as_that():
+    def net(rows):
+        net = Net(1, 2, 12, 12)
+        net.conv("conv", net.slice(net.x, rows, slice(None)), 2, 3, pad=1)
+        return net
+
+    assert partings(net(slice(2, 10)), net(slice(8))) == {("conv", "conv"): ["crop-differs"]}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import prod
 
 from padcheck.backends.flow import Flow
@@ -52,6 +52,23 @@ def spatial_places(flows: Sequence[Flow]) -> dict[Flow, Places]:
             elif flow in known and (earlier := carried_back(flow, source, known[flow])):
                 known[source] = earlier
     return known
+
+
+def in_the_inputs_order(flows: Sequence[Flow], places: Mapping[Flow, Places]) -> dict[Flow, Places]:
+    """Like `places`, but H and W keep their order where a transpose swaps them before a layer."""
+    found: dict[Flow, Places] = {}
+    for flow in (each for each in flows if each in places):
+        source = next((each for each in flow.inputs if each in found), None)
+        if source is None:
+            own = tuple(sorted(places[flow], key=lambda place: place or 0))
+        else:
+            own = (found[source] if flow.keys else carried(flow, source, found[source])) or ()
+        found[flow] = own if is_reordering(own, places[flow]) else places[flow]
+    return found
+
+
+def is_reordering(places: Places, others: Places) -> bool:
+    return None not in places and set(places) == set(others) and len(places) == len(others)
 
 
 def carried(flow: Flow, source: Flow, places: Places) -> Places | None:

@@ -3,30 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from dataclasses import replace
+from collections.abc import Sequence
 
 from padcheck.backends.backend import Backend
 from padcheck.backends.call import Unsupported
 from padcheck.backends.model import Layers
 from padcheck.backends.names import NO_NAMES, Names
-from padcheck.core.case import Case, Keys
-from padcheck.core.compound import Compound, Trim, agree
+from padcheck.core.case import Case
+from padcheck.core.compound import Compound
 from padcheck.core.text import listed
 from padcheck.drivers.diff.models.arguments import changed_arguments
 from padcheck.drivers.diff.models.compare import Parting
 from padcheck.drivers.diff.models.network import Node
+from padcheck.drivers.diff.models.target import Channels, case_of, plainest, real_channels
 from padcheck.drivers.diff.result import Change
 from padcheck.drivers.matching import matching_call
 from padcheck.drivers.port.bias import with_a_bias
 from padcheck.drivers.port.candidates import in_usual_layout
 from padcheck.drivers.port.finding import Found, Missing
-from padcheck.drivers.port.search import find_port
+from padcheck.drivers.port.search import EVERY_SIZE, find_port
+from padcheck.drivers.port.sizes import is_large
 from padcheck.engine.workers.session import CannotStart, Session
-from padcheck.ops.building import build_case_or_chain
-from padcheck.ops.registry import op_of
 
+SIZES_OF_A_LARGE_LAYER = 3
 _SIGNATURE = re.compile(r"^main \(.*\) =>", re.MULTILINE)
 """An ONNX graph's, which changes when a pad before the layer goes."""
 
@@ -35,61 +34,105 @@ def change_for(
     parting: Parting, layers_of_b: Layers, session: Session, elsewhere: Sequence[Parting]
 ) -> Change:
     """It is run on B's framework, if that is installed. `elsewhere` has the pair at other sizes."""
-    plain, backend = _plainest(parting), session.backend
-    others = list(dict.fromkeys(p.node for p in parting.b.parts if p.node != parting.b.name))
-    if parting.b.flow.helpers:
-        others.append(parting.b.flow.helpers)
-    replace_it = f"In B, replace {listed(['this layer', *others])} with"
-    in_words, names = f"{replace_it} {plain.text()}.", _names_of(parting.b, layers_of_b)
-
-    def real(compound: Compound) -> Case:
-        case = in_usual_layout(_with_real_channels(compound, parting), backend)
-        return with_a_bias(case) if names.b else case
-
+    mending = _Mending(parting, _names_of(parting.b, layers_of_b), session, elsewhere)
     try:
-        case, own = real(plain), parting.theirs.main
-        as_it_is = own and real(Compound(own.x_shape[2:], (), own))
-        at_other_sizes = [real(_plainest(each)) for each in elsewhere]
+        return mending.by_arguments() or mending.by_code()
     except ValueError:
-        return Change(f"{in_words} It is too large for padcheck to write as code.")
-    found = _port(case, names, session, at_other_sizes)
-    if isinstance(found, Missing):
-        return Change(f"{in_words} {found.note}")
-    checked = f"It wasn't run, since {backend.name} doesn't start here."
-    if found:
-        checked = f"On {backend.name}: {found.checks.summary}."
-    weights = ""
-    if as_it_is and as_it_is.w_shape and plain.main and own and plain.main.w_shape != own.w_shape:
-        weights = " It then needs weights of A's shape."
-    edits = _edits(as_it_is, found.as_one_call if found else case, backend)
-    if edits and not parting.b.flow.helpers:
-        edits += [f"take out {listed(others)}"] if others else []
-        checked = f"It ran on {backend.name} at this size." if found and found.one_call else checked
-        return Change(f"In B, {', and '.join(edits)}.{weights} {checked}")
-    if found:
-        does, arrays, code = found.native and found.does, found.arrays, found.text(False)
-    else:
-        _, _, obstacle, does, code, arrays, *_ = matching_call(case, case.tensors(), backend)
-        if not code:
-            return Change(f"{in_words} {backend.title} has no call for that: {obstacle}.")
-    said = f"{replace_it} this code{f', which {does}' if does else ''}.{weights}"
-    if parting.b.channels:
-        said += " Keep any activation or quantisation that it has."
-    if not (names.x and names.y):
-        said += " Here x stands for the input, and y for the result."
-    return Change(f"{said} {checked} {arrays}", code)
+        return Change(f"{mending.in_words} It is too large for padcheck to write as code.")
 
 
-def _port(
-    case: Case, names: Names, session: Session, elsewhere: Sequence[Case]
-) -> Found | Missing | None:
-    """None if the backend can't start."""
-    if session.backend.missing():
-        return None
-    try:
-        return find_port(case, session, names=names, elsewhere=elsewhere)
-    except CannotStart:
-        return None
+class _Mending:
+    def __init__(
+        self, parting: Parting, names: Names, session: Session, elsewhere: Sequence[Parting]
+    ) -> None:
+        self.b, self.own, self.names = parting.b, parting.theirs.main, names
+        self.session, self.backend = session, session.backend
+        self.target, self.elsewhere = plainest(parting), list(map(plainest, elsewhere))
+        self.others = list(dict.fromkeys(p.node for p in self.b.parts if p.node != self.b.name))
+        if self.b.flow.helpers:
+            self.others.append(self.b.flow.helpers)
+        self.replace_it = f"In B, replace {listed(['this layer', *self.others])} with"
+        self.in_words = f"{self.replace_it} {self.target.text()}."
+
+    def by_arguments(self) -> Change | None:
+        """The arguments hold no channel count, so a few channels show as much, and far sooner."""
+        if self.own is None or self.b.flow.helpers:
+            return None
+        alone = Compound(self.own.x_shape[2:], (), self.own)
+        if self.others and _settings(self.target) == _settings(alone):
+            return Change(f"In B, take out {listed(self.others)}.")
+        channels = real_channels(self.b).few()
+        case = self._case(self.target, channels)
+        if isinstance(found := self._port(case, channels), Missing):
+            return None
+        edits = _edits(
+            self._case(alone, channels), found.as_one_call if found else case, self.backend
+        )
+        if not edits:
+            return None
+        edits += [f"take out {listed(self.others)}"] if self.others else []
+        where = self.backend.name
+        if channels != real_channels(self.b):
+            where += ", with fewer channels"
+        checked = (
+            f"It ran at this size on {where}."
+            if found and found.one_call
+            else self._checked(found, where)
+        )
+        return Change(f"In B, {', and '.join(edits)}.{self._weights} {checked}")
+
+    def by_code(self) -> Change:
+        channels = real_channels(self.b)
+        case = self._case(self.target, channels)
+        if isinstance(found := self._port(case, channels), Missing):
+            return Change(f"{self.in_words} {found.note}")
+        if found:
+            does, arrays, code = found.native and found.does, found.arrays, found.text(False)
+        else:
+            _, _, obstacle, does, code, arrays, *_ = matching_call(
+                case, case.tensors(), self.backend
+            )
+            if not code:
+                return Change(
+                    f"{self.in_words} {self.backend.title} has no call for that: {obstacle}."
+                )
+        said = f"{self.replace_it} this code{f', which {does}' if does else ''}.{self._weights}"
+        if self.b.channels:
+            said += " Keep any activation or quantisation that it has."
+        if not (self.names.x and self.names.y):
+            said += " Here x stands for the input, and y for the result."
+        return Change(f"{said} {self._checked(found, self.backend.name)} {arrays}", code)
+
+    @property
+    def _weights(self) -> str:
+        main, own = self.target.main, self.own
+        is_other = main and own and own.w_shape and main.w_shape != own.w_shape
+        return " It then needs weights of A's shape." if is_other else ""
+
+    def _checked(self, found: Found | None, where: str) -> str:
+        if found is None:
+            return f"It wasn't run, since {self.backend.name} doesn't start here."
+        return f"On {where}: {found.checks.summary}."
+
+    def _case(self, compound: Compound, channels: Channels) -> Case:
+        case = in_usual_layout(case_of(compound, channels), self.backend)
+        return with_a_bias(case) if self.names.b else case
+
+    def _port(self, case: Case, channels: Channels) -> Found | Missing | None:
+        """None if the backend can't start."""
+        if self.backend.missing():
+            return None
+        elsewhere = [self._case(each, channels) for each in self.elsewhere]
+        neighbours = SIZES_OF_A_LARGE_LAYER if is_large(case) else EVERY_SIZE
+        try:
+            return find_port(case, self.session, neighbours, self.names, elsewhere)
+        except CannotStart:
+            return None
+
+
+def _settings(compound: Compound) -> object:
+    main = compound.main
+    return compound.before, main and (main.op, main.settings()), compound.after
 
 
 def _edits(old: Case | None, new: Case | None, backend: Backend) -> list[str]:
@@ -112,59 +155,3 @@ def _names_of(node: Node, layers: Layers) -> Names:
     if node.flow.helpers:
         first = last = NO_NAMES
     return own._replace(x=first.x, y=last.y)
-
-
-def _plainest(parting: Parting) -> Compound:
-    """A's, with pads and crops as the layer's own and B's way to give a size, if that agrees."""
-    ours, theirs = parting.ours, parting.theirs
-    cropped = list(_with_the_crop_folded(ours))
-    options = [each for own in (*cropped, ours) for each in _with_the_pad_folded(own)] + cropped
-    if (
-        ours.main
-        and theirs.main
-        and all("scale" in c.field_values() for c in (ours.main, theirs.main))
-    ):
-        target = {key: theirs.main.field_values()[key] for key in ("size", "scale")}
-        options += filter(None, [ours.at(ours.size, **target)])
-    return next((each for each in options if agree([ours], [each], parting.never_negative)), ours)
-
-
-def _with_the_crop_folded(compound: Compound) -> Iterator[Compound]:
-    if compound.main and len(compound.after) == 1:
-        for main in op_of(compound.main).cropped(compound.main, compound.after[0].pairs):
-            yield replace(compound, main=main, after=())
-
-
-def _with_the_pad_folded(compound: Compound) -> Iterator[Compound]:
-    if compound.main is None or len(compound.before) != 1:
-        return
-    (trim,) = compound.before
-    plane = {"shape": [1, 1, *compound.size], "layout": compound.main.layout}
-    with suppress(ValueError):
-        pad = build_case_or_chain(_steps_of(trim)[0] | plane)
-        for main in op_of(compound.main).absorbing(pad, compound.main):
-            yield replace(compound, before=(), main=main)
-            if "pad_mode" in main.field_values():
-                yield replace(compound, before=(), main=main.changed(pad_mode=trim.mode))
-
-
-def _steps_of(trim: Trim) -> list[Keys]:
-    steps: list[Keys] = []
-    if any(map(any, trim.pairs)):
-        steps.append({"op": "pad", "pad": trim.pairs, "mode": trim.mode, "value": trim.value})
-    if max(trim.steps) > 1:
-        steps.append({"op": "max_pool", "filter": 1, "stride": trim.steps})
-    return steps
-
-
-def _with_real_channels(compound: Compound, parting: Parting) -> Case:
-    """B's, since its weights stay. Raises ValueError past the limits of a case."""
-    steps = [step for trim in compound.before for step in _steps_of(trim)]
-    channels = parting.b.input_channels
-    if main := compound.main:
-        steps.append({"op": main.op, **main.settings()})
-        if parting.b.channels:
-            _, steps[-1]["out_channels"], steps[-1]["groups"] = parting.b.channels
-    steps += [step for trim in compound.after for step in _steps_of(trim)]
-    given = {"shape": [1, channels, *compound.size], "layout": f"NC{compound.axis_names}"}
-    return build_case_or_chain(given | (steps[0] if len(steps) == 1 else {"steps": steps}))

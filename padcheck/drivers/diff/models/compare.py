@@ -10,13 +10,15 @@ from typing import Literal, NamedTuple
 
 from padcheck.backends.flow import Flow
 from padcheck.backends.model import Layers
-from padcheck.core.compound import Compound, Contrast, agree, size_after
+from padcheck.core.compound import Compound, Contrast, Size, agree, size_after
 from padcheck.core.text import listed, shape_text
 from padcheck.drivers.diff.contrasts import contrasts_between
 from padcheck.drivers.diff.models.axes import long_axes
 from padcheck.drivers.diff.models.factors import factor_after
+from padcheck.drivers.diff.models.missing import missing_from
 from padcheck.drivers.diff.models.network import Network, Node, is_trivial
 from padcheck.drivers.diff.models.pairing import paired
+from padcheck.drivers.diff.models.standing import Standing
 from padcheck.drivers.diff.result import Unpaired
 from padcheck.ops.registry import op_of
 
@@ -36,6 +38,8 @@ class Parting(NamedTuple):
     contrasts: list[Contrast]
     never_negative: bool
     """Of their input."""
+    is_turned: bool = False
+    """Whether B holds the spatial axes in another order than A. `ours` is in B's."""
 
 
 @dataclass
@@ -43,6 +47,10 @@ class Comparison:
     agreed: list[tuple[Node, Node]] = field(default_factory=list)
     parted: list[Parting] = field(default_factory=list)
     unpaired: list[Unpaired] = field(default_factory=list)
+    missing: list[tuple[Letter, Node]] = field(default_factory=list)
+    """Unpaired layers that the other model surely lacks, each with the side that has it."""
+    outputs: tuple[Size, ...] = ()
+    """The shapes of A's output and B's, if each has one."""
 
     @property
     def compared(self) -> int:
@@ -61,7 +69,8 @@ class _Comparer:
     def __init__(self, a: Layers, b: Layers, known: Known) -> None:
         self.layers: dict[Letter, Layers] = {"a": a, "b": b}
         self.a, self.b = Network(a.flows), Network(b.flows)
-        self.pairs, self.known = paired(self.a, self.b), known
+        self.paired, self.known = paired(self.a, self.b), known
+        self.pairs = self.paired.pairs
         self.settled: set[Node] = set()
         """Those that agree only together with a neighbour."""
 
@@ -93,12 +102,28 @@ class _Comparer:
             elif not (self.a.is_of_a_norm(a) and self.b.is_of_a_norm(b)):
                 found.agreed.append((a, b))
         found.unpaired += [*self._left_over("a", self.a), *self._left_over("b", self.b)]
+        found.missing = list(self._missing(found.parted))
+        ends = [[f for f in side.flows if not side.readers[f]] for side in (self.a, self.b)]
+        if all(len(each) == 1 and each[0].shape for each in ends):
+            found.outputs = tuple(each[0].shape or () for each in ends)
         return found
+
+    def _missing(self, parted: Sequence[Parting]) -> Iterator[tuple[Letter, Node]]:
+        """Not where the next pair differs, since that may be the same thing, seen from there."""
+        _, a, b = self.paired
+        doubted = {a.numbers[each.a] for each in parted}
+        sides: dict[Letter, tuple[Standing, Standing]] = {"a": (a, b), "b": (b, a)}
+        for letter, (own, other) in sides.items():
+            for node in missing_from(other, own, self.settled):
+                place = own.contexts()[node]
+                if doubted.isdisjoint(place.above | place.below):
+                    yield letter, node
 
     def _after_another_size(self) -> set[Flow]:
         """A's flows whose twins in B have another size, because an earlier pair's outputs do."""
         ends = {
-            a.parts[-1]: long_axes(a.compound.output_size) != long_axes(b.compound.output_size)
+            a.parts[-1]: long_axes(self._as_b_holds_it(a, b).output_size)
+            != long_axes(b.compound.output_size)
             for a, b in self.pairs.items()
         }
         resized: set[Flow] = set()
@@ -109,10 +134,31 @@ class _Comparer:
 
     def _never_negative(self, a: Node, b: Node) -> bool:
         """One side is enough, since a converter may fold the ReLU into a range or a layer."""
-        return a.entry in self.a.never_negative or b.entry in self.b.never_negative
+        if a.entry in self.a.never_negative or b.entry in self.b.never_negative:
+            return True
+        # A ReLU after a maximum does what one before it would.
+        are_maxima = all(n.compound.main and n.compound.main.op == "max_pool" for n in (a, b))
+        return are_maxima and (self.a.is_rectified(a.parts[-1]) or self.b.is_rectified(b.parts[-1]))
+
+    def _as_b_holds_it(self, a: Node, b: Node) -> Compound:
+        """A's layer, with its axes swapped if B has swapped H and W at this point."""
+        own, other = self.a.axis_order(a), self.b.axis_order(b)
+        if len(own) != len(other) or own == other:
+            return a.compound
+        turned = a.compound.with_axes([own.index(axis) for axis in other])
+        # Then it is B's input that is held the other way round, and the swap undoes that.
+        is_undone = a.compound.size == b.compound.size != turned.size
+        return a.compound if is_undone else turned
+
+    def _require_the_same_source(self, a: Node, b: Node) -> None:
+        """Such as pools side by side in one model, and one after another in the other."""
+        ours, theirs = self.paired.a.nearest_pairs(True), self.paired.b.nearest_pairs(True)
+        if not a.channels and ours[a].isdisjoint(theirs[b]):
+            raise _NotComparable("A's and B's layers read the results of different layers")
 
     def _parting(self, a: Node, b: Node, is_explained: bool) -> Parting | None:
-        ours, theirs = _with_the_same_axes(a.compound, b.compound)
+        held = self._as_b_holds_it(a, b)
+        ours, theirs = _with_the_same_axes(held, b.compound)
         contrasts = []
         if ours.size != theirs.size:
             self._require_plain_inputs(a, b, is_explained)
@@ -135,12 +181,15 @@ class _Comparer:
         found = self.known[key]
         if found and all(each.cause.startswith("divisor-") for each in found):
             found = self._after_correction(Parting(a, b, ours, theirs, found, never_negative))
-        contrasts += found
-        return Parting(a, b, ours, theirs, contrasts, never_negative) if contrasts else None
+        if found:
+            self._require_the_same_source(a, b)
+        if not (contrasts := contrasts + found):
+            return None
+        return Parting(a, b, ours, theirs, contrasts, never_negative, held is not a.compound)
 
     def _after_correction(self, parting: Parting) -> list[Contrast]:
         """What is left of two means' difference, once any constant that follows is counted in."""
-        a, b, ours, theirs, found, _ = parting
+        a, b, ours, theirs, found, *_ = parting
         sides = (("A", ours, factor_after(a, self.a)), ("B", theirs, factor_after(b, self.b)))
         corrected = [[ours], [theirs]]
         for options, (side, compound, factor) in zip(corrected, sides, strict=True):
@@ -190,9 +239,17 @@ class _Comparer:
                 return
 
     def _agree(self, ours: Sequence[Node], theirs: Sequence[Node]) -> bool:
-        own, other = ([node.compound for node in run] for run in (ours, theirs))
+        is_biased = self._has_bias("a", ours) and self._has_bias("b", theirs)
+        own, other = (
+            [replace(node.compound, bias=float(is_biased and bool(node.channels))) for node in run]
+            for run in (ours, theirs)
+        )
         is_one_rank = len({len(each.size) for each in (*own, *other)}) == 1
         return is_one_rank and agree(own, other, self._never_negative(ours[0], theirs[0]))
+
+    def _has_bias(self, side: Letter, run: Sequence[Node]) -> bool:
+        names = {node.name for node in run}
+        return any(layer.names.b for layer in self.layers[side].read if layer.node in names)
 
     def _left_over(self, side: Letter, network: Network) -> Iterator[Unpaired]:
         other = "B" if side == "a" else "A"
@@ -228,7 +285,7 @@ def _with_fewer_axes(compound: Compound) -> Compound:
         own = compound.main.entries_by_axis() if compound.main else {}
         is_untouched = all(t.pairs[axis] == (0, 0) for t in (*compound.before, *compound.after))
         if lengths == (1, 1) and is_untouched and ("filter" not in own or own["filter"][axis] == 1):
-            return compound.without_axis(axis)
+            return compound.with_axes([each for each in range(len(compound.size)) if each != axis])
     raise _NotComparable("A's and B's layers have different numbers of spatial axes")
 
 

@@ -28,8 +28,10 @@ def factor_after(node: Node, network: Network) -> Factor | None:
         return None
     divides, places = "div" in flow.op.lower(), network.places.get(flow)
     is_scaling = flow.role == "cellwise" and (divides or "mul" in flow.op.lower())
-    if not is_scaling or len(flow.constants) != 1 or places is None or flow.shape is None:
+    if not is_scaling or len(flow.inputs) > 1 or places is None or flow.shape is None:
         return None
+    if len(flow.constants) != 1:
+        return Factor(flow.node, None)
     (constant,) = flow.constants
     if (cells := constant.cells()) is None:
         own = (1,) * len(flow.shape) + (constant.shape or flow.shape)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,16 +17,24 @@ from padcheck.drivers.diff.models.axes import (
     Places,
     carried,
     carried_back,
+    in_the_inputs_order,
     is_pad,
+    is_reordering,
     length_at,
     long_axes,
     places_in,
     spatial_places,
 )
+from padcheck.drivers.diff.models.cellwise import (
+    CELLWISE,
+    commutes,
+    cuts_off_below_zero,
+    reads_the_whole_image,
+)
 from padcheck.drivers.diff.models.rewriting import plainer
 from padcheck.drivers.diff.models.trims import may_trim, on_one_plane, trim_of
 
-_CELLWISE = ("cellwise", "rectifier")
+_CROPS = re.compile("slice|crop|narrow", re.IGNORECASE)
 _KEEP_THE_SIGN = ("max_pool", "avg_pool", "adaptive_max_pool", "adaptive_avg_pool", "pool_unpool")
 
 
@@ -83,6 +92,7 @@ class Network:
     def __init__(self, flows: Sequence[Flow]) -> None:
         self.flows = flows = plainer(flows)
         self.places = spatial_places(flows)
+        self._oriented = in_the_inputs_order(flows, self.places)
         self.readers: dict[Flow, list[Flow]] = defaultdict(list)
         for flow in flows:
             for source in dict.fromkeys(flow.inputs):
@@ -114,7 +124,8 @@ class Network:
         if flow.role == "reshape":
             places = self.places.get(source := flow.inputs[0])
             return places is not None and carried(flow, source, places) is not None
-        return flow.role in (*MOVES, *_CELLWISE) and flow in self.places
+        is_local = flow.role in (*MOVES, *CELLWISE) and not reads_the_whole_image(flow)
+        return is_local and flow in self.places
 
     def _nodes(self) -> list[Node]:
         """Crops go to the layer before them if it has no other use, and else to the one after."""
@@ -166,19 +177,20 @@ class Network:
         return Node(compound, flow, tuple(part for part, _ in steps), places)
 
     def _trims_before(self, flow: Flow, places: Places) -> tuple[list[tuple[Flow, Trim]], Places]:
-        """Also gives the places in the first one's input. A pad can't cross an activation."""
+        """Also gives the places in the first one's input."""
         found: list[tuple[Flow, Trim]] = []
-        first_places, crossed = places, False
+        first_places, crossed = places, list[Flow]()
         flow = flow.inputs[0]
         while len(flow.inputs) == 1 and flow.shape is not None and flow not in self._taken:
             if may_trim(flow):
                 trim = trim_of(flow, places)
-                if trim is None or (crossed and trim.adds_cells):
+                if trim is None or not all(commutes(trim, each) for each in crossed):
                     break
                 found.insert(0, (flow, trim))
                 first_places = places
-            elif flow.role in (*MOVES, *_CELLWISE):
-                crossed |= flow.role in _CELLWISE
+            elif flow.role in (*MOVES, *CELLWISE) and not reads_the_whole_image(flow):
+                if flow.role in CELLWISE:
+                    crossed.append(flow)
                 if (earlier := carried_back(flow, flow.inputs[0], places)) is None:
                     break
                 places = earlier
@@ -207,20 +219,47 @@ class Network:
             return None if any(root in each.parts for each in self.nodes) else root
         return None
 
-    def is_of_a_norm(self, node: Node) -> bool:
-        """Whether it is a mean that only goes back into sums with whole images."""
+    def axis_order(self, node: Node) -> tuple[int, ...]:
+        """For each of a node's spatial axes, which of the model's input it is."""
+        places = self._oriented.get(node.entry, ())
+        if is_reordering(places, node.places):
+            return tuple(map(places.index, node.places))
+        return tuple(range(len(node.places)))
+
+    def is_rectified(self, flow: Flow) -> bool:
+        """Whether nothing below zero in it has any effect."""
+        readers = self.readers[flow]
+        return bool(readers) and all(
+            self.is_rectified(each) if each.role in MOVES else cuts_off_below_zero(each)
+            for each in readers
+        )
+
+    def only_goes_into_sums(self, node: Node) -> bool:
         uses = {flow.role for flow in self.exits[node.flow]}
-        return node.flow.role in REDUCE and bool(uses) and uses.issubset(_CELLWISE)
+        return bool(uses) and uses.issubset(CELLWISE)
+
+    def is_of_a_norm(self, node: Node) -> bool:
+        return node.flow.role in REDUCE and self.only_goes_into_sums(node)
+
+    def _unread_crop_after(self, flow: Flow) -> Flow | None:
+        """One whose bounds or input aren't known, or that leaves nothing."""
+        for reader in self.readers[flow]:
+            if reader.role in (*MOVES, *CELLWISE) and len(reader.inputs) == 1:
+                if found := self._unread_crop_after(reader):
+                    return found
+            elif _CROPS.search(reader.op) and (reader.role != "slice" or not all(reader.spans)):
+                return None if reader.keys else reader
+        return None
 
     def hidden_after(self, node: Node, size: Size) -> Flow | None:
-        """An op that padcheck doesn't follow, and that brings a layer's result to this size."""
+        """An op that padcheck doesn't follow, and that may bring a layer's result to this size."""
         for flow in self.exits[node.parts[-1]]:
             places = self.places.get(flow.inputs[0])
             is_image = len(flow.shape or ()) == len(flow.inputs[0].shape or ())
             is_hidden = flow.role in ("other", "unread") and is_image
             if is_hidden and places and long_axes(_size_of(flow, places)) == long_axes(size):
                 return flow
-        return None
+        return self._unread_crop_after(node.parts[-1])
 
     def neighbours(self, node: Node) -> tuple[Node | None, Node | None]:
         """The nodes straight before and after it, where their results have no other use."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,13 @@ from padcheck.drivers.diff.models.standing import (
     window_of,
 )
 from padcheck.ops.registry import family_of
+
+
+class Paired(NamedTuple):
+    pairs: dict[Node, Node]
+    """In A's order."""
+    a: Standing
+    b: Standing
 
 
 def _extent(node: Node) -> tuple[list[int], list[int]]:
@@ -56,6 +64,7 @@ class _Pairing:
             a, b = pair
             return (
                 first(a, b),
+                self.a.inputs[a.flow] == self.b.inputs[b.flow],
                 self.a.slots[a.flow] == self.b.slots[b.flow],
                 window_of(a) == window_of(b),
                 _extent(a) == _extent(b),
@@ -190,8 +199,7 @@ def _same_sizes(a: Node, b: Node) -> bool:
     return _extent(a) == _extent(b) and _extent(a)[0] != _extent(a)[1]
 
 
-def paired(a: Network, b: Network) -> dict[Node, Node]:
-    """In A's order."""
+def paired(a: Network, b: Network) -> Paired:
     pairing = _Pairing(a, b)
     pairing.by_lineage(lambda node: node.channels)
     if not pairing.pairs:  # The same network at another width.
@@ -207,4 +215,5 @@ def paired(a: Network, b: Network) -> dict[Node, Node]:
     # Such as a resize in place of a pool, and then one that does nothing where the other does.
     pairing.by_context(changing.__contains__, _same_sizes)
     pairing.by_context(others.__contains__, _same_family)
-    return {node: pairing.pairs[node] for node in a.nodes if node in pairing.pairs}
+    pairs = {node: pairing.pairs[node] for node in a.nodes if node in pairing.pairs}
+    return Paired(pairs, pairing.a, pairing.b)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from math import prod
 
 from padcheck.backends.model import Model, ModelInput, Shape
 from padcheck.core.errors import BadInput
@@ -45,7 +46,17 @@ def shapes_for_both(
             found.append(fixed_shapes(model, shapes, sizes))
         except BadInput as error:
             raise BadInput(*[f"{side}: {problem}" for problem in error.problems]) from None
+    if unnamed:
+        mains = zip(map(main_input, (a, b)), found, strict=True)
+        _require_taken(shared, [its[main.name] for main, its in mains if main])
     return found[0], found[1]
+
+
+def _require_taken(given: Shape, taken: Sequence[Shape]) -> None:
+    """Each model keeps its own channels, so a slip in those would otherwise pass unseen."""
+    if taken and all(prod(each) != prod(given) for each in taken):
+        fitting = " or ".join(dict.fromkeys(map(shape_text, taken)))
+        raise BadInput(f"--shape: neither model takes {shape_text(given)}; use {fitting}")
 
 
 def nearby_sizes(models: Sequence[Model], shapes: Sequence[Shapes]) -> range | None:

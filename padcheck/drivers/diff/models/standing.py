@@ -75,6 +75,15 @@ class Standing:
         return {node: deepest(marks) for node, marks in self.nearest(True, depth).items()}
 
     @cached_property
+    def inputs(self) -> dict[Flow, frozenset[str]]:
+        """The names of the model's inputs that reach each flow."""
+        found: dict[Flow, frozenset[str]] = {}
+        for flow in self.network.flows:
+            own = frozenset([flow.node] if flow.role == "input" else [])
+            found[flow] = own.union(*[found[source] for source in flow.inputs])
+        return found
+
+    @cached_property
     def next_windows(self) -> dict[Node, frozenset[Hashable]]:
         """Those of the next two convolutions, which tell branches apart that start alike."""
         first = self.nearest(False, lambda node, _: window_of(node) if node.channels else None)

@@ -1,0 +1,69 @@
+"""Whether two layers agree can turn on the transposes, activations and norms around them."""
+
+import pytest
+from flows import Net, compared, partings
+
+from padcheck.backends.names import Names
+
+
+def swapped(net, x):
+    return net.op("transpose", x, shape=(*x.shape[:2], *x.shape[:1:-1]), axes=(0, 1, 3, 2))
+
+
+@pytest.mark.parametrize("size", [(8, 8), (8, 11)])
+def test_a_layer_between_swaps_of_h_and_w_has_its_axes_swapped(size):
+    def net(filter, swaps):
+        net = Net(1, 2, *size)
+        x = net.conv("first", swapped(net, net.x) if swaps else net.x, 3)
+        x = net.layer("pool", x, "max_pool", filter=filter, stride=1)
+        net.conv("last", swapped(net, x) if swaps else x, 4, [1, 3])
+        return net
+
+    assert partings(net([1, 3], False), net([3, 1], True)) == {}
+    assert partings(net([1, 3], False), net([1, 3], True)) == {("pool", "pool"): ["filter-differs"] * 2}  # fmt: skip
+
+
+def test_a_swap_may_only_undo_that_of_the_input():
+    a, b = Net(1, 2, 8, 11), Net(1, 2, 11, 8)
+    a.conv("conv", a.x, 3, [1, 3])
+    b.conv("conv", swapped(b, b.x), 3, [1, 3])
+    assert partings(a, b) == {}
+
+
+@pytest.mark.parametrize(
+    ("op", "mode", "agrees"),
+    [("Relu", "constant", True), ("Sigmoid", "constant", False), ("Sigmoid", "reflect", True)],
+)
+def test_a_pad_passes_an_activation_that_leaves_its_cells_alike(op, mode, agrees):
+    a, b = Net(1, 2, 8, 8), Net(1, 2, 8, 8)
+    a.conv("conv", a.layer("pad", a.op("rectifier", a.x, op=op), "pad", pad=1, mode=mode), 3, 3)
+    b.conv("conv", b.op("rectifier", b.layer("pad", b.x, "pad", pad=1, mode=mode), op=op), 3, 3)
+    assert (compared(a, b).parted == []) == agrees
+
+
+@pytest.mark.parametrize(("op", "agrees"), [("Relu", True), ("Sigmoid", False)])
+def test_a_relu_after_a_maximum_hides_zeros_in_its_padding(op, agrees):
+    a, b = Net(1, 2, 8, 8), Net(1, 2, 8, 8)
+    a.op("rectifier", a.layer("pool", a.x, "max_pool", filter=3, stride=2, pad=1), op=op)
+    b.op(
+        "rectifier",
+        b.layer("pool", b.layer("pad", b.x, "pad", pad=1), "max_pool", filter=3, stride=2),
+        op=op,
+    )
+    assert (partings(a, b) == {}) == agrees
+
+
+@pytest.mark.parametrize(("op", "agrees"), [("BatchNormalization", True), ("instance_norm", False)])
+def test_a_crop_does_not_pass_a_norm_of_the_whole_image(op, agrees):
+    a, b = Net(1, 2, 8, 8), Net(1, 2, 8, 8)
+    a.slice(a.op("cellwise", a.conv("conv", a.x, 3, 3, pad=1), op=op), slice(1, 7), slice(1, 7))
+    b.op("cellwise", b.conv("conv", b.x, 3, 3), op=op)
+    assert (compared(a, b).parted == []) == agrees
+
+
+@pytest.mark.parametrize("bias", ["", "b"])
+def test_padding_after_a_convolution_lacks_its_bias(bias):
+    a, b = Net(1, 2, 8, 8), Net(1, 2, 8, 8)
+    a.layer("pad", a.conv("conv", a.x, 3, names=Names(b=bias)), "pad", pad=1)
+    b.conv("conv", b.x, 3, pad=1, names=Names(b=bias))
+    assert len(compared(a, b).parted) == bool(bias)
