@@ -16,7 +16,7 @@ from padcheck.drivers.faults import faults_in
 from padcheck.drivers.repro.script import Script, ScriptRun
 from padcheck.formats.cases.write import case_yaml
 from padcheck.present.markdown_text import code_block, escaped
-from padcheck.present.summary import output_text, version_text
+from padcheck.present.summary import full_digits, output_text, version_text
 from padcheck.present.text import (
     cause_ids,
     cause_text,
@@ -57,8 +57,7 @@ def bug_report(
         f"# {escaped(result.backend)}: {escaped(fault.title)}",
         escaped(case.describe()),
         *_about_the_call(case, result),
-        f"- **Expected:** {output_text(each.reference, _NO_OUTPUT, _LISTING)}\n"
-        f"- **Actual:** {_actual(each, result)}",
+        f"- **Expected:** {_expected(each, result)}\n- **Actual:** {_actual(each, result)}",
         "## Cause",
         _cause(case, result),
         *_stage(result),
@@ -99,10 +98,15 @@ def _stage(result: Result) -> Iterator[str]:
         yield from ("The converter emitted:", code_block("\n".join(lines), "text"))
 
 
+def _expected(each: CaseResult, result: Result) -> str:
+    return output_text(each.reference, full_digits(result), _NO_OUTPUT, _LISTING)
+
+
 def _actual(each: CaseResult, result: Result) -> str:
-    text = output_text(result.output, escaped(result.said or result.message), _LISTING)
+    digits = full_digits(result)
+    text = output_text(result.output, digits, escaped(result.said or result.message), _LISTING)
     if (difference := result.difference) and each.reference:
-        right, got = (number(value, 7) for value in difference.first)
+        right, got = (number(value, digits) for value in difference.first)
         cell = cell_text(each.case, each.reference.shape, difference.cell)
         text += f". Wrong cells: {difference.cells:,}. The first, at {cell}, is {got} for {right}"
     return text

@@ -9,7 +9,15 @@ from padcheck.core.run import BackendInfo, Run
 from padcheck.core.text import counted, printable, shape_text
 from padcheck.core.verdict import IN_PART, MISMATCHES
 from padcheck.present.notes import VALUELESS
-from padcheck.present.text import cause_text, cell_text, emitted_lines, number, numbers, sizes_text
+from padcheck.present.text import (
+    cause_text,
+    cell_text,
+    digits_to_tell_apart,
+    emitted_lines,
+    number,
+    numbers,
+    sizes_text,
+)
 
 LISTED_VALUES = 16
 
@@ -72,19 +80,26 @@ def baseline_notes(run: Run) -> Iterator[str]:
         yield from (printable(f"Stale: {title}.") for title in run.outdated.stale)
 
 
-def output_text(output: Output | None, otherwise: str, listing: str = " {}") -> str:
+def full_digits(result: Result) -> int:
+    """Those that float32 is good for, or more where the first difference lies past them."""
+    return max(digits_to_tell_apart(*result.difference.first), 7) if result.difference else 7
+
+
+def output_text(output: Output | None, digits: int, otherwise: str, listing: str = " {}") -> str:
     """`listing` has a slot for the values, which follow the shape if they are few."""
     if output is None:
         return otherwise
     values = output.flat()
-    listed = listing.format(numbers(values, 7)) if values and len(values) <= LISTED_VALUES else ""
+    listed = (
+        listing.format(numbers(values, digits)) if values and len(values) <= LISTED_VALUES else ""
+    )
     return f"shape {shape_text(output.shape)}{listed}"
 
 
 def difference_text(each: CaseResult, result: Result) -> str:
     if not (result.difference and each.reference):
         return ""
-    right, got = (number(value, 7) for value in result.difference.first)
+    right, got = (number(value, full_digits(result)) for value in result.difference.first)
     cell = cell_text(each.case, each.reference.shape, result.difference.cell)
     return f"{got} for {right} at {cell} ({counted(result.difference.cells, 'wrong cell')})"
 
@@ -95,6 +110,7 @@ def particulars(each: CaseResult, result: Result) -> list[tuple[str, str]]:
     shows_outputs = result.is_mismatch and not result.comparison.only_alone
     compared = shows_outputs and (each.reference or result.output)
     unseen = "compared in part" if valueless in IN_PART else "no value compared"
+    digits, said = full_digits(result), result.said or result.verdict
     facts = {
         "cause" if result.is_mismatch else "reason": cause_text(result),
         unseen: VALUELESS[valueless] if valueless else "",
@@ -103,8 +119,8 @@ def particulars(each: CaseResult, result: Result) -> list[tuple[str, str]]:
         "after": " Then ".join(case.describe() for case in group.earlier) if group else "",
         "emitted": "; ".join(emitted_lines(result)),
         "nodes": ", ".join(each.nodes),
-        "expected": output_text(each.reference, "no output") if compared else "",
-        "got": output_text(result.output, result.said or result.verdict) if compared else "",
+        "expected": output_text(each.reference, digits, "no output") if compared else "",
+        "got": output_text(result.output, digits, said) if compared else "",
         "first difference": difference_text(each, result),
         "docs": f"{claim.says} {claim.doc}" if claim and claim.doc else "",
         "kind": claim.says if claim and not claim.doc else "",

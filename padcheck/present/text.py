@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import groupby, pairwise
-from math import isfinite
+from math import floor, inf, isfinite, log10
 
 from padcheck.core.account import Reason
 from padcheck.core.case import Case
@@ -12,6 +12,8 @@ from padcheck.core.results import Result, Sizes
 from padcheck.core.text import printable
 from padcheck.core.verdict import Obstacle
 
+FEWEST_DIGITS, MOST_DIGITS = 4, 9
+"""Nine tell any two float32 numbers apart."""
 OBSTACLES: dict[Obstacle, str] = {
     "inexpressible": "its API has no way to say this",
     "forbidden": "its docs forbid this",
@@ -29,7 +31,11 @@ def number(value: float | None, digits: int = 5) -> str:
 
 
 def digits_to_tell_apart(first: float | None, second: float | None) -> int:
-    return next((n for n in range(4, 10) if number(first, n) != number(second, n)), 9)
+    """Down to the gap's first digit. With fewer, rounding could hide the gap or magnify it."""
+    if first is None or second is None or not 0 < (gap := abs(first - second)) < inf:
+        return FEWEST_DIGITS
+    digits = floor(log10(max(abs(first), abs(second)))) - floor(log10(gap)) + 1
+    return min(max(digits, FEWEST_DIGITS), MOST_DIGITS)
 
 
 def numbers(values: Sequence[float | None], digits: int = 5) -> str:
@@ -66,7 +72,7 @@ def spans_text(sizes: Sequence[int]) -> str:
 
 
 def sizes_text(sizes: Sizes) -> str:
-    hazardous, safe = (spans_text(each) or "no size" for each in sizes)
+    hazardous, safe = (spans_text(each) or "none of the sizes compared" for each in sizes)
     return f"set off at {hazardous}; safe at {safe}"
 
 

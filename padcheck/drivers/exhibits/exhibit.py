@@ -120,12 +120,12 @@ def completed(exhibit: Exhibit, case: Case, data: Tensors | None, most_cells: in
 
 
 def first_difference(shapes: Sequence[Shape], wrong: Array | None) -> Cell:
-    """Where shapes differ, it is the first cell that only one of them has."""
+    """Where shapes differ, it is past the shorter on the first such axis, which reports name."""
     if wrong is not None:
         return tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
     origin = (0,) * len(shapes[0])
     if min(map(min, shapes)) > 0:
-        for axis in reversed(range(len(origin))):
+        for axis in range(len(origin)):
             if len(sizes := {shape[axis] for shape in shapes}) > 1:
                 return (*origin[:axis], min(sizes), *origin[axis + 1 :])
     return origin

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from padcheck.core.faults import Fault, Sighting
@@ -91,7 +92,7 @@ class Row(NamedTuple):
         if self.faults[0].kind == "convention":  # A refusal's id already says what is refused.
             tails.insert(0, f": {self.wrong_rule}")
         lines = (self.label + tail for tail in tails)
-        return next((line for line in lines if len(line) <= room), self.label)
+        return next((line for line in lines if cell_len(line) <= room), self.label)
 
 
 def rows_of(faults: Sequence[Fault]) -> list[Row]:

@@ -7,11 +7,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 from textwrap import wrap
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
 from padcheck.core.text import printable
+
+_FILLER = "\0"
 
 
 class Writer:
@@ -43,7 +46,7 @@ class Writer:
         first, *others = map(printable, pieces)
         line = f"  {first}"
         for piece in others:
-            if len(f"{line} {piece} \\") > self.console.width:
+            if cell_len(f"{line} {piece} \\") > self.console.width:
                 self.line(f"{line} \\", "bold")
                 line = "   "
             line += f" {piece}"
@@ -64,11 +67,14 @@ class LineCounter(Writer):
 
 def wrapped(text: str, width: int, indent: int = 0, hang: int = 0) -> list[str]:
     """Names and cause ids are never broken, so that they can be searched for."""
-    return wrap(
-        text,
+    # textwrap counts characters, so one that takes two columns is followed by a filler.
+    filled = text if text.isascii() else "".join(c.ljust(cell_len(c), _FILLER) for c in text)
+    lines = wrap(
+        filled,
         width,
         initial_indent=" " * indent,
         subsequent_indent=" " * (indent + hang),
         break_on_hyphens=False,
         break_long_words=False,
     )
+    return [line.replace(_FILLER, "") for line in lines]

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from padcheck.core.regions import region_around
+from padcheck.drivers.exhibits.exhibit import first_difference
 from padcheck.drivers.exhibits.windows import windows_of
 
 LINEAR = [
@@ -75,3 +76,7 @@ def test_a_region_has_its_cell_and_is_whole_where_there_is_room(shape, most, dat
         assert 0 <= span.start <= index < span.stop <= size
     cells = prod(map(len, region))
     assert cells == prod(shape) if prod(shape) <= most else cells <= most
+
+
+def test_shapes_are_shown_where_they_part_on_the_first_axis_that_differs():
+    assert first_difference([(1, 3, 15, 12), (1, 3, 14, 11)], None) == (0, 0, 14, 0)

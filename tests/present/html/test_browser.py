@@ -258,6 +258,15 @@ def test_the_keyboard_reaches_everything_in_a_few_presses(reader, run_page):
     assert page.locator(".matrix [tabindex='0']").count() == 1
 
 
+def test_the_focus_follows_a_panel_that_a_link_opens_and_back_closes(reader, run_page):
+    page = reader.open(run_page, **ODD)
+    reader.press("ArrowRight")
+    assert (reader.panel, reader.focused) == ("wide on mine", "panel")
+    reader.press("Escape", "Enter")
+    page.go_back()
+    assert (reader.panel, reader.focused) == (None, "wide on mine: value, unspecified, new")
+
+
 def test_a_panel_that_a_fault_opened_goes_through_the_faults(reader, run_page):
     page = reader.open(run_page)
     titles = reader.texts("#faults .item")

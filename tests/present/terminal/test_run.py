@@ -1,5 +1,6 @@
 import pytest
 from helpers import CASES, case, kernel, needs, padcheck, write
+from rich.cells import cell_len
 from rich.console import Console
 
 from padcheck.core.results import CaseResult, Comparison, Result
@@ -18,6 +19,16 @@ def test_users_text_stays_text_in_the_table(tmp_path):
     for piece in (r"[red]a[/b] :smile: \x1b[2J", "[/x]", "[/k]", "[bold]no[/bold]"):
         assert piece in shown
     assert "\x1b" not in shown
+
+
+def test_characters_that_take_two_columns_are_counted_so():
+    name, console = "卷积" * 12, Console(width=80)
+    with console.capture() as captured:
+        Writer(console).paragraph(f"{name}: every window starts one cell late on each axis.", 6)
+        Writer(console).command(["padcheck", "explain", "cases.yaml", "-k", name, "-b", "mine"])
+    printed = captured.get()
+    assert max(map(cell_len, printed.splitlines())) <= 80
+    assert printed.count(name) == 2
 
 
 @pytest.mark.heavy

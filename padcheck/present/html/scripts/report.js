@@ -26,7 +26,7 @@ const page = el(
   matrix.node,
   notes.node,
 );
-let drawnView;
+let drawnView, lastItem;
 
 /** `from` is 'faults' where that list opened it. */
 function openPanel(result, from) {
@@ -36,12 +36,16 @@ function openPanel(result, from) {
 
 const currentItem = () => (state.from === 'faults' ? faults : matrix).node.querySelector('[aria-current]');
 
-/** The focus goes back to the list that opened the panel, at what it last showed. */
-function closePanel() {
-  const target = currentItem();
-  const hadFocus = !page.contains(document.activeElement);
-  setState({ ...selecting(null), from: '' });
-  if (hadFocus) (target ?? filters.node.elements.q).focus();
+const closePanel = () => setState({ ...selecting(null), from: '' });
+
+/** Whether by a click, a link or Back, the focus goes into the panel, and then back to its list. */
+function moveFocus(wasOpen) {
+  const isOpen = !panel.node.hidden;
+  const isAdrift = isOpen !== wasOpen && !page.contains(document.activeElement);
+  if (isOpen) {
+    lastItem = currentItem();
+    if ((isAdrift || page.inert) && !panel.node.contains(document.activeElement)) panel.node.focus();
+  } else if (isAdrift) (lastItem?.isConnected ? lastItem : filters.node.elements.q).focus();
 }
 
 function redrawReport() {
@@ -62,8 +66,9 @@ function redrawReport() {
   faults.select(selected);
   matrix.select(selected);
   if (currentItem() !== before) currentItem()?.scrollIntoView({ block: 'nearest' });
+  const wasOpen = !panel.node.hidden;
   panel.redraw(selected, view);
-  if (page.inert && !panel.node.contains(document.activeElement)) panel.node.focus();
+  moveFocus(wasOpen);
 }
 
 addEventListener('keydown', (event) => {
