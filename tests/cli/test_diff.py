@@ -125,7 +125,7 @@ def test_models_with_nothing_in_common_exit_2(tmp_path):
     conv = graph(tmp_path, "conv", "y = Conv (x, w)", "float[1, 2, 8, 8] x, float[2, 2, 3, 3] w")
     done = padcheck("diff", pool, conv)
     assert done.returncode == 2
-    assert "no layer of one model could be paired" in done.stderr
+    assert "no layer of one model could be compared" in done.stderr
     assert "has no conv, pool" in padcheck("diff", pool, graph(tmp_path, "relu", "y = Relu (x)")).stderr  # fmt: skip
 
 
@@ -235,3 +235,13 @@ def test_a_stray_pad_is_only_taken_out(tmp_path):
     pads = "<int64[8] pads = {0, 0, 1, 0, 0, 0, 0, 0}>"
     b = graph(tmp_path, "b", f"stray = Pad (x, pads) {pool.format('stray')}", constants=pads)
     assert changes(tmp_path, graph(tmp_path, "a", pool.format("x")), b) == ["In B, take out stray."]
+
+
+def test_a_pad_that_another_layer_reads_is_only_to_be_skipped(tmp_path):
+    nodes = """padded = Pad (x, pads)
+        first = MaxPool <kernel_shape = [2, 2]> ({})
+        y = AveragePool <kernel_shape = [2, 2]> (padded)"""
+    pads = "<int64[8] pads = {0, 0, 1, 0, 0, 0, 0, 0}>"
+    a, b = (graph(tmp_path, name, nodes.format(name), constants=pads) for name in ("x", "padded"))
+    (says,) = changes(tmp_path, a, b)
+    assert says.endswith("Other ops read from padded too, so only this layer should skip that.")

@@ -86,7 +86,8 @@ class _Pair(NamedTuple):
 
     def pads(self, index: int, name: str) -> Said:
         a, b = self.a.axis(index), self.b.axis(index)
-        counts = f"{counted(max(a.windows, 0), 'window')} on {name} and B has {max(b.windows, 0)}"
+        own, other = max(a.windows, 0), max(b.windows, 0)
+        counts = f"{counted(own, 'window')} on {name} and B has {other:,}"
         if a.before == b.before:
             if a.windows == b.windows:
                 return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from padcheck.backends.backend import Backend
 from padcheck.backends.call import Unsupported
@@ -36,9 +36,27 @@ def change_for(
     """It is run on B's framework, if that is installed. `elsewhere` has the pair at other sizes."""
     mending = _Mending(parting, _names_of(parting.b, layers_of_b), session, elsewhere)
     try:
-        return mending.by_arguments() or mending.by_code()
+        change = mending.by_arguments() or mending.by_code()
     except ValueError:
-        return Change(f"{mending.in_words} It is too large for padcheck to write as code.")
+        change = Change(f"{mending.in_words} It is too large for padcheck to write as code.")
+    return change._replace(says=" ".join([change.says, *_cautions(parting.b, layers_of_b, change)]))
+
+
+def _cautions(node: Node, layers: Layers, change: Change) -> Iterator[str]:
+    uses = [layer for layer in layers.read if layer.node == node.name]
+    # A separable layer is read as two under one name.
+    if len({(layer.keys["op"], str(layer.keys.get("filter"))) for layer in uses}) < len(uses):
+        yield "B applies this layer more than once, so a use that is right needs a copy of its own."
+    if node.shared:
+        yield f"Other ops read from {listed(node.shared)} too, so only this layer should skip that."
+    # A trace or an export keeps a resize's numbers, and not how its call was written.
+    if (
+        uses
+        and uses[0].call
+        and uses[0].keys["op"] == "resize"
+        and not (change.code or uses[0].names.x)
+    ):
+        yield f"padcheck reads the layer as {uses[0].call(uses[0].keys).text}."
 
 
 class _Mending:
@@ -71,6 +89,8 @@ class _Mending:
         if not edits:
             return None
         edits += [f"take out {listed(self.others)}"] if self.others else []
+        if found:  # How B gives a resize its size stays as it is, or shows in the arguments.
+            found = found._replace(checks=found.checks._replace(one_output=()))
         where = self.backend.name
         if channels != real_channels(self.b):
             where += ", with fewer channels"

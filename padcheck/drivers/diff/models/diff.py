@@ -102,7 +102,7 @@ def diff_models(
 
 def _problems(own: AtOneSize, any_differs: bool, has_other_sizes: bool) -> Iterator[str]:
     if not own.comparison.compared and not any_differs:
-        yield "no layer of one model could be paired with a layer of the other"
+        yield "no layer of one model could be compared with a layer of the other"
     elif own.a.stops and own.b.stops and not any_differs and not has_other_sizes:
         node, reason = own.a.stops[0]
         yield f"neither model can run at this size, and A stops at {node}: {reason}"

@@ -49,6 +49,8 @@ class Node:
     """Every op that the compound stands for, in order."""
     places: Places
     """Of the spatial axes in the first part's input."""
+    shared: tuple[str, ...] = ()
+    """The names of its pads and crops that serve other ops too."""
 
     @property
     def name(self) -> str:
@@ -164,7 +166,8 @@ class Network:
         size = _size_of(before[0][0].inputs[0], places) if before else main.x_shape[2:]
         compound = Compound(size, _trims(before), main, _trims(after))
         parts = (*[part for part, _ in before], flow, *[part for part, _ in after])
-        return Node(compound, flow, parts, places)
+        shared = tuple(part.node for part, _ in before if len(self.exits[part]) > 1)
+        return Node(compound, flow, parts, places, shared)
 
     def _trims_alone(self, flow: Flow) -> Node | None:
         places = self.places.get(flow) or (places_in(flow.keys["layout"]) if flow.keys else None)
