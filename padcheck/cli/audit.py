@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from padcheck.cli import options, outputs
+from padcheck.cli.next_step import Explaining, again_with, as_argument
 from padcheck.core.errors import BadInput
+
+if TYPE_CHECKING:
+    from padcheck.core.faults import Sighting
+    from padcheck.present.terminal.view import Step
 
 
 @click.command()
@@ -93,4 +100,14 @@ def audit(
             run = audit_on(team, read, selection, lambda: bar.advance(task), require_all)
     if case_file and run.cases:
         reports.files.write(case_file, cases_yaml([each.case for each in run.cases]))
-    reports.finish_run(run, backends, print_audit)
+    step_for = partial(_step_for, case_file, Explaining(specs, opset, "float32", timeout))
+    reports.finish_run(run, backends, print_audit, step_for=step_for)
+
+
+def _step_for(case_file: Path | None, explaining: Explaining, layer: Sighting) -> Step | None:
+    from padcheck.present.terminal.view import Step
+
+    if case_file is None:
+        return Step("get the layers as a case file", again_with("--out", "layers"))
+    source = [as_argument(case_file), "-k", layer.each.case.name]
+    return explaining.step(source, layer.result.backend) if case_file.exists() else None

@@ -87,18 +87,21 @@ def diff(
         print_call_diff(found, Writer(options.console()))
     else:
         view = View(verbose, again_with("-v"))
-        print_model_diff(found, Writer(options.console()), view, _at_other_sizes(found))
+        print_model_diff(found, Writer(options.console()), view, _step_after(found, html_file))
     if problems := [*found.problems, *files.failures]:
         raise BadInput(*problems)
     sys.exit(found.exit_status)
 
 
-def _at_other_sizes(found: Diff) -> Step | None:
+def _step_after(found: Diff, html_file: Path | None) -> Step | None:
     """Many ports are right at one input size, and wrong at the next."""
     from padcheck.present.terminal.view import Step
 
-    sizes = found.nearby_sizes
-    if sizes is None or found.asked_sizes or found.problems:
+    if found.problems:
         return None
-    command = again_with("--sizes", f"{sizes[0]}..{sizes[-1]}")
-    return Step("compare them at other input sizes too", command)
+    if (sizes := found.nearby_sizes) and not found.asked_sizes:
+        command = again_with("--sizes", f"{sizes[0]}..{sizes[-1]}")
+        return Step("compare them at other input sizes too", command)
+    if found.differences and not html_file:
+        return Step("pick any cell and see its windows", again_with("--html", "diff.html"))
+    return None

@@ -113,7 +113,17 @@ def test_a_diff_leads_to_other_sizes(tmp_path):
     done = padcheck("diff", *models, "--shape", "1x3x24x24")
     assert next_command(done.stdout)[-2:] == ["--sizes", "24..27"]
     further = paste_next(done, tmp_path).stdout
-    assert words(further).endswith("2 differ at this size; 1 more does at others.")
+    assert "2 differ at this size; 1 more does at others. Next, to" in words(further)
+    assert next_command(further)[-2:] == ["--html", "diff.html"]
+
+
+def test_an_audit_leads_to_its_cases_and_then_to_the_first_fault(tmp_path):
+    needs("onnxruntime")
+    conv = 'y = Conv <strides = [4], auto_pad = "SAME_UPPER"> (x, w)'
+    write(tmp_path / "my net.onnxtxt", f"g (float[1, 1, 8] x, float[1, 1, 1] w) => (float[1, 1, ?] y) {{ {conv} }}")  # fmt: skip
+    done = padcheck("audit", "my net.onnxtxt", "-b", "onnxruntime", cwd=tmp_path)
+    assert next_command(done.stdout)[-2:] == ["--out", "layers"]
+    assert SHIFT in words(paste_next(paste_next(done, tmp_path), tmp_path).stdout)
 
 
 def test_a_route_leads_to_its_fault_and_stage(tmp_path):

@@ -101,6 +101,11 @@ class Sweep:
             "example of them failed when it was run alone."
             for backend, count in self.reduction.unconfirmed.items()
         ]
+        shortfalls += [
+            f"{backend}: {counted(count, 'mismatch', 'mismatches')} made no finding, since the "
+            "sweep stopped before it could run an example alone."
+            for backend, count in self.unexamined.items()
+        ]
         shortfalls += self._about_the_budget()
         complete = self.covered == self.total and not self.shard and not self.interrupted
         swept = Swept(

@@ -144,6 +144,10 @@ class FirstColumnOnly(Resample):
         is_later = np.arange(len(data.x)).reshape(-1, 1, 1, 1) + np.arange(self.size[1]) > 0
         return np.logical_or(super().undefined(data, grad), is_later)
 
+    def footprint(self, axis: int, image: int = 0) -> None:  # type: ignore[override]
+        """Most cells are never written, so they have no window to show."""
+        return None
+
 
 @cause("first-column-only")
 def first_column_only(case: ResizeCase, layer: Resize) -> Iterator[Variant]:

@@ -60,12 +60,14 @@ class _Report:
         run, out = self.run, self.out
         out.paragraph(model_text(self.about), style="bold")
         self._stops()
-        print_rows(rows_of(failing_first(run, self.view.verbose)), self._fault, out)
+        rows = rows_of(failing_first(run, self.view.verbose))
+        print_rows(rows, self._fault, out)
         print_tracebacks(run.cases, out)
         self._not_compared()
         self._notes()
         print_headline(run, out)
-        self.view.print_next(out, [*sorted(self.left_out), *self.view.known_left_out(run)])
+        left_out = [*sorted(self.left_out), *self.view.known_left_out(run)]
+        self.view.print_next(out, left_out, rows[0].example if rows else None)
 
     def _stops(self) -> None:
         if failing := [stop for stop in self.about.stops if stop.fails]:
