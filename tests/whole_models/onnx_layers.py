@@ -62,6 +62,10 @@ def real(values, name, scale="", zero_point="", second_scale=""):
 def is_right(node, inputs, output, values, opset):
     attributes = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
     attributes = {name: each.decode() if isinstance(each, bytes) else each for name, each in attributes.items()}  # fmt: skip
+    if node.op_type == "Resize" and opset == 10:
+        # It has no box, and no choice of rules.
+        inputs = [inputs[0], [""], inputs[1]]
+        attributes |= {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
     compute = OPS[node.op_type.removeprefix("QLinear")]
     right = compute(*(real(values, *each) for each in inputs), opset=opset, **attributes)
     name, *numbers = output

@@ -68,7 +68,11 @@ def outputs(forms, form, size=None):
         given = on_torch(torch.export.load(path).module(), x)
     else:
         given = on_keras(forms.keras, x)
-    if form in CHANNELS_LAST:
+    if form == "onnx2tf":
+        # It moves the channels of some outputs, and not of others.
+        unmoved = [each.shape for each in outputs(forms, "torchscript-onnx")]
+        given = [each if each.shape in unmoved else np.moveaxis(each, -1, 1) for each in given]
+    elif form in CHANNELS_LAST:
         given = [np.moveaxis(each, -1, 1) for each in given]
     return sorted(given, key=np.shape)
 
