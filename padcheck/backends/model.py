@@ -66,6 +66,14 @@ class CannotRun(Unreadable):
     """The model's own runtime would stop at this layer, at this input size."""
 
 
+class EmptyInput(CannotRun):
+    """A convolution or a pool is given an image without cells."""
+
+    def __init__(self, shape: Shape) -> None:
+        super().__init__(f"its input, {shape_text(shape)}, is empty")
+        self.shape = shape
+
+
 class NotKnown(Unreadable):
     """No rule gives a shape or a size that the layer needs. A run of the model might."""
 
@@ -97,6 +105,8 @@ class Value(NamedTuple):
     """For dequantised weights: the number of the type that the file has them in."""
     scaled_along: int | None = None
     """For quantised weights with a scale for each channel: that axis."""
+    is_external: bool = False
+    """For a constant whose cells are in another file."""
     large_cells: Callable[[], Array | None] | None = None
     """Reads a constant that is too large for `cells`. Only a diff asks, for a mean's correction."""
 
@@ -179,9 +189,22 @@ class Layers:
         self.flows.append(Flow(node, op, role, earlier, output.shape, keys, axes, spans, constants))
         return output._replace(flow=self.flows[-1])
 
+    def reason(self, failure: Exception) -> str:
+        """For an empty input, it names the node that made it so, if only one can have."""
+        if not isinstance(failure, EmptyInput):
+            return str(failure)
+        makers = {_emptied_by(flow) for flow in self.flows if flow.shape == failure.shape}
+        return (
+            f"{failure} because {makers.pop()} leaves no cells"
+            if len(makers) == 1
+            else str(failure)
+        )
+
     def pass_over(self, node: str, failure: Exception) -> None:
         understood = isinstance(failure, Unreadable)
-        reason = str(failure) if understood else "its inputs or attributes don't suit its op"
+        reason = (
+            self.reason(failure) if understood else "its inputs or attributes don't suit its op"
+        )
         self.unread.append((node, reason))
         if isinstance(failure, CannotRun):
             self.stops.append((node, reason))
@@ -194,10 +217,16 @@ class Layers:
         if sentence not in self.notes:
             self.notes.append(sentence)
 
-    def note_if_spatial(self, node: str, op: str) -> None:
+    def note_if_spatial(self, node: str, op: str, full_name: str = "") -> None:
         """An op without a reader is listed if its name suggests that it belongs in an audit."""
         if sounds_spatial(op):
-            self.unread.append((node, f"padcheck has no case for {op}"))
+            self.unread.append((node, f"padcheck has no case for {full_name or op}"))
+
+
+def _emptied_by(flow: Flow) -> str:
+    while earlier := next((each for each in flow.inputs if 0 in (each.shape or ())), None):
+        flow = earlier
+    return flow.node
 
 
 RunCall = Callable[["Backend", Call], Array]
@@ -249,6 +278,8 @@ _NOT_OF_A_PLANE = ("groups", "out_channels", "export_shape", "dtype", "quant")
 def output_shape(keys: Keys) -> Shape:
     """Worked out on one plane, so that a layer too large to run still passes its size on."""
     if min(keys["shape"], default=0) < 1:
+        if _fails_without_cells(keys):
+            raise EmptyInput(tuple(keys["shape"]))
         raise Unreadable("its input is empty")
     if "steps" in keys:
         return output_shape(steps_of(keys)[-1])
@@ -259,6 +290,21 @@ def output_shape(keys: Keys) -> Shape:
     if min(outputs) < 1:
         raise CannotRun(f"it has no output for an input of {shape_text(size)}")
     return shape_in_layout((batch, keys.get("out_channels", channels), *outputs), keys["layout"])
+
+
+def _fails_without_cells(keys: Keys) -> bool:
+    """Runtimes take an empty batch. ONNX Runtime also convolves padding alone, and pads nothing."""
+    first = keys["steps"][0] if "steps" in keys else keys
+    size = channels_first_shape(tuple(keys["shape"]), keys["layout"])[2:]
+    if 0 not in size or first["op"] != "conv":
+        return 0 in size and first["op"].endswith("pool")
+    plane = {key: value for key, value in first.items() if key not in _NOT_OF_A_PLANE}
+    one_cell = shape_in_layout((1, 1, *[max(cells, 1) for cells in size]), keys["layout"])
+    # With a stride of 1, that cell adds one window to those that the padding has room for.
+    outputs = _output_size(
+        json.dumps(plane | {"shape": one_cell, "layout": keys["layout"], "stride": 1})
+    )
+    return any(cells == 0 and windows < 2 for cells, windows in zip(size, outputs, strict=True))
 
 
 def steps_of(keys: Keys) -> list[Keys]:

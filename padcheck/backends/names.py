@@ -33,12 +33,20 @@ class Names(NamedTuple):
 NO_NAMES = Names()
 
 
+def _last_words(name: str) -> str:
+    """As many as fit. Only a single word that is too long is cut."""
+    whole = "_".join(re.findall(r"[A-Za-z0-9]+", name))
+    if len(whole) <= LONGEST:
+        return whole
+    return whole[-LONGEST - 1 :].partition("_")[2] or whole[-LONGEST:]
+
+
 def identifiers(names: Names, code: str) -> dict[str, str]:
     """Each is valid in Python and JavaScript, and is no other word of the code."""
     taken = _RESERVED | set(re.findall(r"\w+", code))
     found = {}
     for own, name in names.of_tensors().items():
-        word = "_".join(re.findall(r"[A-Za-z0-9]+", name))[-LONGEST:].lstrip("_") or own
+        word = _last_words(name) or own
         if word[0].isdigit():
             word = f"{own}_{word}"
         while word != own and word in taken:

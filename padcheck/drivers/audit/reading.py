@@ -14,6 +14,7 @@ from padcheck.drivers.audit.cases import Form
 from padcheck.drivers.audit.inputs import Images, Shapes, fixed_shapes, given_shapes, images_of
 from padcheck.drivers.audit.measuring import measured
 from padcheck.drivers.audit.plan import Plan
+from padcheck.drivers.audit.slices import slices_notes
 from padcheck.drivers.models import model_name, opened_model
 from padcheck.engine.workers.session import DEFAULT_TIMEOUT
 
@@ -63,6 +64,7 @@ def read_audit(
         raise BadInput(f"{name}: has no conv, pool, pad or resize layer, so nothing to audit")
     plan = Plan(layers, at_sizes, Form(whole=keep_channels, as_called=not respelled))
     notes = [note for each in (layers, *at_sizes.values()) for note in each.notes]
+    notes += slices_notes(layers.flows)
     if sizes and images:
         notes.insert(0, _sizes_note(sizes, images))
     nodes = {layer.node for layer in layers.read} | {node for node, _ in layers.unread}

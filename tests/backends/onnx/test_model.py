@@ -148,8 +148,8 @@ def test_unread_layers_are_listed_with_the_node_that_lost_the_shape(graph):
         "float[1, 2, 8, 8] x, float[4] scales",
     )
     assert layers_of(path).unread == [
-        ("b", "its input's shape isn't known after a (Mystery)"),
-        ("c", "padcheck has no case for FancyPool"),
+        ("b", "its input's shape isn't known after a (my.Mystery)"),
+        ("c", "padcheck has no case for my.FancyPool"),
         ("y", "its scales input is computed while the model runs"),
     ]
 
@@ -188,3 +188,30 @@ def test_a_layer_keeps_the_attributes_that_a_case_has_keys_for(graph):
     assert (even.coordinates, even.y_shape[2:]) == ("half_pixel_symmetric", (6, 6))
     assert (up.size, up.pad) == ((12, 12), ((1, 1), (1, 1)))
     assert crop.pad == ((-3, -3), (-4, -4))
+
+
+def test_a_constant_in_an_external_file_is_not_called_computed(tmp_path, graph):
+    model = onnx.parser.parse_model(graph('y = Resize (x, "", scales)').read_text())
+    scales = model.graph.initializer.add(name="scales", dims=[4], data_type=1, data_location=1)
+    scales.external_data.add(key="location", value="absent.bin")
+    (tmp_path / "model.onnx").write_bytes(model.SerializeToString())
+    assert layers_of(tmp_path / "model.onnx").unread == [
+        ("y", "its scales input is in an external file, which padcheck doesn't open")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("axis", "notes"),
+    [(1, ()), (3, ("1 slice of a spatial axis is neither checked nor counted: y.",))],
+)
+def test_an_audit_names_the_crops_that_are_slices(graph, axis, notes):
+    path = graph(
+        f"""
+        start = Constant <value_ints = [1]> ()
+        end = Constant <value_ints = [99]> ()
+        axis = Constant <value_ints = [{axis}]> ()
+        p = {POOL} (x)
+        y = Slice (p, start, end, axis)
+        """
+    )
+    assert read_audit(path).about.notes == notes

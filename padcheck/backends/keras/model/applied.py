@@ -23,6 +23,10 @@ class Made(NamedTuple):
     axes: tuple[int, ...] = ()
     spans: tuple[range, ...] = ()
     cells: Array | None = None
+    factors: tuple[Value, ...] = ()
+    """What it multiplies or divides its input by."""
+    steps: tuple[tuple[Role, Shape], ...] = ()
+    """Where one role can't say what it does: those that come first, with their shapes."""
 
 
 class Applied(NamedTuple):

@@ -66,6 +66,12 @@ def _at_random(call: Applied) -> Made:
     return Made(call.shape, "other" if call.kwargs.get("training") else "copy")
 
 
+def _rescaling(call: Applied) -> Made:
+    scale, offset = call.config.get("scale"), call.config.get("offset", 0)
+    only_scales = isinstance(scale, int | float) and isinstance(offset, int | float) and not offset
+    return Made(call.shape, "cellwise", factors=(operand(scale),) if only_scales else ())
+
+
 def _activation(call: Applied) -> Made:
     return activated(call.config["activation"], call.shape) or Made(call.shape, "copy")
 
@@ -187,7 +193,7 @@ LAYER_RULES: dict[str, Rule] = {
     **rules(
         partial(same_shape, "cellwise"),
         "BatchNormalization SyncBatchNormalization GroupNormalization LayerNormalization "
-        "RMSNormalization UnitNormalization Normalization Rescaling Masking ELU LeakyReLU PReLU "
+        "RMSNormalization UnitNormalization Normalization Masking ELU LeakyReLU PReLU "
         "ThresholdedReLU",
     ),
     **rules(
@@ -209,6 +215,7 @@ LAYER_RULES: dict[str, Rule] = {
     "Permute": _permute,
     "ReLU": relu,
     "RepeatVector": _repeat_vector,
+    "Rescaling": _rescaling,
     "Reshape": _reshape,
     "Softmax": partial(same_shape, "rectifier"),
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,9 @@ def _of_several(compute: Callable[..., Any] | None, call: Applied) -> Made:
     if "bias" in call.node.op.lower():  # Its axis may be the first, and it changes no shape.
         return Made(inputs[0].known_shape, "cellwise")
     shape = broadcast([each.known_shape for each in inputs])
-    return Made(shape, "cellwise", cells=computed(inputs, shape, compute) if compute else None)
+    cells = computed(inputs, shape, compute) if compute else None
+    scaling = inputs if compute is np.multiply else inputs[1:] if compute is np.true_divide else []
+    return Made(shape, "cellwise", cells=cells, factors=tuple(f for f in scaling if not f.flow))
 
 
 def _where(call: Applied) -> Made:
@@ -154,17 +157,22 @@ def _matmul(call: Applied) -> Made:
 
 
 def _tile(call: Applied) -> Made:
-    pairs = zip(call.shape, whole_numbers(call.setting(1, "repeats", "multiples")), strict=True)
-    return Made(tuple(length * times for length, times in pairs))
+    counts = whole_numbers(call.setting(1, "repeats", "multiples"))
+    pairs = zip_longest(reversed(call.shape), reversed(counts), fillvalue=1)
+    return Made(tuple(length * times for length, times in pairs)[::-1], "repeat")
 
 
 def _repeat(call: Applied) -> Made:
-    axis, (times,) = call.setting(2, "axis"), whole_numbers(call.setting(1, "repeats"))
-    return Made(with_length(call.shape, axis, call.shape[axis] * times))
+    """It adds an axis of one cell, repeats that, and joins it to the one before."""
+    shape, (times,) = call.shape, whole_numbers(call.setting(1, "repeats"))
+    (axis,) = axes_among(call.setting(2, "axis"), len(shape))
+    apart, repeated = ((*shape[: axis + 1], n, *shape[axis + 1 :]) for n in (1, times))
+    joined = with_length(shape, axis, shape[axis] * times)
+    return Made(joined, "reshape", steps=(("reshape", apart), ("repeat", repeated)))
 
 
 def _broadcast_to(call: Applied) -> Made:
-    return Made(whole_numbers(call.setting(1, "shape")))
+    return Made(whole_numbers(call.setting(1, "shape")), "repeat")
 
 
 def _blocks(to_space: bool, call: Applied) -> Made:

@@ -155,6 +155,9 @@ class Walk:
         output = Value(made.shape, made.cells)
         if made.cells is not None:  # Sums on shapes have no flow.
             return output
+        inputs = [*inputs, *[f for f in made.factors if not any(f is each for each in inputs)]]
+        for role, shape in made.steps:
+            inputs = [self.layers.follow(name, op, role, inputs, Value(shape))]
         axes, spans = made.axes, made.spans
         return self.layers.follow(name, op, made.role, inputs, output, axes=axes, spans=spans)
 

@@ -53,6 +53,7 @@ BROADCAST = COPIES | RECTIFIERS | CELLWISE | {"SELECT_V2"}
 """Their result has the shape to which their inputs broadcast."""
 KEEP_SHAPE = frozenset(["ZEROS_LIKE", "REVERSE_V2", "CUMSUM", "DYNAMIC_UPDATE_SLICE"])
 RESHAPES = frozenset(["RESHAPE", "SQUEEZE", "EXPAND_DIMS"])
+TILES = frozenset(["TILE", "BROADCAST_TO"])
 REDUCE = frozenset(["MEAN", "SUM", *[f"REDUCE_{w}" for w in ("MAX", "MIN", "PROD", "ANY", "ALL")]])
 OF_THE_SHAPE = frozenset(["SHAPE", "RANK", "ZEROS_LIKE"])
 """Their results don't depend on their input's cells."""

@@ -17,6 +17,7 @@ from padcheck.backends.model import (
     Shape,
     Value,
 )
+from padcheck.backends.model_pads import IntegerPads
 from padcheck.core.text import counted
 
 
@@ -45,6 +46,7 @@ class TfliteModel(Model):
             if number not in reading.walked:
                 fed = {} if as_stored else dict.fromkeys(other.graph.inputs, lost)
                 Walk(reading, number, is_sure=False).run(fed)
+        IntegerPads(layers).settle()
         layers.notes += _notes(reading.lost)
         return layers
 

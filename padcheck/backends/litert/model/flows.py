@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from padcheck.backends.flow import Role
-from padcheck.backends.litert.model.codes import CELLWISE, COPIES, RECTIFIERS, RESHAPES
+from padcheck.backends.litert.model.codes import CELLWISE, COPIES, RECTIFIERS, RESHAPES, TILES
 from padcheck.backends.litert.model.operators import Applied
 from padcheck.backends.litert.model.shapes import indices_of
 from padcheck.backends.model import OP_FAILURES, Unreadable
@@ -17,6 +17,7 @@ _ROLES: dict[Role, frozenset[str]] = {
     "rectifier": RECTIFIERS,
     "cellwise": CELLWISE,
     "reshape": RESHAPES,
+    "repeat": TILES,
 }
 
 

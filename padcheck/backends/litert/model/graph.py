@@ -15,7 +15,7 @@ from padcheck.backends.litert.model.flatbuffer import Table
 from padcheck.backends.model import MOST_NODES, SMALL_CELLS, Malformed, Shape, Value
 from padcheck.core.layer import Array
 
-_READ_TYPES = ("float16", "float32", "float64", "int8", "uint8", "int32", "int64", "bool")
+_READ_TYPES = ("float16", "float32", "float64", "int8", "uint8", "int16", "int32", "int64", "bool")
 """The types that hold sizes, pads and padding values."""
 _DAMAGED = "it is damaged: it refers to a tensor, a buffer or an op that it doesn't have"
 

@@ -33,8 +33,10 @@ def _own_part(graph: Subgraph, operator: Operator) -> str:
     whole = graph.tensors[operator.outputs[0]].name if operator.outputs else operator.op
     parts = [part for part in whole.split(";") if part] or [whole]
     words = next((words for kind, words in _WORDS.items() if kind in operator.op), None)
-    own = (part for part in parts if words and re.search(words, part.split("/")[-1], re.I))
-    return next(own, parts[0])
+    own = [part for part in parts if words and re.search(words, part.split("/")[-1], re.I)]
+    # An op that was compiled apart loses its scope, and then many have its name.
+    scoped = [part for part in (*own, *parts) if "/" in part] if own else []
+    return (scoped or own or parts)[0]
 
 
 def _shortened(name: str) -> str:

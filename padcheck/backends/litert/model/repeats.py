@@ -4,12 +4,10 @@ from __future__ import annotations
 
 from math import prod
 
-from padcheck.backends.litert.model.codes import RESHAPES
+from padcheck.backends.litert.model.codes import RESHAPES, TILES
 from padcheck.backends.litert.model.graph import Operator, Subgraph
 from padcheck.backends.model import Shape
 from padcheck.core.case import Keys
-
-_TILES = ("TILE", "BROADCAST_TO")
 
 
 def repeats_in(graph: Subgraph) -> list[list[Operator]]:
@@ -20,9 +18,9 @@ def repeats_in(graph: Subgraph) -> list[list[Operator]]:
         if first.op not in RESHAPES or not first.inputs or first.place in taken:
             continue
         run = [first]
-        while (later := graph.only_reader(run[-1])) and later.op in (*RESHAPES, *_TILES):
+        while (later := graph.only_reader(run[-1])) and later.op in (*RESHAPES, *TILES):
             run.append(later)
-        tiles = [place for place, operator in enumerate(run) if operator.op in _TILES]
+        tiles = [place for place, operator in enumerate(run) if operator.op in TILES]
         if tiles and tiles[-1] + 1 < len(run):
             runs.append(run[tiles[0] - 1 : tiles[-1] + 2])
         taken.update(operator.place for operator in run)
@@ -36,7 +34,7 @@ def as_resize(run: list[Operator], shapes: list[Shape]) -> Keys | None:
         return None
     grown = list(first)
     for operator, before, after in zip(run, shapes, shapes[1:], strict=False):
-        if operator.op not in _TILES:
+        if operator.op not in TILES:
             continue
         if len(before) != len(after):
             return None

@@ -6,9 +6,16 @@ from collections.abc import Iterable, Iterator, Mapping
 
 import onnx
 
+from padcheck.backends.onnx.model.values import text
+
 
 def domain_of(part: onnx.NodeProto | onnx.OperatorSetIdProto) -> str:
     return "" if part.domain == "ai.onnx" else str(part.domain)
+
+
+def full_name(node: onnx.NodeProto) -> str:
+    """Of its op. Another domain's Conv isn't ONNX's."""
+    return ".".join(filter(None, [domain_of(node), text(node.op_type)]))
 
 
 def subgraphs(node: onnx.NodeProto) -> Iterator[onnx.GraphProto]:

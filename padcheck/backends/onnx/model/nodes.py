@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -34,11 +34,15 @@ class Node(NamedTuple):
     opset: int
     layout_for: Callable[[Shape, set[int]], tuple[str, list[int]]] = layout_touching
     """For an op that takes any axes: from those that it acts on, a layout and its spatial axes."""
+    external: Collection[int] = ()
+    """The positions of the constants that are in another file."""
 
     def constant(self, position: int, what: str) -> Array | None:
         """The value of an optional input. An empty one counts as left out."""
         if position not in self.constants:
             return None
+        if position in self.external:
+            raise NotKnown(f"its {what} input is in an external file, which padcheck doesn't open")
         if (value := self.constants[position]) is None:
             raise NotKnown(f"its {what} input is computed while the model runs")
         return value if value.size else None

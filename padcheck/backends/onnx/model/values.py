@@ -42,7 +42,7 @@ def attribute_value(attribute: onnx.AttributeProto) -> Any:
 def tensor_value(tensor: onnx.TensorProto) -> Value:
     value = Value(tuple(tensor.dims), element=tensor.data_type)
     if tensor.data_location == onnx.TensorProto.EXTERNAL:
-        return value
+        return value._replace(is_external=True)
     if prod(tensor.dims) > SMALL_CELLS:
         return value._replace(large_cells=partial(_cells_of, tensor))
     return value._replace(cells=_cells_of(tensor))

@@ -14,6 +14,7 @@ from padcheck.backends.model import (
     MOST_NODES,
     OP_FAILURES,
     CannotRun,
+    EmptyInput,
     Layers,
     Malformed,
     NotKnown,
@@ -25,7 +26,7 @@ from padcheck.backends.onnx.model.contrib import contrib_outputs
 from padcheck.backends.onnx.model.control import CONTROL, Around
 from padcheck.backends.onnx.model.flows import OF_THE_SHAPE, parts_of
 from padcheck.backends.onnx.model.gaps import Gaps
-from padcheck.backends.onnx.model.graphs import bound, domain_of, subgraphs
+from padcheck.backends.onnx.model.graphs import bound, domain_of, full_name, subgraphs
 from padcheck.backends.onnx.model.misfits import Misfit, require_fit
 from padcheck.backends.onnx.model.own import Header
 from padcheck.backends.onnx.model.values import (
@@ -111,7 +112,7 @@ class Walk:
         except (Misfit, Unreadable, *OP_FAILURES) as failure:
             outputs = self.after_failure(node, name, inputs, scope, failure)
         earlier = (value.lost_at for value in inputs if value and value.shape is None)
-        lost_at = next(filter(None, earlier), f"{name} ({text(node.op_type)})")
+        lost_at = next(filter(None, earlier), f"{name} ({full_name(node)})")
         for place, output in enumerate(node.output):
             value = outputs[place] if place < len(outputs) else Value(element=0)
             declared = scope.declared.get(output, Value())
@@ -127,16 +128,18 @@ class Walk:
     def after_failure(
         self, node: onnx.NodeProto, name: str, inputs: Inputs, scope: Scope, failure: Exception
     ) -> list[Value]:
-        op = text(node.op_type)
+        op, reason = text(node.op_type), self.layers.reason(failure)
         # Runtimes give a pool on too small an input one window, or none, and go on.
-        if isinstance(failure, Misfit) or (isinstance(failure, CannotRun) and "Conv" in op):
+        if isinstance(failure, Misfit | EmptyInput) or (
+            isinstance(failure, CannotRun) and "Conv" in op
+        ):
             is_sure = scope.always_runs and self.windows.have_agreed_sizes
-            self.gaps.misfit(name, str(failure), is_sure)
+            self.gaps.misfit(name, reason, is_sure)
         if isinstance(failure, NotKnown):
             self.gaps.need_inputs()
         if is_window(domain_of(node), op) or op in CONTROL:
             is_in_doubt = isinstance(failure, CannotRun)  # `gaps` says whether it is a stop.
-            self.layers.pass_over(name, Unreadable(failure) if is_in_doubt else failure)
+            self.layers.pass_over(name, Unreadable(reason) if is_in_doubt else failure)
         # ONNX's rules for windows are among the things that padcheck doubts.
         if op not in ("Pad", "Resize", "CenterCropPad"):
             return []
@@ -161,7 +164,8 @@ class Walk:
                 value = self.layers.follow(name, op, "other", inputs, value)
             elif keys or is_unread:
                 role: Role = "window" if keys else "unread"
-                value = self.layers.follow(name, op, role, inputs[:1], value, keys=keys)
+                called = op if keys else full_name(node)
+                value = self.layers.follow(name, called, role, inputs[:1], value, keys=keys)
             elif any(each and each.flow for each in inputs):
                 given = {each.name: attribute_value(each) for each in node.attribute}
                 earlier, last = parts_of(op, given, inputs, outputs, place)
@@ -169,7 +173,10 @@ class Walk:
                 for (role, axes, _), shape in earlier:
                     sources = [self.layers.follow(name, op, role, sources, Value(shape), axes=axes)]
                 role, axes, spans = last
-                value = self.layers.follow(name, op, role, sources, value, axes=axes, spans=spans)
+                called = full_name(node) if role == "other" else op
+                value = self.layers.follow(
+                    name, called, role, sources, value, axes=axes, spans=spans
+                )
             scope.values[output] = value
 
     def function_of(self, node: onnx.NodeProto) -> onnx.FunctionProto | None:
@@ -197,7 +204,7 @@ class Walk:
                 opset,
             )
             return CONTROL[op](attributes, inputs, around)
-        self.layers.note_if_spatial(name, op)
+        self.layers.note_if_spatial(name, op, full_name(node))
         for graph in subgraphs(node):
             self.graph(graph, [], inside)
         # ONNX Runtime keeps this one op of its own in ONNX's domain.

@@ -8,6 +8,7 @@ from math import prod
 import onnx
 
 from padcheck.backends.model import Layers, Value, unpooling
+from padcheck.backends.model_pads import IntegerPads
 from padcheck.backends.names import Names
 from padcheck.backends.onnx.calls.integers import INTEGER_OPS
 from padcheck.backends.onnx.model.graphs import domain_of
@@ -15,6 +16,7 @@ from padcheck.backends.onnx.model.misfits import has_agreed_size
 from padcheck.backends.onnx.model.neighbours import Found, Neighbours, grid_in
 from padcheck.backends.onnx.model.nodes import READERS, Node, unpool_window
 from padcheck.backends.onnx.model.own import Header, OwnNode
+from padcheck.backends.onnx.model.scales import note_scales
 from padcheck.backends.onnx.model.values import Attributes, Inputs, text
 from padcheck.backends.onnx.model.variants import VARIANTS, Variant
 from padcheck.core.case import Keys
@@ -47,6 +49,7 @@ class Windows:
     def __init__(self, layers: Layers, header: Header) -> None:
         self.layers, self.header = layers, header
         self.neighbours = Neighbours(layers, header.inputs)
+        self.integer_pads = IntegerPads(layers)
         self.have_agreed_sizes = True
         """Whether every runtime gives the layers so far the sizes that the reference does."""
 
@@ -59,7 +62,8 @@ class Windows:
         x = operands[0] or Value()
         shapes = [x.known_shape, *[value.shape if value else None for value in operands[1:]]]
         constants = {place: value.cells for place, value in enumerate(operands) if value}
-        node = Node(variant.in_floats, attributes, shapes, constants, opset)
+        external = [place for place, value in enumerate(operands) if value and value.is_external]
+        node = Node(variant.in_floats, attributes, shapes, constants, opset, external=external)
         keys = _keys_of(node, operands)
         own = OwnNode(op if op in INTEGER_OPS else node.op_type, node, opset)
         found = Found(own if self.header.names_opset else own._replace(opset=None), x)
@@ -87,6 +91,7 @@ class Windows:
     def see(self, node: onnx.NodeProto, inputs: Inputs, outputs: Sequence[Value]) -> None:
         """Any node, once its outputs have their flows."""
         self.neighbours.uses.update(each.flow for each in inputs if each)
+        note_scales(self.integer_pads, node.op_type, inputs, outputs)
         if node.op_type in ("QuantizeLinear", "DequantizeLinear") and outputs and outputs[0].flow:
             codes = outputs[0] if node.op_type == "QuantizeLinear" else inputs[0]
             if codes and (grid := grid_in(inputs, 1, codes.element)):
@@ -97,6 +102,7 @@ class Windows:
     def finish(self, outputs: Sequence[Value]) -> None:
         self.neighbours.uses.update(each.flow for each in outputs)
         self.neighbours.settle()
+        self.integer_pads.settle()
 
 
 _OTHER_QUANTISATION = (

@@ -5,7 +5,8 @@ from __future__ import annotations
 from padcheck.backends.torch.model.flows import ROLE_OF
 from padcheck.backends.torch.model.graph import Node
 
-_MAY_SHARE = ("alias", "detach", "select", "unbind", "expand", "expand_as", "as_strided", "unfold")
+_BROADCASTS = ("expand", "expand_as", "broadcast_to")
+_MAY_SHARE = ("alias", "detach", "select", "unbind", "as_strided", "unfold", *_BROADCASTS)
 _VIEWS = ("reshape", "transpose", "slice")
 
 

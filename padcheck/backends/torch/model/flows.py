@@ -5,10 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from padcheck.backends.flow import Role
-from padcheck.backends.model import OP_FAILURES, Unreadable, Value
+from padcheck.backends.model import OP_FAILURES, Shape, Unreadable, Value
 from padcheck.backends.torch.model.calls import Given
-from padcheck.backends.torch.model.shapes import SPLITS, order_of, reduced_axes, span_of
+from padcheck.backends.torch.model.shapes import (
+    SPLITS,
+    interleaving,
+    order_of,
+    reduced_axes,
+    span_of,
+)
 
 _ROLES: dict[Role, str] = {
     "copy": """
@@ -22,6 +30,7 @@ _ROLES: dict[Role, str] = {
     """,
     "cellwise": """
         add sub rsub mul div pow neg sign sqrt rsqrt reciprocal minimum maximum where masked_fill
+        multiply divide true_divide subtract
         addcmul lerp erf log log1p tanh sin cos floor ceil round eq ne lt le gt ge logical_not
         clamp clamp_min clamp_max clip hardtanh threshold leaky_relu prelu _prelu_kernel rrelu elu
         selu celu gelu silu mish hardswish log_softmax _log_softmax batch_norm native_batch_norm
@@ -32,12 +41,14 @@ _ROLES: dict[Role, str] = {
     """,
     "reshape": "view reshape _unsafe_view view_as reshape_as flatten unflatten squeeze unsqueeze",
     "transpose": "permute transpose swapaxes t movedim",
+    "repeat": "expand expand_as broadcast_to repeat tile",
     "slice": " ".join(["slice", "narrow", *SPLITS]),
     "mean": "mean",
     "maximum": "amax max",
     "concat": "cat concat concatenate quantized.cat",
 }
 ROLE_OF = {op: role for role, ops in _ROLES.items() for op in ops.split()}
+_SCALINGS = ("mul", "multiply", "div", "divide", "true_divide", "quantized.mul_scalar")
 _LOWEST = {"clamp": "min", "clamp_min": "min", "clip": "min", "hardtanh": "min_val"}
 
 
@@ -56,14 +67,27 @@ def cells_read(op: str, tensors: Sequence[Value]) -> Sequence[Value]:
     return tensors[:1] if op.endswith("_as") or op == "to" else tensors
 
 
-def part_of(
+def factors_of(op: str, given: Given) -> list[Value]:
+    """The plain number by which it multiplies or divides a tensor, if it does just that."""
+    number = given.get("other", given.get("b"))
+    is_scaling = op in _SCALINGS and not given.get("rounding_mode")
+    return [Value((), np.array(number))] if is_scaling and isinstance(number, int | float) else []
+
+
+def parts_of(
     op: str, given: Given, tensors: Sequence[Value], outputs: Sequence[Value], place: int
-) -> Part:
-    """For the output at `place`. `tensors` are those whose cells it reads."""
+) -> tuple[list[tuple[Role, Shape]], Part]:
+    """For the output at `place`: any steps that come first, with their shapes, and the last.
+
+    `tensors` are those whose cells it reads.
+    """
     try:
-        return _part_of(op, given, tensors, outputs, place)
+        if op == "repeat_interleave":
+            apart, repeated = interleaving(given, tensors[0].known_shape)
+            return [("reshape", apart), ("repeat", repeated)], Part("reshape")
+        return [], _part_of(op, given, tensors, outputs, place)
     except (Unreadable, *OP_FAILURES):
-        return Part("other")
+        return [], Part("other")
 
 
 def _part_of(
@@ -72,8 +96,10 @@ def _part_of(
     role, first, output = ROLE_OF.get(op, "other"), tensors[0], outputs[place]
     if op in ("select", "unbind"):
         return Part("reshape" if first.known_shape[given.get("dim", 0)] == 1 else "other")
-    if op in ("expand", "expand_as", "copy"):
+    if op == "copy":
         return Part("copy" if first.known_shape == output.shape else "other")
+    if role == "repeat":
+        return Part("copy" if first.known_shape == output.known_shape else role)
     if role == "slice":
         return _slice(op, given, first, outputs, place)
     if place > 0 or given.get("train"):

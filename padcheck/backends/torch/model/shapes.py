@@ -137,6 +137,27 @@ def _expand(given: Given, shapes: Sequence[Shape]) -> Shape:
     return _written_over(shape, own)
 
 
+def _tile(given: Given, shapes: Sequence[Shape]) -> Shape:
+    counts = given.get("repeats", given.get("dims"))
+    axes = zip_longest(reversed(shapes[0]), reversed(counts), fillvalue=1)
+    return tuple(length * times for length, times in axes)[::-1]
+
+
+def interleaving(given: Given, shape: Shape) -> tuple[Shape, Shape]:
+    """A repeat_interleave adds an axis of one cell and repeats that. These are the two shapes."""
+    if type(times := given["repeats"]) is not int:
+        raise TypeError("each cell has its own count")
+    if (axis := given.get("dim")) is None:
+        axis, shape = 0, (prod(shape),)
+    return _replaced(shape, axis, shape[axis], 1), _replaced(shape, axis, shape[axis], times)
+
+
+def _repeat_interleave(given: Given, shapes: Sequence[Shape]) -> Shape:
+    _, repeated = interleaving(given, shapes[0])
+    axis = (given.get("dim") or 0) % (len(repeated) - 1)
+    return (*repeated[:axis], repeated[axis] * repeated[axis + 1], *repeated[axis + 2 :])
+
+
 def _written_over(shape: Shape, *others: Shape) -> Shape:
     if broadcast([shape, *others]) != shape:
         raise CannotRun(f"{_listed(others)} doesn't fit into {shape_text(shape)}")
@@ -210,7 +231,9 @@ _SPELLINGS: list[tuple[Rule, str]] = [
     (_select, "select"),
     (_cat, "cat concat concatenate"),
     (_stack, "stack"),
-    (_expand, "expand expand_as"),
+    (_expand, "expand expand_as broadcast_to"),
+    (_tile, "repeat tile"),
+    (_repeat_interleave, "repeat_interleave"),
     (lambda given, shapes: _written_over(*shapes), "copy"),
     (lambda given, shapes: _product(shapes[0], shapes[1][::-1]), "linear"),
     (lambda given, shapes: _product(*shapes[-2:]), "matmul mm bmm addmm"),

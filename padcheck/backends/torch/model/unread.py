@@ -32,7 +32,7 @@ def reasons_unread(nodes: Sequence[Node]) -> dict[Node, str]:
             continue
         # A pool over the whole image becomes a mean, and a call that does nothing, a copy.
         if any(
-            ROLE_OF.get(node.plain_op) in (None, "concat") and "sym_" not in node.op
+            ROLE_OF.get(node.plain_op) in (None, "concat", "repeat") and "sym_" not in node.op
             for node in parts
         ):
             remedy = "a program saved before run_decompositions has it whole"

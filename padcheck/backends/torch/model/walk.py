@@ -10,6 +10,7 @@ from typing import Any
 from padcheck.backends.model import (
     OP_FAILURES,
     CannotRun,
+    EmptyInput,
     Layers,
     ModelLayer,
     Shape,
@@ -17,14 +18,16 @@ from padcheck.backends.model import (
     Value,
     output_shape,
 )
+from padcheck.backends.model_pads import IntegerPads
 from padcheck.backends.torch.model import symbols, windows
 from padcheck.backends.torch.model.aliases import Aliases
 from padcheck.backends.torch.model.calls import Given, is_a_pad
-from padcheck.backends.torch.model.flows import cells_read, part_of
+from padcheck.backends.torch.model.flows import cells_read, factors_of, parts_of
 from padcheck.backends.torch.model.graph import Graph, Node, Ref, flattened
 from padcheck.backends.torch.model.inference import shapes_by_rule
 from padcheck.backends.torch.model.names import Namer
 from padcheck.backends.torch.model.padding_modes import with_padding_modes
+from padcheck.backends.torch.model.scales import note_scales
 from padcheck.backends.torch.model.unread import reasons_unread
 
 _INLINED = ("higher_order.wrap_with_set_grad_enabled", "higher_order.wrap_with_autocast")
@@ -32,11 +35,13 @@ _INLINED = ("higher_order.wrap_with_set_grad_enabled", "higher_order.wrap_with_a
 
 class Walk:
     def __init__(
-        self, graph: Graph, layers: Layers, known: Mapping[str, int], namer: Namer | None = None
+        self, graph: Graph, layers: Layers, known: Mapping[str, int], outer: Walk | None = None
     ) -> None:
         """`known` has the lengths that the symbols of dynamic axes stand for."""
         self._graph, self._layers, self._known = graph, layers, known
-        self.namer = namer or Namer()
+        self._is_outermost = outer is None
+        self.namer: Namer = outer.namer if outer else Namer()
+        self.integer_pads: IntegerPads = outer.integer_pads if outer else IntegerPads(layers)
         self._values: dict[str, Any] = {}
         """A tensor's is a Value. A number's is itself, or a Value without a shape if unknown."""
         self._readers = Counter(name for node in graph.nodes for name in node.reads)
@@ -65,7 +70,10 @@ class Walk:
                 results = self._other(node, given, unread.get(node))
             self._values.update(zip(node.outputs, results, strict=False))
             self._aliases.note(node)
-        return [self._value(name) for name in self._graph.outputs]
+        outputs = [self._value(name) for name in self._graph.outputs]
+        if self._is_outermost:
+            self.integer_pads.settle()
+        return outputs
 
     def _resolved(self, argument: Any) -> Any:
         if isinstance(argument, Ref):
@@ -144,12 +152,16 @@ class Walk:
         if unread:
             self._layers.unread.append((name, unread))
             return [self._layers.follow(name, node.op, "unread", tensors, y) for y in outputs]
-        results = []
+        results, op = [], node.plain_op
         for place, y in enumerate(outputs):
             if place == 0 or self._readers[node.outputs[place]]:
-                role, axes, spans = part_of(node.plain_op, given, tensors, outputs, place)
-                y = self._layers.follow(name, node.op, role, tensors, y, axes=axes, spans=spans)
+                steps, (role, axes, spans) = parts_of(op, given, tensors, outputs, place)
+                sources = [*tensors, *factors_of(op, given)]
+                for step, shape in steps:
+                    sources = [self._layers.follow(name, node.op, step, sources, Value(shape))]
+                y = self._layers.follow(name, node.op, role, sources, y, axes=axes, spans=spans)
             results.append(y)
+        note_scales(self.integer_pads, self._graph, node, given, results)
         return results
 
     def _window(self, node: Node, given: Given) -> list[Value]:
@@ -194,7 +206,9 @@ class Walk:
     def _unread_window(
         self, name: str, node: Node, given: Given, image: Value, failure: Exception
     ) -> list[Value]:
-        if isinstance(failure, CannotRun) and self._has_run_so(node):
+        # Export traces without data, and lets an empty image through that a real run refuses.
+        has_run = self._has_run_so(node) and not isinstance(failure, EmptyInput)
+        if isinstance(failure, CannotRun) and has_run:
             failure = Unreadable(str(failure))
         self._layers.pass_over(name, failure)
         shapes = [] if isinstance(failure, CannotRun) else self._shapes(node, given)
@@ -229,4 +243,4 @@ class Walk:
     def _run_body(self, body: Graph, operands: Sequence[Any]) -> list[Any]:
         """A node's last operands are its body's inputs."""
         inputs = dict(zip(reversed(body.inputs), reversed(operands), strict=False))
-        return Walk(body, self._layers, self._known, self.namer).run(inputs)
+        return Walk(body, self._layers, self._known, self).run(inputs)

@@ -11,6 +11,7 @@ from padcheck.backends.keras.model.model import model_from
 from padcheck.backends.model import Malformed
 from padcheck.backends.model_files import load_model
 from padcheck.core.errors import BadInput
+from padcheck.drivers.diff.models.compare import compare
 
 INPUT = {"class_name": "InputLayer", "name": "x", "inbound_nodes": [], "config": {"name": "x", "batch_input_shape": [None, 8, 6, 2]}}  # fmt: skip
 POOL = {"pool_size": [2, 2], "strides": [2, 2], "padding": "valid"}
@@ -156,3 +157,44 @@ def test_hdf5_says_how_to_install_its_reader(tmp_path, monkeypatch):
     (tmp_path / "m.h5").write_bytes(b"\x89HDF\r\n\x1a\n")
     with pytest.raises(BadInput, match="pip install h5py"):
         load_model(tmp_path / "m.h5")
+
+
+def test_a_pool_of_an_empty_slice_stops_the_model():
+    whole, none = ({"start": start, "stop": start, "step": None} for start in (None, 2))
+    layers = layers_of(
+        layer("SlicingOpLambda", "cut", ["x", 0, 0, {"slice_spec": [whole, none]}], function="__operators__.getitem"),
+        layer("MaxPooling2D", "pool", on("cut"), **POOL),
+    )  # fmt: skip
+    ((node, reason),) = layers.stops
+    assert node == "pool"
+    assert reason.startswith("its input, 1×0×6×2, is empty because cut leaves no cells")
+
+
+def test_repeats_of_each_pixel_agree_with_a_nearest_upsampling():
+    pool = layer("MaxPooling2D", "pool", on("x"), **POOL)
+    rows = function("repeat", "pool", repeats=2, axis=1)
+    both = function("repeat", "repeat", repeats=2, axis=-2) | {"name": "both"}
+    for method, parted in ("nearest", 0), ("bilinear", 1):
+        up = layer("UpSampling2D", "up", on("pool"), size=[2, 2], interpolation=method)
+        found = compare(layers_of(pool, up), layers_of(pool, rows, both), {})
+        assert (found.compared, len(found.parted)) == (2, parted)
+
+
+def test_a_tile_repeats_the_last_axes():
+    tile = layers_of(function("tile", "x", multiples=[2, 1])).flows[-1]
+    assert (tile.role, tile.shape) == ("repeat", (1, 8, 12, 2))
+
+
+@pytest.mark.parametrize(
+    ("entry", "factors"),
+    [
+        (function("math.multiply", "x", y=4), [4]),
+        (function("math.truediv", "x", y=0.25), [0.25]),
+        (layer("TFOpLambda", "it", ["_CONSTANT_VALUE", -1, 4, {"y": ["x", 0, 0]}], function="math.truediv"), []),
+        (function("math.floordiv", "x", y=4), []),
+        (layer("Rescaling", "it", on("x"), scale=4, offset=0), [4]),
+        (layer("Rescaling", "it", on("x"), scale=4, offset=1), []),
+    ],
+)  # fmt: skip
+def test_a_number_that_scales_a_tensor_is_in_its_flow(entry, factors):
+    assert [each.cells() for each in layers_of(entry).flows[-1].constants] == factors
