@@ -81,3 +81,12 @@ def test_a_pool_larger_than_its_input_is_no_stop_since_xnnpack_runs_it(tmp_path)
     assert interpreted(path, numbers(1, 1, 8, 2)) is not None
     assert layers.stops == []
     assert layers.unread == [("MAX_POOL_2D", "its 2×2 window is larger than its input of 1×8")]
+
+
+def test_a_convolution_of_an_empty_slice_stops_the_model(tmp_path):
+    m = Tflite(STORED)
+    rest = m.op("SLICE", m.x, ints(0, 1, 0, 0), ints(-1, -1, -1, -1))
+    m.conv(rest, numbers(2, 1, 1, 2))
+    model = load_model(m.save(tmp_path / "model.tflite"))
+    ((_, reason),) = model.layers({model.inputs[0].name: (1, 1, 8, 2)}).stops
+    assert reason.startswith("its input, 1×0×8×2, is empty because")

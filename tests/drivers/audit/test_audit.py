@@ -83,7 +83,7 @@ def test_identical_layers_merge_and_the_cases_become_a_regression_job(tmp_path, 
     done = padcheck(*audit, "--update-baseline", "--out", tmp_path / "cases")
     assert "4 window layers, 3 compared: 1 mismatch (1 new) in 2 layers." in done.stdout
     assert "In 2 layers: [red]first/conv, twin\n" in done.stdout
-    assert "1 layer: padcheck has no case for FancyPool\n      odd\n" in done.stdout
+    assert "1 layer: padcheck has no case for my.FancyPool\n      odd\n" in done.stdout
     assert [case.name for case in load_cases([tmp_path / "cases"])] == ["red-first-conv", "plain"]
     assert padcheck(*audit, "--strict").returncode == 0
     assert padcheck("run", tmp_path / "cases", *baseline, "--strict").returncode == 0
@@ -160,3 +160,37 @@ def test_reading_imports_no_framework():
         "print({'tensorflow', 'ai_edge_litert', 'flatbuffers', 'torch', 'onnxruntime'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize(
+    ("node", "runs"),
+    [
+        ("AveragePool <kernel_shape = [3], pads = [2, 2]> (b)", False),
+        ("GlobalMaxPool (b)", False),
+        ("Conv <pads = [1, 1]> (b, w)", False),
+        ('Conv <auto_pad = "SAME_UPPER"> (b, w)', False),
+        ("Conv <pads = [2, 1]> (b, w)", True),
+        ("ConvTranspose (b, w)", True),
+    ],
+)
+def test_an_empty_input_stops_the_model_where_it_stops_the_runtime(tmp_path, node, runs):
+    needs("onnxruntime")
+    import numpy as np
+    import onnx.parser
+    import onnxruntime
+
+    text = f"""<ir_version: 10, opset_import: ["" : 19]>
+    main (float[1, 1, 8] x) => (float[N, C, W] y) <int64[1] two = {{2}}, float[1, 1, 3] w = {{1, 2, 3}}> {{
+      [crop] a = Slice (x, two, two, two)
+      b = Relu (a)
+      [last] y = {node}
+    }}"""
+    try:
+        session = onnxruntime.InferenceSession(onnx.parser.parse_model(text).SerializeToString())
+        ran = bool(session.run(None, {"x": np.zeros((1, 1, 8), np.float32)}))
+    except Exception:  # Its errors have no narrower class in common.
+        ran = False
+    stops = read_audit(write(tmp_path / "m.onnxtxt", text)).about.stops
+    reason = "its input, 1×1×0, is empty because crop leaves no cells"
+    assert (ran, [stop[:2] for stop in stops]) == (runs, [] if runs else [("last", reason)])

@@ -10,11 +10,20 @@ from padcheck.backends.keras.model.applied import Applied, operand
 from padcheck.backends.keras.model.layer_rules import require_as_built
 from padcheck.backends.keras.model.nodes import Node
 from padcheck.backends.keras.model.windows import Window, window_of
-from padcheck.backends.model import CannotRun, Layers, Unreadable, Value, output_shape, steps_of
+from padcheck.backends.model import (
+    CannotRun,
+    EmptyInput,
+    Layers,
+    Unreadable,
+    Value,
+    output_shape,
+    steps_of,
+)
 from padcheck.backends.names import Names
 from padcheck.backends.readers import Owner
 from padcheck.core.case import Keys
 
+_THEN = "so Keras raises or gives an empty tensor"
 _HALVES = ("float16", "bfloat16")
 _FOLDS_A_PAD = ("conv", "max_pool", "avg_pool")
 # From 2.3.0-tf on, which is TensorFlow 2.2, it is certain to be tf.image.resize's bilinear.
@@ -44,10 +53,12 @@ class WindowLayers:
             require_as_built(call, keys["layout"].index("C"))
         try:
             shape = self.layers.add(name, keys, window.call, names=_names(name, owner, node))
+        except EmptyInput as empty:
+            raise CannotRun(f"{self.layers.reason(empty)}, {_THEN}") from None
         except CannotRun as reason:
             if owner.function.op == "pad":
                 raise
-            raise Unreadable(f"{reason}, so Keras raises or gives an empty tensor") from None
+            raise Unreadable(f"{reason}, {_THEN}") from None
         for step in steps_of(keys):
             output = Value(output_shape(step) if "steps" in keys else shape)
             x = self.layers.follow(name, node.op, "window", [x], output, keys=step)

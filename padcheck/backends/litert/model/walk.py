@@ -22,6 +22,7 @@ from padcheck.backends.model import (
     MOST_NODES,
     OP_FAILURES,
     CannotRun,
+    EmptyInput,
     Layers,
     Malformed,
     Unreadable,
@@ -146,6 +147,9 @@ class Walk:
             self.values[index] = value
 
     def pass_over(self, operator: Operator, failure: Exception) -> None:
+        if isinstance(failure, EmptyInput):
+            reason = self.layers.reason(failure)
+            failure = CannotRun(f"{reason}, so LiteRT refuses it or gives an empty tensor")
         if isinstance(failure, CannotRun) and not self.unsure.isdisjoint(operator.inputs):
             failure = Unreadable(str(failure))
         self.layers.pass_over(self.name(operator), failure)

@@ -43,7 +43,7 @@ _DTYPES = {
 
 def program_in(path: Path) -> Any:
     try:
-        with zipfile.ZipFile(path) as archive, archive.open(_member(archive.namelist())) as member:
+        with zipfile.ZipFile(path) as archive, archive.open(_member(archive)) as member:
             text = member.read(GRAPH_BYTES + 1)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
         raise Malformed(f"it isn't an archive that torch.export.save wrote ({error})") from None
@@ -55,12 +55,16 @@ def program_in(path: Path) -> Any:
         raise Malformed("its graph isn't JSON") from None
 
 
-def _member(names: list[str]) -> str:
+def _member(archive: zipfile.ZipFile) -> str:
+    names = archive.namelist()
     graphs = [name for name in names if _GRAPH.fullmatch(name)]
     if len(graphs) > 1:
         raise Malformed(f"it holds {len(graphs)} programs; save each with torch.export.save")
     if graphs:
         return graphs[0]
+    if min((each.header_offset for each in archive.infolist()), default=0):
+        # Without the file's own index, that of an archive stored inside it is found.
+        raise Malformed("it is cut short or damaged; copy or save it again")
     holds = "no exported program"
     if any(name.endswith("data.pkl") for name in names):
         holds = "a pickle, which padcheck never opens"

@@ -8,6 +8,7 @@ from math import ceil
 
 from padcheck.backends.model import (
     CannotRun,
+    EmptyInput,
     ModelLayer,
     Shape,
     Unreadable,
@@ -16,8 +17,8 @@ from padcheck.backends.model import (
 )
 from padcheck.backends.names import Names
 from padcheck.backends.readers import CallProblem, Read, Site, read_call
-from padcheck.backends.torch.model.calls import Given, call_for, has_a_call
-from padcheck.backends.torch.model.graph import Node, Recorded, Symbolic
+from padcheck.backends.torch.model.calls import Given, call_for, has_a_call, is_a_pad
+from padcheck.backends.torch.model.graph import Node, Recorded, Symbolic, flattened
 from padcheck.backends.torch.typed import TorchTypes
 from padcheck.core.case import Keys
 from padcheck.core.dtypes import FLOATS
@@ -32,11 +33,19 @@ def is_a_window(op: str) -> bool:
     return has_a_call(op) or bool(_UNPOOL.fullmatch(op))
 
 
+def _takes_no_cells(op: str, given: Given) -> bool:
+    """Whether it may. A pool to one cell is a mean, and a constant pad needs nothing to copy."""
+    is_a_mean = "adaptive_avg_pool" in op and set(flattened([given["output_size"]])) == {1}
+    return is_a_mean or is_a_pad(op)
+
+
 def layer_of(name: str, node: Node, given: Given, image: Value, typed: Keys) -> ModelLayer:
     """Raises Unreadable."""
     if _UNPOOL.fullmatch(node.op):
         return ModelLayer(name, _unpool(given, image) | typed)
     shape = image.known_shape
+    if 0 in shape[2:] and not _takes_no_cells(node.op, given):
+        raise EmptyInput(shape)
     if 0 in shape:
         raise Unreadable("its input is empty")
     written = call_for(node.op, given, shape, node.module)

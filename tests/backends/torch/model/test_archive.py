@@ -73,3 +73,13 @@ def test_a_pickle_is_never_opened(tmp_path, name, message):
     (tmp_path / name).write_bytes(b"\x80\x02}.")
     with pytest.raises(BadInput, match=message):
         load_model(tmp_path / name)
+
+
+def test_a_file_that_is_cut_short_is_not_taken_for_the_archive_inside_it(tmp_path):
+    inner = saved(tmp_path, {"archive/data.pkl": "?"}).read_bytes()
+    with zipfile.ZipFile(path := tmp_path / "cut.pt2", "w") as file:
+        file.writestr("net/models/model.json", program())
+        file.writestr("net/data/sample_inputs/model.pt", inner)
+    path.write_bytes(path.read_bytes()[:-40])
+    with pytest.raises(BadInput, match="it is cut short"):
+        load_model(path)

@@ -90,3 +90,19 @@ def test_a_size_that_depends_on_the_data_loses_only_the_shapes_that_have_it(torc
     program = exported(Masking(), (2, 1, 4))
     assert [each.node for each in layers_at(program, 2, 1, 4).read] == ["max_pool1d"]
     assert layers_at(program, 2, 1, 6).unread[0][0] == "max_pool1d"
+
+
+def test_a_convolution_of_an_empty_crop_stops_it(torch, live, exported):
+    class Cropping(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.conv = torch.nn.Conv1d(1, 1, 3, padding=2)
+
+        def forward(self, x):
+            return self.conv(x[..., 2:-2].relu())
+
+    with pytest.raises(RuntimeError):
+        Cropping()(torch.zeros(1, 1, 4))
+    assert layers_at(live(Cropping()), 1, 1, 4).stops[0][0] == "conv"
+    stops = layers_at(exported(Cropping(), (1, 1, 8)), 1, 1, 4).stops
+    assert stops == [("conv", "its input, 1×1×0, is empty because slice leaves no cells")]  # fmt: skip
