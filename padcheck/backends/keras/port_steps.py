@@ -8,6 +8,7 @@ from dataclasses import replace
 from padcheck.backends.backend import Snippet
 from padcheck.backends.call import Call, Unsupported
 from padcheck.backends.formulas import Dialect, numpy_like
+from padcheck.backends.keras.resizing import as_up_sampling
 from padcheck.backends.port_steps import ExpressionSteps, python_folds, python_operations
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
@@ -36,6 +37,7 @@ class KerasSteps(ExpressionSteps):
         call = super().for_pasting(case, call)
         if "dy" in call.arrays:
             return call
+        call = as_up_sampling(case, call)
         return replace(call, code=_STATELESS.sub(r"\2.set_weights(\3)\n\1 = \2(\4)", call.code))
 
     def snippet(self, call: Call) -> Snippet:

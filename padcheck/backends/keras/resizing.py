@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
+from dataclasses import replace
+
 from padcheck.backends.call import Call, arguments, require, require_covered
 from padcheck.backends.keras.formats import data_format, form_of, plain_layer, row_layer
 from padcheck.backends.resizing import coordinate_rule, method_named, size_for_api_without_scale
+from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 from padcheck.ops.resize.case import ResizeCase
 
@@ -15,6 +19,9 @@ INTERPOLATIONS = {
     "lanczos3": "lanczos3",
     "lanczos5": "lanczos5",
 }
+_PLAIN_RESIZE = re.compile(
+    r'y = keras\.ops\.image\.resize\(x, \(\d+, \d+\), (interpolation="\w+", data_format="\w+")\)'
+)
 
 
 def spell_resize(case: ResizeCase, data: Tensors) -> Call:
@@ -38,6 +45,17 @@ def spell_resize(case: ResizeCase, data: Tensors) -> Call:
         data_format=data_format(case),
     )
     return Call.of(f"y = keras.ops.image.resize({call})", data, form)
+
+
+def as_up_sampling(case: Case, call: Call) -> Call:
+    """For a port by a whole scale: the layer that makes this same resize at every input size."""
+    if not (isinstance(case, ResizeCase) and case.scale and case.rank == 2):
+        return call
+    resize = _PLAIN_RESIZE.fullmatch(call.code)
+    if not resize or any(axis.scale.denominator != 1 for axis in case.axes):
+        return call
+    factors = tuple(int(axis.scale) for axis in case.axes)
+    return replace(call, code=f"y = keras.layers.UpSampling2D(size={factors}, {resize[1]})(x)")
 
 
 def _repeats_cells(case: ResizeCase) -> bool:

@@ -232,3 +232,10 @@ def test_the_order_of_the_weights_is_named(on, backend, keys, order):
     made = image("conv", 5, 5, filter=3, **keys)
     text = port_text(made, Target.of(on(backend).backend), find_port(made, on(backend), 0))
     assert f"w is {order}" in text.replace("\n# ", " ")
+
+
+@pytest.mark.heavy
+def test_a_whole_scale_is_ported_to_keras_as_its_layer(on):
+    found = find_port(image("resize", 5, 6, scale=2, method="linear"), on("keras-tensorflow"))
+    assert 'UpSampling2D(size=(2, 2), interpolation="bilinear"' in found.snippet.code
+    assert found.as_one_call and not any(found.checks.shortcomings)
