@@ -26,7 +26,17 @@ def distance_text(distance: Distance) -> str:
         return f"{on}, {gives}, which aren't the same size."
     if not gap.unequal:
         return f"{on}, {gives}, and every cell is equal."
+    if gap.not_finite:
+        return f"{on}, {gives}. {_not_finite_text(gap)}"
     return f"{on}, {gives}. They are {gap.text()}. {_cells_text(gap)}"
+
+
+def _not_finite_text(gap: Gap) -> str:
+    cells = f"In {_share(gap.not_finite)} of the cells"
+    said = f"{cells}, one has NaN or an infinity that the other lacks."
+    if gap.not_finite == 1:
+        return said
+    return f"{said} The other cells are {gap.text() if gap.largest else 'equal'}."
 
 
 def _cells_text(gap: Gap) -> str:

@@ -41,6 +41,8 @@ class Gap(NamedTuple):
     tolerance: float | None
     """The most that rounding explains in any cell. None where a side's op is unknown."""
     in_grey_levels: bool
+    not_finite: float = 0.0
+    """The share of cells that differ, and in which a side has NaN or an infinity."""
 
     def amount(self, value: float) -> str:
         number = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

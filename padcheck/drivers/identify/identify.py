@@ -88,6 +88,15 @@ def _with_fractions(x: Array) -> Array:
     return np.asarray(x + np.random.default_rng(0).uniform(0, 0.45, x.shape), x.dtype)
 
 
+def _is_whole(y: Array) -> bool:
+    return bool((y == y.round()).all())
+
+
+def _grey_level(y: Array) -> float:
+    """At most what one level of the input is worth in a result, which may have been scaled down."""
+    return 1.0 if _is_whole(y) else min(1.0, float(abs(y).max()) / LOW)
+
+
 def _ignores_fractions(function: Function, shape: tuple[int, ...]) -> bool:
     x = next(fresh_inputs(shape, whole=True))
     y = function(x)
@@ -134,7 +143,7 @@ class _Inquiry:
         others = list(fresh_inputs(shape, whole=True))[1:]
         if all(np.array_equal(self.function(each), y) for each in (*others, x * 0, -x, x / 255)):
             raise _Unsteady(UNMOVED)
-        is_whole = (moved == moved.round()).all() and abs(moved).max() < 2**16
+        is_whole = _is_whole(moved) and abs(moved).max() < 2**16
         is_saturated = all(np.array_equal(self.function(each), y) for each in others)
         self.rounds = bool(is_whole or np.array_equal(moved, y)) and not is_saturated
         self.samples = [Sample(x, self.function(x)) for x in fresh_inputs(shape, self.rounds)]
@@ -183,8 +192,14 @@ class _Inquiry:
         moved = self._views(self.layouts[:2], moved=True)
         likely = [view for view in views if view.layout in self.layouts[:2]] + moved
         undone = [each for view in likely if (each := without_normalisation(view))]
+        # A pool's divisor or its rounding could pass for what is done to bytes after it.
+        is_normalised = self.rounds and not _is_whole(self.first.y)
+        is_shifted = self.rounds and any(
+            v.normalisation and v.normalisation.shifts.any() for v in undone
+        )
+        in_order = undone + views + moved if is_normalised or is_shifted else views + moved + undone
         for effort in Effort:
-            for view in views + moved + undone:
+            for view in in_order:
                 # Weights take in any normalisation, and between other axes they fit too much.
                 is_plain = not view.besides or (view in moved and view.box.keeps_channel_count)
                 if effort is not Effort.WEIGHING or is_plain:
@@ -265,10 +280,10 @@ class _Inquiry:
             # Undoing a shift leaves small values with little of their precision.
             samples = [s for s in self.samples if not view.besides or abs(s.x).max() > 1]
             return [] if reproduces(case, layer, view, samples) else None
-        worst = 0.0
+        worst, most = 0.0, WHOLE_NUMBER_ERROR * _grey_level(view.restore(self.first.y))
         for sample in self.samples:
             worst = max(worst, errors(case, layer, view, sample).max())
-            if worst > WHOLE_NUMBER_ERROR:
+            if worst > most:
                 return None
         how = f"is off by up to {worst:.2g}" if worst > 1e-3 else "matches"
         return [f"rounds to whole numbers (on those from {LOW} to {HIGH - 1}, it {how})"]

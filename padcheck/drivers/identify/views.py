@@ -38,15 +38,19 @@ class Normalisation(NamedTuple):
     scales: Array
     shifts: Array
 
+    @classmethod
+    def none(cls, channels: int) -> Normalisation:
+        return cls(np.arange(channels), np.ones(channels), np.zeros(channels))
+
     def clauses(self) -> list[str]:
         """They follow "it". There are none if it changes nothing."""
         clauses = []
         if (self.sources != range(len(self.sources))).any():
             clauses.append(f"puts the channels in the order {', '.join(map(str, self.sources))}")
         if not np.allclose(self.scales, 1, atol=1e-4):
-            clauses.append(f"multiplies by {_by_channel(self.scales)}")
+            clauses.append(f"multiplies by {by_channel(self.scales)}")
         if self.shifts.any():
-            clauses.append(f"adds {_by_channel(self.shifts)}")
+            clauses.append(f"adds {by_channel(self.shifts)}")
         return clauses
 
     def undone(self, y: Array) -> Array:
@@ -141,9 +145,14 @@ def _then(first: Function, second: Function) -> Function:
     return lambda x: second(first(x))
 
 
+def _middle(box: BlackBox) -> Any:
+    """The index of a cell of each channel, as far from any padding as there is."""
+    return (0, slice(None), *[length // 2 for length in box.size_out])
+
+
 def channel_gains(box: BlackBox) -> Array:
     """[out, in]: what the middle of the output makes of each channel, when that is flat."""
-    middle: Any = (0, slice(None), *[length // 2 for length in box.size_out])
+    middle = _middle(box)
     alone = np.eye(box.x_shape[1]).reshape(box.x_shape[1], -1, *[1] * box.rank)
     return np.transpose([box.response(2 * LOW * each)[middle] / (2 * LOW) for each in alone])
 
@@ -154,12 +163,12 @@ def without_normalisation(view: View) -> View | None:
     is_image = box.keeps_channel_count and box.x_shape[1] <= COLOURS
     if not is_image or not np.isfinite(box.at_zero).all():
         return None
-    gains, shifts = channel_gains(box), box.at_zero[0].reshape(box.y_shape[1], -1)[:, 0]
+    gains, shifts = channel_gains(box), box.at_zero[_middle(box)]
     sources = abs(gains).argmax(1)
     scales = gains[range(len(gains)), sources]
     if not np.count_nonzero(gains) == len(set(sources)) == len(gains) == np.count_nonzero(scales):
         return None
-    found = Normalisation(sources, scales, shifts)
+    found = _despite_truncation(Normalisation(sources, scales, shifts), box)
     if not (clauses := found.clauses()):
         return None
     undone = BlackBox(_then(box.function, found.undone), box.x_shape, box.y_shape, box.rounds)
@@ -167,6 +176,17 @@ def without_normalisation(view: View) -> View | None:
     return replace(view, box=undone, restore=restore, besides=besides, normalisation=found)
 
 
-def _by_channel(values: Array) -> str:
+def _despite_truncation(found: Normalisation, box: BlackBox) -> Normalisation:
+    """Code that truncates may make 127 of a flat 128, which is no scaling."""
+    if not box.rounds:
+        return found
+    y = box(box.noise(box.x_shape))
+    larger = found._replace(scales=found.scales * 2 * LOW / (2 * LOW - 1))
+    plain, other = (each.undone(y) for each in (found, larger))
+    is_whole = [abs(each - each.round()).max() < 0.01 for each in (plain, other)]
+    return larger if is_whole == [False, True] else found
+
+
+def by_channel(values: Array) -> str:
     words = [f"{value:.4g}" for value in values]
     return words[0] if len(set(words)) == 1 else f"[{', '.join(words)}]"

@@ -29,6 +29,7 @@ from padcheck.ops.resize.identify import identify_resize, identify_resize_furthe
 from padcheck.ops.resize.integer_causes import fixed_point_step, written_channels_last
 from padcheck.ops.resize.kernels import RADII
 from padcheck.ops.resize.layers import RESIZE_LAYERS
+from padcheck.ops.resize.letterbox import identify_letterbox
 from padcheck.ops.resize.lookalikes import other_resizes
 from padcheck.ops.resize.measure import measure_resize
 from padcheck.ops.resize.nearest_causes import (
@@ -182,7 +183,7 @@ class ResizeOp(Op[ResizeCase]):
 
     def identify(self, box: BlackBox, effort: Effort) -> Iterable[Guess]:
         if effort is Effort.SEARCHING:
-            return identify_resize_further(box)
+            return [*identify_resize_further(box), *identify_letterbox(box)]
         return identify_resize(box) if effort is Effort.PLAIN else ()
 
     def space(self, ranges: Ranges) -> Iterator[Part]:

@@ -91,3 +91,15 @@ def test_a_function_that_is_none_of_ours_is_measured(function, said):
     found, text = message(function, (2, 30), "CW")
     assert (found.case, found.near) == (None, None)
     assert said in text
+
+
+def test_truncation_is_not_taken_for_a_part_of_the_normalisation():
+    found, _ = message(lambda x: np.floor(LINEAR(np.floor(x)) * 0.999999) / 255, (11, 13, 3))
+    assert found.view.normalisation.scales == pytest.approx([1 / 255] * 3)
+
+
+def test_a_letterbox_is_a_resize_and_a_pad():
+    found, _ = message(lambda x: np.pad(LINEAR(x), [(1, 2), (0, 0), (0, 0)], constant_values=114), (11, 13, 3))  # fmt: skip
+    resize, pad = found.case.chain
+    assert (resize.size, resize.method) == ((7, 9), "linear")
+    assert (pad.pad, pad.value) == (((1, 2), (0, 0)), 114)

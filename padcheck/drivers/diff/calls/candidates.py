@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -31,9 +31,39 @@ class Candidate(NamedTuple):
     """In which it takes x, if it is no single call, whose framework would settle that."""
     step: str = ""
     """The op that it stands for, if that is only one of A's steps."""
+    sized_by: str = ""
+    """If it is a resize: "size" or "scale"."""
+    in_place_of: str = ""
+    """The other of those two, if that is what the sides give."""
+
+    @property
+    def is_awkward(self) -> bool:
+        """Whether it can't simply be pasted in B's place."""
+        return bool(self.layout or self.in_place_of)
 
 
 def candidates_for(a: Run, b: Run, session: Session) -> Iterator[Candidate]:
+    """Those that can be pasted in B's place come first."""
+    cases = [case for case in (a.side.case, b.side.case) if case]
+    # A function's measurements can't tell a size from a scale, and a call says which it gives.
+    cases.sort(key=lambda case: case.call is None)
+    wanted, awkward = next(filter(None, (_sized_by(case.chain) for case in cases)), ""), []
+    for each in _all_candidates(a, b, session):
+        if each.sized_by not in ("", wanted):
+            each = each._replace(in_place_of=wanted)
+        if each.is_awkward:
+            awkward.append(each)
+        else:
+            yield each
+    yield from awkward
+
+
+def _sized_by(steps: Iterable[Case]) -> str:
+    settings = (step.field_values() for step in steps)
+    return next(("scale" if own["scale"] else "size" for own in settings if "scale" in own), "")
+
+
+def _all_candidates(a: Run, b: Run, session: Session) -> Iterator[Candidate]:
     """What means the same as A comes first, and then other settings of A's op and of B's."""
     ours, theirs, layout = a.side.case, b.side.case, b.side.layout
     if ours and ours.call and ours.call.framework == session.backend.framework:
@@ -94,9 +124,11 @@ def _spelled(
     for text in (code, *_for_one_image(recipe, session)):
         with suppress(BadInput):
             read = with_weights_of(case, read_on(text, case.x_shape, layout, {}))
-            yield Candidate(text.removeprefix("y = "), CallSide(read, session, dtype))
+            side = CallSide(read, session, dtype)
+            yield Candidate(text.removeprefix("y = "), side, sized_by=_sized_by(read.chain))
             return
-    yield Candidate(code, CallSide(case, session, dtype, spell), call.form.layout(case.rank))
+    side, steps = CallSide(case, session, dtype, spell), [step.case for step in recipe.program]
+    yield Candidate(code, side, call.form.layout(case.rank), sized_by=_sized_by(steps))
 
 
 def _for_one_image(recipe: Recipe, session: Session) -> Iterator[str]:

@@ -12,19 +12,19 @@ from padcheck.core.case import Case
 from padcheck.core.diagnosis import UNKNOWN
 from padcheck.core.layer import Answer, Array
 from padcheck.core.outcome import Outcome
-from padcheck.core.text import listed
+from padcheck.core.text import counted, listed
 from padcheck.core.trial import Trial
 from padcheck.drivers.conventions import gives_the_same
 from padcheck.drivers.diff.calls.meanings import contrasts_of
-from padcheck.drivers.diff.calls.rounding import BYTE, Run, byte_tolerance, follows
-from padcheck.drivers.identify.views import Normalisation
+from padcheck.drivers.diff.calls.rounding import BYTE, Run, byte_tolerance, follows, shifts_between
+from padcheck.drivers.diff.calls.side import NoResult
+from padcheck.drivers.identify.views import Normalisation, by_channel
 from padcheck.engine.diagnosis.evidence import fitting
 from padcheck.engine.diagnosis.readings import readings
 
 NORMALISATION, CHANNEL_ORDER = "normalisation-differs", "channel-order-differs"
 CLIPPING, OTHER_OP = "clipping-differs", "other-op"
-_ALIKE = 1e-5
-"""As a share of a channel's range. A normalisation is measured only this well."""
+NOT_FINITE, PAD_VALUE = "not-finite", "padding-value-differs"
 
 
 class Reason(NamedTuple):
@@ -36,16 +36,23 @@ class Reason(NamedTuple):
 def reasons_for(a: Run, b: Run) -> list[Reason]:
     """There is always one."""
     ours, theirs = a.side.case, b.side.case
+    found = list(_of_what_is_not_finite(a, b))
     if ours is None or theirs is None:
+        if measured := found or list(filter(None, [_of_a_shift(a, b) or _of_fills(a, b)])):
+            return [*measured, *_departures(a, b)]
         unknown = [label for label, case in (("A", ours), ("B", theirs)) if case is None]
         does = "computes" if len(unknown) == 1 else "compute"
         said = f"padcheck can't tell what {listed(unknown)} {does}, and so can't tell why they part"
         return [*_departures(a, b), Reason((UNKNOWN,), said)]
-    meanings = list(of_meanings(ours, theirs, a.x))
-    found = [*meanings, *_departures(a, b)]
+    found = [*of_meanings(ours, theirs, a.x), *_departures(a, b), *found]
     found += _of_clipping(_Clipping.of(a, ours), _Clipping.of(b, theirs), is_all=not found)
-    found += _of_normalisations(a.side.normalisation, b.side.normalisation, a.y.shape[1])
-    return found or [_of_what_is_left(a, b, ours)]
+    found += _of_normalisations(a, b)
+    # A frame of zeros can be measured as another op's padding, and the ops then seem to differ.
+    is_measured = not (ours.call and theirs.call)
+    may_be_a_frame = is_measured and all(PAD_VALUE not in each.causes for each in found)
+    if may_be_a_frame and (fills := _of_fills(a, b)):
+        return [fills]
+    return found or [_of_a_shift(a, b) or _of_what_is_left(a, b, ours)]
 
 
 def of_meanings(a: Case, b: Case, x: Array) -> Iterator[Reason]:
@@ -122,22 +129,58 @@ def _overshoots(values: Array) -> bool:
     return bool((abs(values - BYTE.saturated(values)) > 1).any())
 
 
-def _of_normalisations(
-    a: Normalisation | None, b: Normalisation | None, channels: int
-) -> Iterator[Reason]:
-    none = Normalisation(np.arange(channels), np.ones(channels), np.zeros(channels))
-    ours, theirs = a or none, b or none
-    if len(ours.sources) != len(theirs.sources):
+def _of_normalisations(a: Run, b: Run) -> Iterator[Reason]:
+    if a.y.shape[1] != b.y.shape[1]:
         return
+    none = Normalisation.none(a.y.shape[1])
+    ours, theirs = a.side.normalisation or none, b.side.normalisation or none
     if (ours.sources != theirs.sources).any():
         orders = [", ".join(map(str, each.sources)) for each in (ours, theirs)]
         said = "A gives the channels in the order {}, and B in the order {}"
         yield Reason((CHANNEL_ORDER,), said.format(*orders))
-    apart = abs(ours.scales - theirs.scales) * BYTE.highest + abs(ours.shifts - theirs.shifts)
-    if (apart > _ALIKE * (abs(ours.scales) * BYTE.highest + abs(ours.shifts))).any():
+    if a.scaling.parts_from(b.scaling).any():
         does = [each._replace(sources=none.sources).clauses() for each in (ours, theirs)]
         words = [listed(each) if each else "neither scales nor shifts" for each in does]
         yield Reason((NORMALISATION,), "A {}, and B {}".format(*words))
+
+
+def _of_what_is_not_finite(a: Run, b: Run) -> Iterator[Reason]:
+    if a.y.shape != b.y.shape:
+        return
+    for (one, own), (other, its) in permutations({"A": a.y, "B": b.y}.items()):
+        lone = own[~np.isfinite(own) & np.isfinite(its)]
+        if lone.size:
+            kinds = {"NaN": np.isnan(lone), "an infinity": np.isinf(lone)}
+            what = " or ".join(kind for kind, found in kinds.items() if found.any())
+            cells = counted(lone.size, "cell")
+            yield Reason((NOT_FINITE,), f"{one} gives {what} in {cells} where {other} has a number")
+
+
+def _of_a_shift(a: Run, b: Run) -> Reason | None:
+    if not (shifts := shifts_between(a, b).ravel()).any():
+        return None
+    by = f"minus {by_channel(abs(shifts))}" if shifts.max() <= 0 else f"plus {by_channel(shifts)}"
+    return Reason((NORMALISATION,), f"B's result is A's {by}")
+
+
+def _of_fills(a: Run, b: Run) -> Reason | None:
+    """Whether they part only in cells that each fills with one colour, whatever the image."""
+    if a.y.shape != b.y.shape or a.y.ndim < 3:
+        return None
+    places, fills = (a.y != b.y).any(1), []
+    for run in (a, b):
+        try:
+            again = run.side.run(np.flip(run.x) // 2)
+        except NoResult:
+            return None
+        if again.shape != run.y.shape or places.all():
+            return None
+        colours = np.concatenate([np.moveaxis(y, 1, -1)[places] for y in (run.y, again)])
+        if len(np.unique(colours, axis=0)) != 1:
+            return None
+        fills.append(by_channel(colours[0]))
+    where = "they part only in cells that don't depend on the image"
+    return Reason((PAD_VALUE,), f"{where}, which A fills with {fills[0]} and B with {fills[1]}")
 
 
 def _of_what_is_left(a: Run, b: Run, case: Case) -> Reason:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -10,20 +10,19 @@ import numpy as np
 from padcheck.core.errors import BadInput
 from padcheck.core.text import counted, listed
 from padcheck.drivers.diff.calls.candidates import Candidate
-from padcheck.drivers.diff.calls.nearest import Nearest, nearest_call
+from padcheck.drivers.diff.calls.causes import PAD_VALUE
+from padcheck.drivers.diff.calls.nearest import WORTH_A_CHANGE, Nearest, nearest_call
 from padcheck.drivers.diff.calls.rounding import Run, agree
 from padcheck.drivers.diff.calls.side import Workers
 from padcheck.drivers.diff.result import Change
 
-WORTH_A_CHANGE = 0.95
-"""As a share of B's own mean difference."""
 _NO_FRAMEWORK = (
     "padcheck sees no framework in B's code that it can write a call in. "
     "With a call as B, it looks for the nearest in that call's framework."
 )
 
 
-def change_for(a: Run, b: Run, workers: Workers) -> Change | None:
+def change_for(a: Run, b: Run, causes: Sequence[str], workers: Workers) -> Change | None:
     if not (a.side.case or b.side.case):
         return None
     if not (frameworks := b.side.frameworks()):
@@ -39,6 +38,8 @@ def change_for(a: Run, b: Run, workers: Workers) -> Change | None:
         return Change(
             f"padcheck knows no short code in {listed(frameworks)} that does what A does."
         )
+    if (step := best.candidate.step) and tuple(causes) == (PAD_VALUE,):
+        return Change(f"B's {step} needs no change. Give B's padding the value that A's has.")
     return _worded(best, a, b)
 
 
@@ -67,6 +68,9 @@ def _worded(best: Nearest, a: Run, b: Run) -> Change:
 def _conditions(candidate: Candidate) -> Iterator[str]:
     if candidate.step:
         yield f"It is for the {candidate.step} alone, with A's pads and crops around it."
+    if candidate.in_place_of:
+        gives = f"It gives a {candidate.sized_by} in place of the {candidate.in_place_of}"
+        yield f"{gives}, so use it for this input size only."
     if candidate.layout:
         yield f"It takes x as {candidate.layout}."
     if candidate.side.dtype == "uint8" and not candidate.side.works_in_bytes:

@@ -184,14 +184,15 @@ class _Comparer(NamedTuple):
             if other.side.case:
                 run.side.restate_like(other.side.case)
         reasons = reasons_for(a, b)
+        causes = tuple(dict.fromkeys(cause for each in reasons for cause in each.causes))
         return Difference(
             self.a_name,
             self.b_name,
-            tuple(dict.fromkeys(cause for each in reasons for cause in each.causes)),
+            causes,
             "; ".join(each.sentence for each in reasons),
             (a.side.settings(), b.side.settings()),
             picture_of(a.side.case, b.side.case),
-            change_for(a, b, self.workers),
+            change_for(a, b, causes, self.workers),
         )
 
     def _over(self, asked: range) -> tuple[Sizes, int | None]:
@@ -214,6 +215,8 @@ class _Comparer(NamedTuple):
         except _Stopped as stopped:
             message = f"only {stopped.args[0]}"
             return Difference(self.a_name, self.b_name, (CANNOT_RUN,), message, input_size=size)
+        measured = _meet(met.a.side.measured(), met.b.side.measured())
+        met = met if agree(measured.gap) else measured
         return replace(self._difference(met), input_size=size, distance=met.distance)
 
 

@@ -105,6 +105,9 @@ class FunctionSide(Runnable):
         other._original = self
         return other
 
+    def measured(self) -> Self:
+        return type(self)(self.function, self.dtype, self.x_shape, self.layout)
+
     @cached_property
     def identity(self) -> Identity:
         """A flattened image isn't measured: weights could mimic it, and take minutes to find."""

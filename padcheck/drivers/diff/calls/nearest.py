@@ -9,11 +9,20 @@ import numpy as np
 
 from padcheck.core.layer import Array
 from padcheck.drivers.diff.calls.candidates import Candidate, candidates_for
-from padcheck.drivers.diff.calls.rounding import Run, agree, bounded, gap_of, is_in_grey_levels
+from padcheck.drivers.diff.calls.rounding import (
+    Run,
+    agree,
+    bounded,
+    gap_of,
+    is_in_grey_levels,
+    shifts_between,
+)
 from padcheck.drivers.diff.calls.side import NoResult
 from padcheck.drivers.diff.result import Gap
 from padcheck.engine.workers.session import Session
 
+WORTH_A_CHANGE = 0.95
+"""As a share of the mean difference that B has, or that a plainer call has."""
 LONGEST_CODE = 1200
 """In characters. Longer code lists each cell's weights."""
 
@@ -29,7 +38,8 @@ class Nearest(NamedTuple):
 
 def nearest_call(a: Run, b: Run, session: Session) -> Nearest | None:
     """The first that matches A, and else the one with the least mean difference."""
-    best, seen, tried = None, set(), 0
+    best: Nearest | None = None
+    least, seen, tried = inf, set(), 0
     target = bounded(a, a.side, normalised=False)
     for candidate in candidates_for(a, b, session):
         code, side = candidate.code, candidate.side
@@ -43,9 +53,16 @@ def nearest_call(a: Run, b: Run, session: Session) -> Nearest | None:
         if run.y.shape != target.values.shape:
             continue
         tried += 1
-        if best and _mean_gap(target.values, run.y) >= best.gap.mean:
+        mean = _mean_gap(target.values, run.y)
+        if best and mean >= least:
             continue
-        gap = gap_of(target, bounded(run, side), is_in_grey_levels(a, normalised=False))
+        in_grey_levels = is_in_grey_levels(a, normalised=False)
+        is_shifted = shifts_between(a._replace(y=target.values), run) != 0
+        gap = gap_of(target, bounded(run, side), in_grey_levels, is_shifted)
+        is_more_awkward = best and candidate.is_awkward and not best.candidate.is_awkward
+        if is_more_awkward and not agree(gap) and mean > WORTH_A_CHANGE * least:
+            continue
+        least = mean
         best = Nearest(session.backend.framework, candidate, run, gap, tried)
         if agree(gap):
             break

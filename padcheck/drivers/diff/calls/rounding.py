@@ -19,6 +19,7 @@ from padcheck.core.outcome import Outcome
 from padcheck.core.quantised import covering_tolerance, tolerance_on
 from padcheck.core.verdict import judge, tolerance_for
 from padcheck.drivers.diff.calls.side import Runnable
+from padcheck.drivers.diff.calls.systematic import Scaling, even_shifts, half_rounding
 from padcheck.drivers.diff.result import Gap
 from padcheck.drivers.identify.views import Normalisation
 
@@ -42,6 +43,12 @@ class Run(NamedTuple):
         values = as_outcome(self.y, side.works_in_bytes, side.normalisation).values
         assert values is not None
         return values
+
+    @property
+    def scaling(self) -> Scaling:
+        found = self.side.normalisation
+        is_exact = not found or bool(as_outcome(self.y, self.side.works_in_bytes, found).grid)
+        return Scaling.of(found or Normalisation.none(self.y.shape[1]), self.y, is_exact)
 
 
 def as_outcome(y: Array, may_round: bool, normalisation: Normalisation | None = None) -> Outcome:
@@ -121,6 +128,8 @@ def bounded(run: Run, like: Runnable, normalised: bool = True) -> Bounded:
     sources, column = normalisation.sources, (-1, *[1] * case.rank)
     scales, shifts = (abs(each).reshape(column) for each in normalisation[1:])
     allowed = allowed[:, sources] * scales + _FEW_ROUNDINGS * (abs(run.y) + shifts)
+    if not outcome.grid:
+        allowed = allowed + half_rounding(normalisation, run.y).reshape(column)
     exact = None if exact is None else exact[:, sources]
     return Bounded(run.y, allowed, exact, like is run.side)
 
@@ -146,7 +155,26 @@ def gap_between(a: Run, b: Run) -> Gap | None:
     else:
         ours = bounded(a, a.side if a.side.like else b.side)
         theirs = bounded(b, b.side if b.side.like else a.side)
-    return gap_of(ours, theirs, is_in_grey_levels(a) and is_in_grey_levels(b))
+    in_grey_levels = is_in_grey_levels(a) and is_in_grey_levels(b)
+    is_systematic = (shifts_between(a, b) != 0) | _rescaled_channels(a, b)
+    return gap_of(ours, theirs, in_grey_levels, is_systematic)
+
+
+def shifts_between(a: Run, b: Run) -> Array:
+    """Only whole numbers are allowed enough for a shift to hide in."""
+    in_bytes = a.side.works_in_bytes or b.side.works_in_bytes
+    return even_shifts(a.y, b.y) if in_bytes and a.y.shape == b.y.shape else np.zeros(1)
+
+
+def _rescaled_channels(a: Run, b: Run) -> Array | bool:
+    """Those that the two normalise differently, unless their ops make up for that."""
+    if not (a.side.normalisation or b.side.normalisation) or not (a.side.like and b.side.like):
+        return False
+    parts = a.scaling.parts_from(b.scaling)
+    if not parts.any():
+        return False
+    ours, theirs = (bounded(run, run.side, normalised=False) for run in (a, b))
+    return agree(gap_of(ours, theirs, False)) and parts.reshape(-1, *[1] * (a.y.ndim - 2))
 
 
 def is_in_grey_levels(run: Run, normalised: bool = True) -> bool:
@@ -159,11 +187,14 @@ def is_in_grey_levels(run: Run, normalised: bool = True) -> bool:
     return not (normalised and rescales) and not any(step.w_shape for step in side.like.chain)
 
 
-def gap_of(a: Bounded, b: Bounded, in_grey_levels: bool) -> Gap:
+def gap_of(
+    a: Bounded, b: Bounded, in_grey_levels: bool, is_systematic: Array | bool = False
+) -> Gap:
+    """Where `is_systematic`, rounding explains nothing."""
     is_same = (a.values == b.values) | (np.isnan(a.values) & np.isnan(b.values))
     apart = np.where(is_same, 0, abs(a.values.astype(float) - b.values))
     allowed = a.allowed + b.allowed
-    is_beyond = ~(apart <= allowed)
+    is_beyond = ~(apart <= allowed) | (is_systematic & ~is_same)
     if a.exact is not None and b.exact is not None:
         # In bytes the worst case is several grey levels, which a real difference can fit inside.
         is_beyond |= ~is_same & (abs(a.exact - b.exact) >= BYTE.scale)
@@ -175,6 +206,7 @@ def gap_of(a: Bounded, b: Bounded, in_grey_levels: bool) -> Gap:
         beyond=float(is_beyond.mean()),
         tolerance=float(np.max(allowed)) if a.is_known and b.is_known else None,
         in_grey_levels=in_grey_levels,
+        not_finite=(apart.size - finite.size) / max(apart.size, 1),
     )
 
 

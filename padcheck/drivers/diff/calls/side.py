@@ -79,6 +79,10 @@ class Runnable(ABC):
     def at(self, x_shape: Shape) -> Runnable:
         """The same code, on an image of another size. Raises NoResult."""
 
+    def measured(self) -> Runnable:
+        """The same side, with all that is known of it found at its own size."""
+        return self
+
     @property
     @abstractmethod
     def case(self) -> Case | None:

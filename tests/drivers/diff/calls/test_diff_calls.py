@@ -114,6 +114,22 @@ def test_rounding_in_bytes_is_told_from_a_real_difference(a, b, shape, causes, c
 
 
 @pytest.mark.heavy
+def test_the_nearest_call_can_be_pasted_in_bs_place():
+    needs("pillow", "opencv")
+    calls = "img.resize((20, 30), Image.NEAREST)", "cv2.resize(x, (20, 30), interpolation=0)"
+    (each,) = run_diff(*calls, ["40x50x3"], dtype="uint8").differences
+    assert each.change.code == "cv2.resize(x, (20, 30), interpolation=cv2.INTER_NEAREST_EXACT)"
+
+
+@pytest.mark.heavy
+def test_a_size_in_place_of_a_scale_is_for_one_input_size():
+    needs("pillow", "opencv")
+    calls = "cv2.resize(x, None, fx=2, fy=2)", "img.resize((16, 12), Image.NEAREST)"
+    (each,) = run_diff(*calls, ["6x8x3"], dtype="uint8").differences
+    assert "a size in place of the scale, so use it for this input size only" in each.change.says
+
+
+@pytest.mark.heavy
 def test_convolutions_share_their_weights_and_part_only_at_some_sizes():
     needs("torch", "onnxruntime")
     same = 'onnx.Conv(x, w, strides=[2, 2], auto_pad="SAME_UPPER")'
