@@ -49,12 +49,10 @@ def spell_resize(case: ResizeCase, data: Tensors) -> Call:
 
 def as_up_sampling(case: Case, call: Call) -> Call:
     """For a port by a whole scale: the layer that makes this same resize at every input size."""
-    if not (isinstance(case, ResizeCase) and case.scale and case.rank == 2):
+    resize, scales = _PLAIN_RESIZE.fullmatch(call.code), case.field_values().get("scale")
+    if not (resize and scales and case.rank == 2) or any(scale % 1 for scale in scales):
         return call
-    resize = _PLAIN_RESIZE.fullmatch(call.code)
-    if not resize or any(axis.scale.denominator != 1 for axis in case.axes):
-        return call
-    factors = tuple(int(axis.scale) for axis in case.axes)
+    factors = tuple(map(int, scales))
     return replace(call, code=f"y = keras.layers.UpSampling2D(size={factors}, {resize[1]})(x)")
 
 

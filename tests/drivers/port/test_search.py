@@ -238,4 +238,5 @@ def test_the_order_of_the_weights_is_named(on, backend, keys, order):
 def test_a_whole_scale_is_ported_to_keras_as_its_layer(on):
     found = find_port(image("resize", 5, 6, scale=2, method="linear"), on("keras-tensorflow"))
     assert 'UpSampling2D(size=(2, 2), interpolation="bilinear"' in found.snippet.code
-    assert found.as_one_call and not any(found.checks.shortcomings)
+    assert found.as_one_call
+    assert not any(found.checks.shortcomings)
