@@ -67,3 +67,11 @@ def test_padding_after_a_convolution_lacks_its_bias(bias):
     a.layer("pad", a.conv("conv", a.x, 3, names=Names(b=bias)), "pad", pad=1)
     b.conv("conv", b.x, 3, pad=1, names=Names(b=bias))
     assert len(compared(a, b).parted) == bool(bias)
+
+
+def test_a_mean_after_a_sum_on_flattened_cells_is_still_a_global_pool():
+    a, b = Net(1, 2, 4, 4), Net(1, 2, 4, 4)
+    a.layer("pool", a.conv("conv", a.x, 3), "adaptive_avg_pool", size=1)
+    flat = b.op("cellwise", b.op("reshape", b.conv("conv", b.x, 3), shape=(48,)))
+    b.op("mean", b.op("reshape", flat, shape=(1, 3, 4, 4)), shape=(1, 3), axes=(2, 3))
+    assert partings(a, b) == {}

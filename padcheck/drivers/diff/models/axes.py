@@ -45,6 +45,8 @@ def spatial_places(flows: Sequence[Flow]) -> dict[Flow, Places]:
             )
             if (first := next(filter(None, found), None)) is not None:
                 known[flow] = first
+            elif unflattened := _from_before_a_flattening(flow, known):
+                known[flow] = unflattened
     for flow in reversed(flows):
         for source in (each for each in flow.inputs if each not in known):
             if flow.keys and not (is_pad(flow) and flow in known):
@@ -52,6 +54,17 @@ def spatial_places(flows: Sequence[Flow]) -> dict[Flow, Places]:
             elif flow in known and (earlier := carried_back(flow, source, known[flow])):
                 known[source] = earlier
     return known
+
+
+def _from_before_a_flattening(flow: Flow, known: Mapping[Flow, Places]) -> Places | None:
+    """A converter may flatten a tensor for a sum, and then give it its shape again."""
+    earlier = flow
+    while earlier not in known:
+        keeps_the_order = earlier.role in ("reshape", "copy", "cellwise", "rectifier")
+        if not keeps_the_order or flow.role != "reshape":
+            return None
+        earlier = earlier.inputs[0]
+    return known[earlier] if earlier.shape == flow.shape else None
 
 
 def in_the_inputs_order(flows: Sequence[Flow], places: Mapping[Flow, Places]) -> dict[Flow, Places]:
