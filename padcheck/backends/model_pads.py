@@ -80,7 +80,7 @@ class IntegerPads:
             return None
         steps = keys.get("value", 0) - zero_point
         # A convolution of integers is told only their zero point.
-        scales = {how.scale for how in read if how.scale} or {how.scale for how in written}
+        scales = {how.scale for how in [each for each in read if each.scale] or written}
         if len(scales) != 1 or (scale := scales.pop()) is None:
             return keys | {"value": 0.0} if steps == 0 else None
         quant = {"scale": as_decimal(scale), "zero_point": int(zero_point)}

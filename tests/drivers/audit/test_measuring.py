@@ -52,7 +52,7 @@ def test_lengths_that_depend_on_data_come_from_a_run_at_each_size(tmp_path, monk
             layers = model.layers({"samples": (1, length), "lengths": (1,)})
             assert lengths_in(layers) == {"encode": length, "decode": length}
             assert layers.unread == [
-                ("after", "its input's shape isn't known after strange (Mystery)")
+                ("after", "its input's shape isn't known after strange (my.Mystery)")
             ]
             assert "come from a real run" in layers.notes[0]
 
