@@ -39,9 +39,7 @@ class Refusal(NamedTuple):
 def pasted_call_refused(case: Case) -> Iterator[Refusal]:
     """The last resort. Other patterns vary the case, and so never make its pasted call."""
     if case.call:
-        sentence = (
-            "the call is refused as it stands, and the same op is accepted as another call"
-        )
+        sentence = "the call is refused as it stands, and the same op is accepted as another call"
         yield Refusal("call-refused", sentence, [case], [case.read_from(None)])
 
 

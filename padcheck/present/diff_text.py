@@ -20,7 +20,10 @@ def headline(diff: Diff) -> str:
     if elsewhere := len(pairs) - own:
         more = f"{elsewhere:,}{' more' if own else ''} {'does' if elsewhere == 1 else 'do'}"
         found += f" at this size{';' if own else ', but'} {more} at others"
-    sentences = [f"{layers}.", f"{compared}, and {found}." if diff.compared else "None was compared."]
+    sentences = [
+        f"{layers}.",
+        f"{compared}, and {found}." if diff.compared else "None was compared.",
+    ]
     for each in diff.differences:
         side = "A" if each.a else "B"
         if each.cause == "cannot-run":

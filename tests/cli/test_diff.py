@@ -245,3 +245,12 @@ def test_a_pad_that_another_layer_reads_is_only_to_be_skipped(tmp_path):
     a, b = (graph(tmp_path, name, nodes.format(name), constants=pads) for name in ("x", "padded"))
     (says,) = changes(tmp_path, a, b)
     assert says.endswith("Other ops read from padded too, so only this layer should skip that.")
+
+
+def test_a_quantised_pad_is_right_with_the_nearest_integer_and_its_change_names_that(tmp_path):
+    constants = "<float s = {0.1}, float real = {1.04}, uint8 z = {128}, uint8 nearest = {138}, int64[8] p = {0, 0, 1, 1, 0, 0, 1, 1}>"  # fmt: skip
+    nodes = "q = QuantizeLinear (x, s, z) padded = Pad (q, p{}) y = DequantizeLinear (padded, s, z)"
+    a = graph(tmp_path, "a", "y = Pad (x, p, real)", constants=constants)
+    assert changes(tmp_path, a, graph(tmp_path, "b", nodes.format(", nearest"), constants=constants)) == []  # fmt: skip
+    (says,) = changes(tmp_path, a, graph(tmp_path, "c", nodes.format(""), constants=constants))
+    assert says.endswith("must be given as v / 0.1 + 128, and 0 as 128.")

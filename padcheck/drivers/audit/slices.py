@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from padcheck.backends.flow import Flow
+from padcheck.backends.flow_axes import Places, length_at, spatial_places
 from padcheck.core.text import counted, listed
-from padcheck.drivers.diff.models.axes import Places, length_at, spatial_places
 
 MOST_NAMES = 3
 

@@ -86,8 +86,8 @@ class _Pair(NamedTuple):
 
     def pads(self, index: int, name: str) -> Said:
         a, b = self.a.axis(index), self.b.axis(index)
-        own, other = max(a.windows, 0), max(b.windows, 0)
-        counts = f"{counted(own, 'window')} on {name} and B has {other:,}"
+        ours, theirs = max(a.windows, 0), max(b.windows, 0)
+        counts = f"{counted(ours, 'window')} on {name} and B has {theirs:,}"
         if a.before == b.before:
             if a.windows == b.windows:
                 return None

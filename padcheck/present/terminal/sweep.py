@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rich.console import Console
+from rich.text import Text
 
 from padcheck.core.faults import Fault, Sighting
 from padcheck.core.run import Run
@@ -89,6 +90,8 @@ def _print_fault(fault: Fault, out: Writer) -> None:
     expected, got, place = brief_cells(each, result, _VALUES_WIDTH)
     if result.output and got:
         at = f"{' at' if result.difference else ', on'} {place}" if place else ""
+        if not result.difference and expected.plain[:1].isdigit():
+            expected = Text(f"shape {expected}")
         out.paragraph(f"expected  {expected}, and got {got}{at}", 4, 10)
     out.paragraph(f"{result.verdict:<9} {printable(result.message)}", 4, 10, "cyan")
     if result.said and result.said not in result.message:

@@ -49,6 +49,14 @@ def _cautions(node: Node, layers: Layers, change: Change) -> Iterator[str]:
         yield "B applies this layer more than once, so a use that is right needs a copy of its own."
     if node.shared:
         yield f"Other ops read from {listed(node.shared)} too, so only this layer should skip that."
+    in_real_numbers = {layer.node for layer in layers.read if "quant" not in layer.keys}
+    for part in node.parts:
+        if part.node in in_real_numbers and (quant := (part.keys or {}).get("quant")):
+            yield (
+                f"B's {part.node} pads quantised integers, so there a real number v must be "
+                f"given as v / {quant['scale']:g} + {quant['zero_point']}, and 0 as "
+                f"{quant['zero_point']}."
+            )
     # A trace or an export keeps a resize's numbers, and not how its call was written.
     if (
         uses

@@ -9,16 +9,17 @@ from math import prod
 from typing import Literal, NamedTuple
 
 from padcheck.backends.flow import Flow
+from padcheck.backends.flow_axes import long_axes
 from padcheck.backends.model import Layers
 from padcheck.core.compound import Compound, Contrast, Size, agree, size_after
 from padcheck.core.text import listed, shape_text
 from padcheck.drivers.diff.contrasts import contrasts_between
-from padcheck.drivers.diff.models.axes import long_axes
 from padcheck.drivers.diff.models.factors import factor_after
 from padcheck.drivers.diff.models.missing import missing_from
 from padcheck.drivers.diff.models.network import Network, Node, is_trivial
 from padcheck.drivers.diff.models.pairing import paired
 from padcheck.drivers.diff.models.standing import Standing
+from padcheck.drivers.diff.models.trims import with_values_like
 from padcheck.drivers.diff.result import Unpaired
 from padcheck.ops.registry import op_of
 
@@ -159,6 +160,7 @@ class _Comparer:
     def _parting(self, a: Node, b: Node, is_explained: bool) -> Parting | None:
         held = self._as_b_holds_it(a, b)
         ours, theirs = _with_the_same_axes(held, b.compound)
+        theirs = with_values_like(theirs, ours, max(a.pad_rounding, b.pad_rounding))
         contrasts = []
         if ours.size != theirs.size:
             self._require_plain_inputs(a, b, is_explained)

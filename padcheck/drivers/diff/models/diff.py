@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
+from padcheck.backends.flow_axes import long_axes
 from padcheck.backends.model import Layers, Model
 from padcheck.backends.model_files import refusing
 from padcheck.backends.registry import backend_from, nearest_opset
@@ -14,7 +15,6 @@ from padcheck.core.errors import BadInput
 from padcheck.core.results import Sizes
 from padcheck.core.text import counted, shape_text
 from padcheck.drivers.audit.inputs import Shapes, images_of
-from padcheck.drivers.diff.models.axes import long_axes
 from padcheck.drivers.diff.models.compare import Comparison, Known, compare
 from padcheck.drivers.diff.models.differences import AtOneSize, differences_of
 from padcheck.drivers.diff.models.shapes import main_input, nearby_sizes, shapes_for_both

@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from padcheck.backends.flow import MOVES
+from padcheck.backends.flow_axes import length_at
 from padcheck.core.layer import Array
-from padcheck.drivers.diff.models.axes import length_at
 from padcheck.drivers.diff.models.network import Network, Node
+
+_SCALING = ("mul", "div", "rescaling")
 
 
 class Factor(NamedTuple):
@@ -27,7 +29,7 @@ def factor_after(node: Node, network: Network) -> Factor | None:
     else:
         return None
     divides, places = "div" in flow.op.lower(), network.places.get(flow)
-    is_scaling = flow.role == "cellwise" and (divides or "mul" in flow.op.lower())
+    is_scaling = flow.role == "cellwise" and any(word in flow.op.lower() for word in _SCALING)
     if not is_scaling or len(flow.inputs) > 1 or places is None or flow.shape is None:
         return None
     if len(flow.constants) != 1:

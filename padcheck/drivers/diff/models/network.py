@@ -9,10 +9,7 @@ from dataclasses import dataclass
 from math import prod
 
 from padcheck.backends.flow import MOVES, Flow
-from padcheck.core.case import Keys
-from padcheck.core.compound import Compound, Size, Trim
-from padcheck.core.text import shape_text
-from padcheck.drivers.diff.models.axes import (
+from padcheck.backends.flow_axes import (
     REDUCE,
     Places,
     carried,
@@ -25,6 +22,9 @@ from padcheck.drivers.diff.models.axes import (
     places_in,
     spatial_places,
 )
+from padcheck.core.case import Keys
+from padcheck.core.compound import Compound, Size, Trim
+from padcheck.core.text import shape_text
 from padcheck.drivers.diff.models.cellwise import (
     CELLWISE,
     commutes,
@@ -68,6 +68,12 @@ class Node:
     @property
     def only_crops(self) -> bool:
         return not self.compound.main and not any(t.adds_cells for t in self.compound.before)
+
+    @property
+    def pad_rounding(self) -> float:
+        """How far a pad's value may be from the one that was meant, since it is quantised."""
+        quants = [part.keys.get("quant") for part in self.parts if part.keys and is_pad(part)]
+        return max((quant["scale"] / 2 for quant in quants if quant), default=0.0)
 
     @property
     def text(self) -> str:

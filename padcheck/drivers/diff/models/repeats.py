@@ -10,8 +10,8 @@ from math import prod
 import numpy as np
 
 from padcheck.backends.flow import Flow
+from padcheck.backends.flow_axes import Places, spatial_places
 from padcheck.backends.model import Shape
-from padcheck.drivers.diff.models.axes import Places, spatial_places
 from padcheck.drivers.diff.models.moves import (
     Readers,
     Replacement,

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from functools import lru_cache
 
 from padcheck.backends.flow import Flow
+from padcheck.backends.flow_axes import Places, is_pad, places_in
 from padcheck.backends.model import case_of
 from padcheck.core.case import Case, Keys
-from padcheck.core.compound import Trim
+from padcheck.core.compound import Compound, Trim
 from padcheck.core.windows import ceil_div
-from padcheck.drivers.diff.models.axes import Places, is_pad, places_in
 
 _NOT_OF_ONE_PLANE = ("groups", "out_channels", "dtype", "quant", "bias", "weights", "export_shape")
 
@@ -67,3 +68,14 @@ def trim_of(flow: Flow, places: Places) -> Trim | None:
         tuple(steps.get(place, 1) for place in places),
         **filling,
     )
+
+
+def with_values_like(compound: Compound, other: Compound, rounding: float) -> Compound:
+    """Its pads get the other's values, where those are the same but for rounding."""
+
+    def like(trim: Trim) -> Trim:
+        values = (each.value for each in other.before if each.adds_cells)
+        near = (value for value in values if abs(value - trim.value) <= rounding)
+        return trim._replace(value=next(near, trim.value))
+
+    return replace(compound, before=tuple(map(like, compound.before))) if rounding else compound
