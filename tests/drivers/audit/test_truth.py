@@ -166,6 +166,29 @@ def test_a_quantised_pool_runs_in_its_own_integers(runtime, tmp_path, pool):
     assert "y_scale=0.004" in case.call.text
 
 
+@pytest.mark.parametrize("nothing", ["Dropout (d)", "Cast <to = 1> (d)"])
+def test_a_node_that_the_runtime_drops_hides_no_quantisation(runtime, tmp_path, nothing):
+    nodes = f"""q = QuantizeLinear (x, s, z)
+        d = DequantizeLinear (q, s, z)
+        same = {nothing}
+        p = AveragePool <kernel_shape = [3], strides = [2], ceil_mode = 1, count_include_pad = 1> (same)
+        o = QuantizeLinear (p, s, z)
+        y = DequantizeLinear (o, s, z)"""
+    path = model_file(tmp_path, 19, nodes, constants="float s = {0.00390625}, uint8 z = {0}")
+    got = real_run(runtime[0].sessions[0], path.read_bytes(), np.full((1, 1, 4), 0.5, np.float32))
+    assert got.values.ravel().tolist() == pytest.approx([0.5, 0.332], abs=1e-3)
+    ((case, result),) = audited(runtime, path)[1].mismatches
+    assert (case.dtype, result.cause) == ("uint8", "divisor-counts-overhang")
+
+
+def test_negative_pads_stop_a_model(runtime, tmp_path):
+    nodes = "y = ConvTranspose <strides = [2], pads = [0, -1]> (x, w)"
+    path = model_file(tmp_path, 19, nodes, constants="float[1, 1, 1] w = {1}")
+    got = real_run(runtime[0].sessions[0], path.read_bytes(), np.ones((1, 1, 4), np.float32))
+    run = audit_on(runtime[0], read_audit(path, ()), runtime[1], no_tick, require_all=False)
+    assert (got.status, [stop.node for stop in run.stops]) == ("error", ["y"])
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_model_is_said_to_stop_only_where_it_does(runtime, tmp_path, seed):
     """Each is a small U-Net, whose halves fit at some sizes."""

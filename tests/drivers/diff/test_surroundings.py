@@ -75,3 +75,46 @@ def test_a_mean_after_a_sum_on_flattened_cells_is_still_a_global_pool():
     flat = b.op("cellwise", b.op("reshape", b.conv("conv", b.x, 3), shape=(48,)))
     b.op("mean", b.op("reshape", flat, shape=(1, 3, 4, 4)), shape=(1, 3), axes=(2, 3))
     assert partings(a, b) == {}
+
+
+def test_a_roll_that_is_written_as_slices_is_no_crop():
+    def net(roll):
+        net = Net(1, 2, 7, 8)
+        net.conv("conv", roll(net, net.layer("pad", net.x, "pad", pad=[[0, 1], [0, 0]])), 3, 3)
+        return net
+
+    def in_pieces(net, x):
+        pieces = [net.slice(x, rows, slice(None)) for rows in (slice(2, 8), slice(2))]
+        return net.concat(*pieces, axis=2)
+
+    a, b = net(lambda net, x: net.op("other", x)), net(in_pieces)
+    assert (partings(a, b), compared(a, b).missing) == ({}, [])
+
+
+def test_a_layer_that_is_there_only_for_its_shape_is_not_missing():
+    a, b = Net(1, 2, 8, 8), Net(1, 2, 8, 8)
+    for net in (a, b):
+        net.conv("conv", net.x, 3, 3)
+    b.layer("for_a_mask", b.x, "pad", pad=1)
+    assert compared(a, b).missing == []
+
+
+def test_a_duplicate_that_a_converter_merges_is_not_missing():
+    a, b = Net(1, 2, 8, 8), Net(1, 2, 8, 8)
+    twins = [a.layer(name, a.x, "max_pool", filter=2, stride=2) for name in ("one", "other")]
+    a.conv("conv", a.concat(*twins), 3)
+    merged = b.layer("one", b.x, "max_pool", filter=2, stride=2)
+    b.conv("conv", b.concat(merged, merged), 3)
+    assert (compared(a, b).parted, compared(a, b).missing) == ([], [])
+
+
+def test_a_split_of_which_one_part_is_used_is_a_crop():
+    def net(*rows):
+        net = Net(1, 2, 12, 12)
+        x = net.conv("first", net.x, 3, 3, pad=1)
+        spans = [(range(1), range(3), each, range(12)) for each in rows]
+        pieces = [net.layers.follow("split", "Split", "slice", [x], x._replace(shape=tuple(map(len, s))), spans=s) for s in spans]  # fmt: skip
+        net.conv("second", pieces[0], 4, 3, pad=1)
+        return net
+
+    assert partings(net(range(9)), net(range(9), range(9, 12))) == {}

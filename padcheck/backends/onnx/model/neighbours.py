@@ -25,6 +25,7 @@ _MOVES = ("Transpose", "Reshape", "Squeeze", "Unsqueeze", "Slice", "MaxPool")
 """ONNX Runtime carries a tensor's quantisation across these."""
 _FOLDED = ("Relu", "Clip")
 """Quantising the result does their work."""
+_NEUTRAL = {"Add": 0, "Sub": 0, "Mul": 1, "Div": 1}
 _TAKE_A_PAD = ("conv", "conv_transpose", "max_pool", "avg_pool")
 _COPY_CODES = ("MaxPool", "Resize", "Pad")
 
@@ -40,6 +41,15 @@ def grid_in(inputs: Inputs, place: int, element: int) -> Grid | None:
     zero = zero_point.cells.item() if zero_point and zero_point.cells is not None else 0
     size = as_decimal(scale.cells.item())
     return Grid(name, size, zero) if 1e-12 <= size <= 1e12 else None
+
+
+def changes_nothing(op: str, inputs: Inputs, output: Value) -> bool:
+    x, other = [*inputs, None, None][:2]
+    if x is None or (x.shape, x.element) != (output.shape, output.element):
+        return False
+    if op in _NEUTRAL:
+        return bool(other and other.cells is not None and (other.cells == _NEUTRAL[op]).all())
+    return op in ("Dropout", "Cast", "CastLike", "Expand")
 
 
 class Found(NamedTuple):
@@ -61,6 +71,8 @@ class Neighbours:
         """For the results of QuantizeLinear and DequantizeLinear."""
         self.uses: Counter[Flow | None] = Counter()
         """How many nodes read each tensor. Being an output of the model counts too."""
+        self.dropped: set[Flow] = set()
+        """The results of nodes that change nothing, which a runtime drops before it fuses."""
         self._readers: dict[Flow, list[Flow]] = defaultdict(list)
 
     def settle(self) -> None:
@@ -121,7 +133,7 @@ class Neighbours:
         return {}
 
     def _around(self, op: str, source: Flow | None, flow: Flow | None) -> Sequence[Grid | None]:
-        while source and source.op in _MOVES:
+        while source and (source.op in _MOVES or source in self.dropped):
             source = source.inputs[0]
         x = self.grids.get(source) if source and source.op == "DequantizeLinear" else None
         y = self._after(flow)
@@ -131,8 +143,8 @@ class Neighbours:
         while flow and (readers := self._readers[flow]):
             if all(each.op == "QuantizeLinear" for each in readers):
                 return self.grids.get(readers[0])
-            goes_on = len(readers) == 1 and readers[0].op in (*_MOVES, *_FOLDED)
-            flow = readers[0] if goes_on else None
+            passes = readers[0].op in (*_MOVES, *_FOLDED) or readers[0] in self.dropped
+            flow = readers[0] if len(readers) == 1 and passes else None
         return None
 
 

@@ -7,13 +7,13 @@ from math import prod
 
 import onnx
 
-from padcheck.backends.model import Layers, Value, unpooling
+from padcheck.backends.model import CannotRun, Layers, Value, unpooling
 from padcheck.backends.model_pads import IntegerPads
 from padcheck.backends.names import Names
 from padcheck.backends.onnx.calls.integers import INTEGER_OPS
 from padcheck.backends.onnx.model.graphs import domain_of
 from padcheck.backends.onnx.model.misfits import has_agreed_size
-from padcheck.backends.onnx.model.neighbours import Found, Neighbours, grid_in
+from padcheck.backends.onnx.model.neighbours import Found, Neighbours, changes_nothing, grid_in
 from padcheck.backends.onnx.model.nodes import READERS, Node, unpool_window
 from padcheck.backends.onnx.model.own import Header, OwnNode
 from padcheck.backends.onnx.model.scales import note_scales
@@ -64,6 +64,8 @@ class Windows:
         constants = {place: value.cells for place, value in enumerate(operands) if value}
         external = [place for place, value in enumerate(operands) if value and value.is_external]
         node = Node(variant.in_floats, attributes, shapes, constants, opset, external=external)
+        if node.op_type != "Pad" and min(attributes.get("pads") or [0]) < 0:
+            raise CannotRun("its pads are negative, which ONNX forbids and ONNX Runtime refuses")
         keys = _keys_of(node, operands)
         own = OwnNode(op if op in INTEGER_OPS else node.op_type, node, opset)
         found = Found(own if self.header.names_opset else own._replace(opset=None), x)
@@ -91,6 +93,8 @@ class Windows:
     def see(self, node: onnx.NodeProto, inputs: Inputs, outputs: Sequence[Value]) -> None:
         """Any node, once its outputs have their flows."""
         self.neighbours.uses.update(each.flow for each in inputs if each)
+        if outputs and outputs[0].flow and changes_nothing(node.op_type, inputs, outputs[0]):
+            self.neighbours.dropped.add(outputs[0].flow)
         note_scales(self.integer_pads, node.op_type, inputs, outputs)
         if node.op_type in ("QuantizeLinear", "DequantizeLinear") and outputs and outputs[0].flow:
             codes = outputs[0] if node.op_type == "QuantizeLinear" else inputs[0]

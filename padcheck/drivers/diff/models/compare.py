@@ -104,7 +104,7 @@ class _Comparer:
                 found.agreed.append((a, b))
         found.unpaired += [*self._left_over("a", self.a), *self._left_over("b", self.b)]
         found.missing = list(self._missing(found.parted))
-        ends = [[f for f in side.flows if not side.readers[f]] for side in (self.a, self.b)]
+        ends = [self.a.ends, self.b.ends]
         if all(len(each) == 1 and each[0].shape for each in ends):
             found.outputs = tuple(each[0].shape or () for each in ends)
         return found

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from math import prod
 
 from padcheck.backends.flow import MOVES, Flow
+from padcheck.backends.flow_axes import REDUCE
 from padcheck.drivers.diff.models.cellwise import CELLWISE
 from padcheck.drivers.diff.models.network import Network, Node, is_trivial
 from padcheck.drivers.diff.models.standing import EDGE, Context, Standing
@@ -18,13 +19,21 @@ def missing_from(other: Standing, own: Standing, settled: Collection[Node]) -> l
     free = [node for node in own.free(own.network.nodes) if node not in settled]
     candidates = [node for node in free if _must_show(node, own.network)]
     contexts = own.contexts() if candidates else {}
+    # A converter merges layers that do the same to the same tensor.
+    kept = {(contexts[node].above, node.compound.identity) for node in own.numbers if contexts}
+    candidates = [n for n in candidates if (contexts[n].above, n.compound.identity) not in kept]
+    if len(own.network.ends) > len(other.network.ends):
+        # An end that the other model lacks may be unused, or used only for its shape.
+        candidates = [node for node in candidates if contexts[node].below != {EDGE}]
     return [node for node in candidates if _is_bare(other, contexts[node])]
 
 
 def _must_show(node: Node, network: Network) -> bool:
-    """The other model may have one op for a whole norm, with its means inside."""
-    is_of_a_norm = prod(node.compound.output_size) == 1 and network.only_goes_into_sums(node)
-    return not (node.channels or is_of_a_norm or network.is_of_a_norm(node) or is_trivial(node))
+    """The other model may have one op for a norm and its means, or a broadcast for a resize."""
+    is_global = prod(node.compound.output_size) == 1
+    may_be_of_a_norm = node.flow.role in REDUCE or (is_global and network.only_goes_into_sums(node))
+    may_be_left_out = may_be_of_a_norm or prod(node.compound.size) == 1 or is_trivial(node)
+    return not (node.channels or may_be_left_out)
 
 
 def _is_bare(side: Standing, place: Context) -> bool:

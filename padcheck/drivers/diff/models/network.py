@@ -228,6 +228,11 @@ class Network:
             return None if any(root in each.parts for each in self.nodes) else root
         return None
 
+    @property
+    def ends(self) -> list[Flow]:
+        """Those that nothing reads, which are mostly the model's outputs."""
+        return [flow for flow in self.flows if flow.inputs and not self.readers[flow]]
+
     def axis_order(self, node: Node) -> tuple[int, ...]:
         """For each of a node's spatial axes, which of the model's input it is."""
         places = self._oriented.get(node.entry, ())

@@ -11,6 +11,7 @@ import numpy as np
 from padcheck.backends.flow import Flow
 from padcheck.backends.model import Unreadable, layout_touching
 from padcheck.drivers.diff.models.blocks import with_blocks_as_dilation
+from padcheck.drivers.diff.models.moves import Replacement, readers_in, with_replacements
 from padcheck.drivers.diff.models.repeats import with_repeats_as_resizes
 
 _MODES: tuple[Any, ...] = ("edge", "reflect", "symmetric", "wrap")
@@ -18,6 +19,7 @@ _MODES: tuple[Any, ...] = ("edge", "reflect", "symmetric", "wrap")
 
 def plainer(flows: Sequence[Flow]) -> list[Flow]:
     flows = _with_concats_as_pads(_without_vectors(_without_scalars(flows)))
+    flows = _without_rearranged_pieces(_without_unused_pieces(flows))
     return with_repeats_as_resizes(with_blocks_as_dilation(flows))
 
 
@@ -75,6 +77,33 @@ def _with_concats_as_pads(flows: Sequence[Flow]) -> list[Flow]:
     rebuilt = [new.get(flow, flow) for flow in flows]
     spent.difference_update(source for flow in rebuilt for source in flow.inputs)
     return [flow for flow in rebuilt if flow not in spent]
+
+
+def _without_unused_pieces(flows: Sequence[Flow]) -> list[Flow]:
+    """A split of which one part is used is a crop."""
+    readers = readers_in(flows)
+    used = {(flow.node, flow.inputs) for flow in flows if flow.role == "slice" and readers[flow]}
+    return [f for f in flows if f.role != "slice" or readers[f] or (f.node, f.inputs) not in used]
+
+
+def _without_rearranged_pieces(flows: Sequence[Flow]) -> list[Flow]:
+    """A converter writes a roll as slices that are joined again. Those crop nothing."""
+    readers = readers_in(flows)
+
+    def is_rejoined(piece: Flow) -> bool:
+        whole = piece.inputs[0].shape or ()
+        return bool(readers[piece]) and all(
+            each.role == "concat" and len(piece.spans[each.axes[0]]) < whole[each.axes[0]]
+            for each in readers[piece]
+        )
+
+    def as_other(piece: Flow) -> Replacement:
+        return Replacement(
+            piece.inputs[0], [piece], lambda x: [replace(piece, role="other", inputs=(x,))]
+        )
+
+    pieces = [flow for flow in flows if flow.role == "slice" and is_rejoined(flow)]
+    return with_replacements(flows, list(map(as_other, pieces)))
 
 
 def _as_pad(concat: Flow) -> Flow | None:
