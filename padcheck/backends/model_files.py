@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from padcheck.backends.caffe.model.file import CAFFE_FORMATS
+from padcheck.backends.caffe.model.formats import CAFFE_FORMATS
 from padcheck.backends.keras.model.formats import KERAS_FORMATS
-from padcheck.backends.litert.model.file import LITERT_FORMATS
+from padcheck.backends.litert.model.formats import LITERT_FORMATS
 from padcheck.backends.model import Malformed, Model
 from padcheck.backends.onnx.model.formats import ONNX_FORMATS
 from padcheck.backends.torch.model.formats import PICKLES, TORCH_FORMATS

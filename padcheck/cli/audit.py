@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -83,6 +84,7 @@ def audit(
         from padcheck.formats.cases.write import cases_yaml
         from padcheck.present.terminal.audit import print_audit
 
+        gc.freeze()  # What is imported stays, and a collection would only walk through it.
         file = model_file(model) or Path(model)
         case_file = out / f"{file.stem.lstrip('.')}.yaml" if out else None
         reports.files.inputs.append(file)

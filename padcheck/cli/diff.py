@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -75,6 +76,7 @@ def diff(
     from padcheck.present.terminal.view import View
     from padcheck.present.terminal.writer import Writer
 
+    gc.freeze()  # What is imported stays, and a collection would only walk through it.
     files = Files([path for path in map(model_file, (a, b)) if path])
     files.check(json_file, html_file)
     asked = None if sizes is None else parse_sizes(sizes)

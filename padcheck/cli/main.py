@@ -90,7 +90,7 @@ for command in (
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # Imports and cases make many objects, and almost no cycles.
+    gc.set_threshold(200_000)  # Imports and cases make many objects, and almost no cycles.
     atexit.register(gc.freeze)  # A last collection would take a sixth of a second, to no end.
     _interruptions.listen()
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]

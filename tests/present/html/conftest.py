@@ -74,13 +74,13 @@ def diff_page(folder):
     needs("onnxruntime")
     model = """
         <ir_version: 8, opset_import: ["" : 19]>
-        m (float[1, 1, 8, 8] x) => (float[1, 1, H, W] y) {{
+        m (float[1, 1, 8, 8] x) => (float[1, 1, H, W] y) <float[1, 1, 1, 1] w = {{1}}> {{
           ["<pool>"] p = MaxPool <kernel_shape = [3, 3], strides = [2, 2], {}> (x)
           r = Relu(p)
           {}
         }}
     """
-    write(folder / "a.onnxtxt", model.format("pads = [1, 1, 1, 1]", "[extra] y = AveragePool <kernel_shape = [3, 3]> (r)"))  # fmt: skip
+    write(folder / "a.onnxtxt", model.format("pads = [1, 1, 1, 1]", "[extra] y = Conv (r, w)"))  # fmt: skip
     write(folder / "b.onnxtxt", model.format('auto_pad = "SAME_UPPER"', "y = Identity(r)"))
     return written(folder, "diff", "diff", "a.onnxtxt", "b.onnxtxt", "--sizes", "8..9")
 

@@ -9,11 +9,9 @@ from padcheck.backends.caffe.model.prototxt import Message, parse
 from padcheck.backends.caffe.model.walk import CONVOLUTIONS, Walk, kind_of, name_of
 from padcheck.backends.model import (
     MOST_NODES,
-    PROTOBUF_TEXT_BYTES,
     Layers,
     Malformed,
     Model,
-    ModelFormat,
     ModelInput,
     Shape,
     model_text_of,
@@ -91,10 +89,7 @@ def _layer_inputs(layer: Message) -> list[ModelInput]:
     return [ModelInput(top, None) for top in (tops if kind_of(layer) == "input" else tops[:1])]
 
 
-def _read(path: Path) -> Model:
+def from_file(path: Path) -> Model:
     net = parse(model_text_of(path))
     # onnx.save writes protobuf text under this suffix too.
     return read_protobuf_text(path) if "graph" in net else CaffeModel(net)
-
-
-CAFFE_FORMATS = {".prototxt": ModelFormat(_read, PROTOBUF_TEXT_BYTES)}

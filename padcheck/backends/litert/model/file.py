@@ -9,10 +9,8 @@ from pathlib import Path
 from padcheck.backends.litert.model.graph import subgraphs_of
 from padcheck.backends.litert.model.walk import Outline, Reading, Walk
 from padcheck.backends.model import (
-    BINARY_BYTES,
     Layers,
     Model,
-    ModelFormat,
     ModelInput,
     Shape,
     Value,
@@ -62,9 +60,6 @@ def _notes(lost: Sequence[tuple[str, str]]) -> list[str]:
     return notes
 
 
-def _read(path: Path) -> Model:
+def from_file(path: Path) -> Model:
     with path.open("rb") as file:
         return TfliteModel(mmap(file.fileno(), 0, access=ACCESS_READ))
-
-
-LITERT_FORMATS = {".tflite": ModelFormat(_read, BINARY_BYTES)}

@@ -77,7 +77,7 @@ class OnnxModel(Model):
         return Walk(self.proto, gaps, self._header).run(values), gaps
 
 
-def from_binary(content: bytes) -> OnnxModel:
+def from_binary(content: memoryview) -> OnnxModel:
     try:
         return OnnxModel(onnx.ModelProto.FromString(content))
     except message.DecodeError:

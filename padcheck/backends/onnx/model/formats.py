@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 from padcheck.backends.model import (
@@ -19,7 +20,9 @@ ONNX_TEXT_BYTES = 2**26
 def _read_binary(path: Path) -> Model:
     from padcheck.backends.onnx.model.file import from_binary
 
-    return from_binary(path.read_bytes())
+    # Nearly all of a file is weights, and reading it first would copy those twice.
+    with path.open("rb") as file:
+        return from_binary(memoryview(mmap(file.fileno(), 0, access=ACCESS_READ)))
 
 
 def _read_onnx_text(path: Path) -> Model:
