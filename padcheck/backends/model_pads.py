@@ -6,7 +6,6 @@ Only the flows change. An audit runs the file's own node, on the integers themse
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from math import inf
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from padcheck.backends.flow import Flow
+from padcheck.backends.flow_graph import Readers, reached, readers_in, with_changes
 from padcheck.backends.model import Layers, Value, as_decimal
 from padcheck.core.case import Keys
 from padcheck.core.grid import CODES
@@ -37,7 +37,7 @@ class IntegerPads:
         self._layers = layers
         self._written: dict[Flow, Quantisation] = {}
         self._read: dict[Flow, list[Quantisation]] = defaultdict(list)
-        self._readers: dict[Flow, list[Flow]] = defaultdict(list)
+        self._readers: Readers = {}
 
     def written(self, integers: Value, how: Quantisation) -> None:
         if integers.flow:
@@ -50,27 +50,25 @@ class IntegerPads:
     def settle(self) -> None:
         """Once the walk is over, since it is a later op that says what the integers mean."""
         layers = self._layers
-        for flow in layers.flows:
-            for source in flow.inputs:
-                self._readers[source].append(flow)
+        self._readers = readers_in(layers.flows)
         dtypes = {layer.node: layer.keys.get("dtype") for layer in layers.read}
-        changes: dict[Flow, Keys | None] = {}
+        changed: dict[Flow, Flow] = {}
         for flow in filter(_adds_a_constant, layers.flows):
             keys = self._in_real_numbers(flow)
             if keys and self._never_wins(flow, keys, dtypes.get(flow.node)):
                 keys = keys | {"value": -inf}
             if keys is not flow.keys:
-                changes[flow] = keys
-        if changes:
-            layers.flows[:] = _with_keys(layers.flows, changes)
-        for node in (flow.node for flow, keys in changes.items() if keys is None):
+                changed[flow] = replace(flow, role=flow.role if keys else "unread", keys=keys)
+        if changed:
+            layers.flows[:] = with_changes(layers.flows, changed)
+        for node in (flow.node for flow in changed.values() if flow.keys is None):
             _withdraw(layers, node)
 
     def _in_real_numbers(self, pad: Flow) -> Keys | None:
         """The very same keys if it doesn't pad quantised integers, and None if that isn't known."""
         keys = pad.keys or {}
-        later = _reached(pad, lambda flow: filter(self._keeps_integers, self._readers[flow]))
-        earlier = _reached(pad, lambda flow: flow.inputs if self._keeps_integers(flow) else ())
+        later = reached([pad], lambda flow: filter(self._keeps_integers, self._readers[flow]))
+        earlier = reached([pad], lambda flow: flow.inputs if self._keeps_integers(flow) else ())
         read = [how for flow in later for how in self._read[flow]]
         written = [self._written[flow] for flow in earlier if flow in self._written]
         if not (read or written):
@@ -104,25 +102,6 @@ def _adds_a_constant(flow: Flow) -> bool:
     if keys.get("op") != "pad" or keys.get("mode", "constant") != "constant":
         return False
     return bool(np.max(keys["pad"]) > 0)
-
-
-def _reached(start: Flow, onward: Callable[[Flow], Iterable[Flow]]) -> set[Flow]:
-    found, waiting = {start}, [start]
-    while waiting:
-        new = set(onward(waiting.pop())) - found
-        found |= new
-        waiting += new
-    return found
-
-
-def _with_keys(flows: Iterable[Flow], changes: Mapping[Flow, Keys | None]) -> list[Flow]:
-    new: dict[Flow, Flow] = {}
-    for flow in flows:
-        keys = changes.get(flow, flow.keys)
-        role = "unread" if flow.keys and not keys else flow.role
-        inputs = tuple(new[source] for source in flow.inputs)
-        new[flow] = replace(flow, role=role, keys=keys, inputs=inputs)
-    return list(new.values())
 
 
 def _withdraw(layers: Layers, node: str) -> None:

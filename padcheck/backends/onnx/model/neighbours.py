@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from onnx import TensorProto
 
 from padcheck.backends.flow import Flow
+from padcheck.backends.flow_graph import Readers, readers_in
 from padcheck.backends.model import Layers, ModelInput, ModelLayer, Value, as_decimal
 from padcheck.backends.onnx.calls.integers import INTEGER_OPS
 from padcheck.backends.onnx.model.dynamic import dynamic_axes, open_lengths
@@ -73,13 +74,11 @@ class Neighbours:
         """How many nodes read each tensor. Being an output of the model counts too."""
         self.dropped: set[Flow] = set()
         """The results of nodes that change nothing, which a runtime drops before it fuses."""
-        self._readers: dict[Flow, list[Flow]] = defaultdict(list)
+        self._readers: Readers = {}
 
     def settle(self) -> None:
         """Once the walk is over, since a layer's output is quantised by a later node."""
-        for reader in self.layers.flows:
-            for source in reader.inputs:
-                self._readers[source].append(reader)
+        self._readers = readers_in(self.layers.flows)
         flows = {id(flow.keys): flow for flow in self.layers.flows if flow.keys}
         lengths = open_lengths(self.layers.flows, self._inputs)
         pads: dict[Flow | None, ModelLayer] = {}

@@ -12,14 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from padcheck.backends.flow import Flow
+from padcheck.backends.flow_graph import Readers, readers_in
 from padcheck.backends.model import Shape
 from padcheck.core.layer import Array
 from padcheck.drivers.diff.models.moves import (
-    Readers,
     Replacement,
     only_moves,
     origins,
-    readers_in,
     row_after,
     row_before,
     some_cells,

@@ -14,7 +14,7 @@ from padcheck.core.compound import Compound
 from padcheck.core.text import listed
 from padcheck.drivers.diff.models.arguments import changed_arguments
 from padcheck.drivers.diff.models.compare import Parting
-from padcheck.drivers.diff.models.network import Node
+from padcheck.drivers.diff.models.node import Node
 from padcheck.drivers.diff.models.target import Channels, case_of, plainest, real_channels
 from padcheck.drivers.diff.result import Change
 from padcheck.drivers.matching import matching_call
@@ -163,9 +163,9 @@ def _settings(compound: Compound) -> object:
     return compound.before, main and (main.op, main.settings()), compound.after
 
 
-def _edits(old: Case | None, new: Case | None, backend: Backend) -> list[str]:
+def _edits(old: Case, new: Case | None, backend: Backend) -> list[str]:
     """The arguments of B's own layer to change, if that is all that it takes."""
-    if old is None or new is None or new.is_chain or old.layout != new.layout:
+    if new is None or new.is_chain or old.layout != new.layout:
         return []
     try:
         calls = [backend.spell_case(case, case.tensors()) for case in (old, new)]

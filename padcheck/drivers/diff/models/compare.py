@@ -16,7 +16,8 @@ from padcheck.core.text import listed, shape_text
 from padcheck.drivers.diff.contrasts import contrasts_between
 from padcheck.drivers.diff.models.factors import factor_after
 from padcheck.drivers.diff.models.missing import missing_from
-from padcheck.drivers.diff.models.network import Network, Node, is_trivial
+from padcheck.drivers.diff.models.network import Network
+from padcheck.drivers.diff.models.node import Node, is_trivial
 from padcheck.drivers.diff.models.pairing import paired
 from padcheck.drivers.diff.models.standing import Standing
 from padcheck.drivers.diff.models.trims import with_values_like
@@ -154,7 +155,7 @@ class _Comparer:
     def _require_the_same_source(self, a: Node, b: Node) -> None:
         """Such as pools side by side in one model, and one after another in the other."""
         ours, theirs = self.paired.a.nearest_pairs(True), self.paired.b.nearest_pairs(True)
-        if not a.channels and ours[a].isdisjoint(theirs[b]):
+        if ours[a].isdisjoint(theirs[b]):
             raise _NotComparable("A's and B's layers read the results of different layers")
 
     def _parting(self, a: Node, b: Node, is_explained: bool) -> Parting | None:
@@ -183,7 +184,7 @@ class _Comparer:
         found = self.known[key]
         if found and all(each.cause.startswith("divisor-") for each in found):
             found = self._after_correction(Parting(a, b, ours, theirs, found, never_negative))
-        if found:
+        if found and not a.channels:
             self._require_the_same_source(a, b)
         if not (contrasts := contrasts + found):
             return None

@@ -9,7 +9,8 @@ import numpy as np
 from padcheck.backends.flow import MOVES
 from padcheck.backends.flow_axes import length_at
 from padcheck.core.layer import Array
-from padcheck.drivers.diff.models.network import Network, Node
+from padcheck.drivers.diff.models.network import Network
+from padcheck.drivers.diff.models.node import Node
 
 _SCALING = ("mul", "div", "rescaling")
 

@@ -7,8 +7,10 @@ from math import prod
 
 from padcheck.backends.flow import MOVES, Flow
 from padcheck.backends.flow_axes import REDUCE
+from padcheck.backends.flow_graph import reached
 from padcheck.drivers.diff.models.cellwise import CELLWISE
-from padcheck.drivers.diff.models.network import Network, Node, is_trivial
+from padcheck.drivers.diff.models.network import Network
+from padcheck.drivers.diff.models.node import Node, is_trivial
 from padcheck.drivers.diff.models.standing import EDGE, Context, Standing
 
 _PLAIN = (*MOVES, *CELLWISE, "concat", "input")
@@ -41,8 +43,9 @@ def _is_bare(side: Standing, place: Context) -> bool:
     network, paired = side.network, {node.flow: n for node, n in side.numbers.items()}
     starts = [f for f in network.flows if _is_among(place.above, paired.get(f), f.inputs)]
     ends = [f for f in network.flows if _is_among(place.below, paired.get(f), network.readers[f])]
-    after = _reached(starts, network.readers, paired)
-    between = after & _reached(ends, {flow: flow.inputs for flow in network.flows}, paired)
+    sources = {flow: flow.inputs for flow in network.flows}
+    between = _up_to_the_next_pairs(starts, network.readers, paired)
+    between &= _up_to_the_next_pairs(ends, sources, paired)
     parts = {part for node in side.numbers for part in node.parts}
     return bool(between) and all(flow in parts or flow.role in _PLAIN for flow in between)
 
@@ -52,15 +55,7 @@ def _is_among(marks: Collection[object], number: int | None, beyond: Collection[
     return number in marks or (EDGE in marks and not beyond)
 
 
-def _reached(
-    starts: Iterable[Flow], onward: Mapping[Flow, Iterable[Flow]], paired: Collection[Flow]
+def _up_to_the_next_pairs(
+    starts: Collection[Flow], onward: Mapping[Flow, Iterable[Flow]], paired: Collection[Flow]
 ) -> set[Flow]:
-    """Up to the next paired layers, and with those."""
-    waiting = list(starts)
-    found = set(waiting)
-    while waiting:
-        for flow in set(onward[waiting.pop()]) - found:
-            found.add(flow)
-            if flow not in paired:
-                waiting.append(flow)
-    return found
+    return reached(starts, lambda f: onward[f] if f in starts or f not in paired else ())

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import prod
 from typing import NamedTuple
@@ -11,13 +10,12 @@ from typing import NamedTuple
 import numpy as np
 
 from padcheck.backends.flow import MOVES, Flow
+from padcheck.backends.flow_graph import Readers
 from padcheck.backends.model import Shape
 from padcheck.core.layer import Array
 
 _CELLS_FOLLOWED = 1024
 """Enough to tell any two orders of axes apart, and cheap for an image of any size."""
-
-Readers = Mapping[Flow, list[Flow]]
 
 
 class Replacement(NamedTuple):
@@ -28,14 +26,6 @@ class Replacement(NamedTuple):
     row: Sequence[Flow]
     build: Callable[[Flow], list[Flow]]
     """Gives the new row from its input, which may itself have been rebuilt."""
-
-
-def readers_in(flows: Sequence[Flow]) -> Readers:
-    readers = defaultdict(list)
-    for flow in flows:
-        for source in flow.inputs:
-            readers[source].append(flow)
-    return readers
 
 
 def only_moves(flow: Flow) -> bool:

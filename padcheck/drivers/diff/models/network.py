@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from math import prod
 
 from padcheck.backends.flow import MOVES, Flow
 from padcheck.backends.flow_axes import (
@@ -22,15 +20,16 @@ from padcheck.backends.flow_axes import (
     places_in,
     spatial_places,
 )
+from padcheck.backends.flow_graph import readers_in
 from padcheck.core.case import Keys
 from padcheck.core.compound import Compound, Size, Trim
-from padcheck.core.text import shape_text
 from padcheck.drivers.diff.models.cellwise import (
     CELLWISE,
     commutes,
     cuts_off_below_zero,
     reads_the_whole_image,
 )
+from padcheck.drivers.diff.models.node import Node
 from padcheck.drivers.diff.models.rewriting import plainer
 from padcheck.drivers.diff.models.trims import may_trim, on_one_plane, trim_of
 
@@ -38,73 +37,12 @@ _CROPS = re.compile("slice|crop|narrow", re.IGNORECASE)
 _KEEP_THE_SIGN = ("max_pool", "avg_pool", "adaptive_max_pool", "adaptive_avg_pool", "pool_unpool")
 
 
-@dataclass(frozen=True, eq=False)
-class Node:
-    """A window layer, or pads and crops that serve none."""
-
-    compound: Compound
-    flow: Flow
-    """The layer's own, or the last of the pads and crops."""
-    parts: tuple[Flow, ...]
-    """Every op that the compound stands for, in order."""
-    places: Places
-    """Of the spatial axes in the first part's input."""
-    shared: tuple[str, ...] = ()
-    """The names of its pads and crops that serve other ops too."""
-
-    @property
-    def name(self) -> str:
-        return self.flow.node
-
-    @property
-    def entry(self) -> Flow:
-        return self.parts[0].inputs[0]
-
-    @property
-    def is_layer(self) -> bool:
-        """Whether the model's reader counts it. A slice or a mean may be just arithmetic."""
-        return any(part.keys for part in self.parts)
-
-    @property
-    def only_crops(self) -> bool:
-        return not self.compound.main and not any(t.adds_cells for t in self.compound.before)
-
-    @property
-    def pad_rounding(self) -> float:
-        """How far a pad's value may be from the one that was meant, since it is quantised."""
-        quants = [part.keys.get("quant") for part in self.parts if part.keys and is_pad(part)]
-        return max((quant["scale"] / 2 for quant in quants if quant), default=0.0)
-
-    @property
-    def text(self) -> str:
-        return f"{self.compound.text()}, on {shape_text(self.compound.size)}"
-
-    @property
-    def input_channels(self) -> int:
-        keys = self.flow.keys
-        if keys and not is_pad(self.flow):
-            return int(keys["shape"][keys["layout"].index("C")]) if "C" in keys["layout"] else 1
-        others = [n for place, n in enumerate(self.entry.shape or ()) if place not in self.places]
-        return prod(others[1:])
-
-    @property
-    def channels(self) -> tuple[int, ...]:
-        """Of a convolution: those of its input and its output, and its groups."""
-        if not self.compound.weights or not (keys := self.flow.keys):
-            return ()
-        inputs = self.input_channels
-        return inputs, keys.get("out_channels", inputs), keys.get("groups", 1)
-
-
 class Network:
     def __init__(self, flows: Sequence[Flow]) -> None:
         self.flows = flows = plainer(flows)
         self.places = spatial_places(flows)
         self._oriented = in_the_inputs_order(flows, self.places)
-        self.readers: dict[Flow, list[Flow]] = defaultdict(list)
-        for flow in flows:
-            for source in dict.fromkeys(flow.inputs):
-                self.readers[source].append(flow)
+        self.readers = readers_in(flows)
         self.roots: dict[Flow, Flow] = {}
         """For each flow, the one whose cells it only moves or maps one by one, or else itself."""
         self.exits: dict[Flow, list[Flow]] = defaultdict(list)
@@ -289,20 +227,6 @@ class Network:
 
         before = next((each for each in self.nodes if feeds(each, node)), None)
         return before, next((each for each in self.nodes if feeds(node, each)), None)
-
-
-def is_trivial(node: Node) -> bool:
-    """Whether it gives back its input, so that a converter may drop it."""
-    compound = node.compound
-    if compound.weights or compound.size != compound.output_size:
-        return False
-    if prod(compound.size) == 1:
-        return True
-    prints = [compound.footprint(axis) for axis in range(len(compound.size))]
-    return all(
-        each is not None and all(set(each.positions(cell)) == {cell} for cell in range(each.length))
-        for each in prints
-    )
 
 
 def _keeps_the_sign(flow: Flow) -> bool:

@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from padcheck.drivers.diff.models.network import Network, Node, is_trivial
+from padcheck.drivers.diff.models.network import Network
+from padcheck.drivers.diff.models.node import Node, is_trivial
 from padcheck.drivers.diff.models.standing import (
     Context,
     Label,

@@ -11,13 +11,12 @@ import numpy as np
 
 from padcheck.backends.flow import Flow
 from padcheck.backends.flow_axes import Places, spatial_places
+from padcheck.backends.flow_graph import Readers, readers_in
 from padcheck.backends.model import Shape
 from padcheck.drivers.diff.models.moves import (
-    Readers,
     Replacement,
     only_moves,
     origins,
-    readers_in,
     row_after,
     row_before,
     some_cells,

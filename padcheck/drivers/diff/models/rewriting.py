@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from padcheck.backends.flow import Flow
+from padcheck.backends.flow_graph import readers_in, with_changes
 from padcheck.backends.model import Unreadable, layout_touching
 from padcheck.drivers.diff.models.blocks import with_blocks_as_dilation
-from padcheck.drivers.diff.models.moves import Replacement, readers_in, with_replacements
+from padcheck.drivers.diff.models.cellwise import CELLWISE
 from padcheck.drivers.diff.models.repeats import with_repeats_as_resizes
 
 _MODES: tuple[Any, ...] = ("edge", "reflect", "symmetric", "wrap")
@@ -38,24 +39,19 @@ def _without_scalars(flows: Sequence[Flow]) -> list[Flow]:
     for flow in reversed(flows):
         if flow in needed or flow not in scalars:
             needed.update([flow, *kept[flow]])
-    new: dict[Flow, Flow] = {}
-    for flow in (each for each in flows if each in needed):
-        inputs = tuple(new[source] for source in kept[flow])
-        new[flow] = flow if inputs == flow.inputs else replace(flow, inputs=inputs)
-    return list(new.values())
+    changed = {flow: replace(flow, inputs=own) for flow, own in kept.items() if own != flow.inputs}
+    return with_changes((flow for flow in flows if flow in needed), changed)
 
 
 def _without_vectors(flows: Sequence[Flow]) -> list[Flow]:
     """A model that was saved without weights has an input for each bias and each norm's scale."""
     vectors = {flow for flow in flows[1:] if flow.role == "input" and _is_vector(flow)}
-    new: dict[Flow, Flow] = {}
-    for flow in flows:
-        inputs = flow.inputs
-        if flow.role in ("cellwise", "rectifier") and not vectors.issuperset(inputs):
-            inputs = tuple(source for source in inputs if source not in vectors)
-        if (inputs := tuple(new.get(source, source) for source in inputs)) != flow.inputs:
-            new[flow] = replace(flow, inputs=inputs)
-    return [new.get(flow, flow) for flow in flows]
+    changed = {}
+    for flow in (each for each in flows if each.role in CELLWISE):
+        images = tuple(source for source in flow.inputs if source not in vectors)
+        if images and images != flow.inputs:
+            changed[flow] = replace(flow, inputs=images)
+    return with_changes(flows, changed)
 
 
 def _is_vector(flow: Flow) -> bool:
@@ -97,13 +93,8 @@ def _without_rearranged_pieces(flows: Sequence[Flow]) -> list[Flow]:
             for each in readers[piece]
         )
 
-    def as_other(piece: Flow) -> Replacement:
-        return Replacement(
-            piece.inputs[0], [piece], lambda x: [replace(piece, role="other", inputs=(x,))]
-        )
-
     pieces = [flow for flow in flows if flow.role == "slice" and is_rejoined(flow)]
-    return with_replacements(flows, list(map(as_other, pieces)))
+    return with_changes(flows, {piece: replace(piece, role="other") for piece in pieces})
 
 
 def _as_pad(concat: Flow) -> Flow | None:

@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from padcheck.backends.flow import Flow
-from padcheck.drivers.diff.models.network import Network, Node
+from padcheck.drivers.diff.models.network import Network
+from padcheck.drivers.diff.models.node import Node
 
 EDGE = -1
 """Stands for the model's input or output among a layer's neighbours."""

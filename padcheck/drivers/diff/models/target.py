@@ -10,7 +10,7 @@ from typing import NamedTuple
 from padcheck.core.case import Case, Keys
 from padcheck.core.compound import Compound, Trim, agree
 from padcheck.drivers.diff.models.compare import Parting
-from padcheck.drivers.diff.models.network import Node
+from padcheck.drivers.diff.models.node import Node
 from padcheck.ops.building import build_case_or_chain
 from padcheck.ops.registry import op_of
 
