@@ -359,6 +359,10 @@ class Backend(Types):
         """Code that leaves in y the gradient of `code` in `variable`, for the cotangent dy."""
         raise Unsupported(f"{self.title} doesn't differentiate")
 
+    def ignores_size(self, case: Case) -> bool:
+        """Whether a sweep's one-axis case has the same call, but for x, at every size of input."""
+        return False
+
     def fuse(self, calls: Sequence[Call]) -> Call:
         """The call that a worker gets for `calls`. For several, its y lists their results."""
         (call,) = calls

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import isfinite, isnan
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -129,6 +129,14 @@ class Call:
         if data.bias is not None:
             arrays["b"] = data.bias
         return cls(code, arrays, form, place_weights)
+
+    def on(self, x: Array, memory: int) -> Self:
+        """The same code with another input. `replace` takes longer than a small call does."""
+        copy = object.__new__(type(self))
+        for name in self.__dataclass_fields__:
+            setattr(copy, name, getattr(self, name))
+        copy.arrays, copy.memory = self.arrays | {"x": self.form.place(x)}, memory
+        return copy
 
     def result(self, y: Array) -> Array:
         return (self.restore or self.form.restore)(y)

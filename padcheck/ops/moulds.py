@@ -5,33 +5,65 @@ Cases that differ only in their geometry are cast from one mould, a case that wa
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from functools import lru_cache
+from typing import Any
 
 from padcheck.core.case import Case, Keys
+from padcheck.core.space import Seat, on_axis
 from padcheck.ops.registry import CASES, build_case
 
 MOST_MOULDS = 4096
 _OF_THE_LAYOUT = ("axis_names", "rank", "channels_last")
 
-_moulds: dict[Hashable, tuple[Keys, set[str]]] = {}
+Mould = tuple[Keys, set[str]]
 """The values of all of a case's fields, and which of them were given."""
+_moulds: dict[Hashable, list[Mould]] = {}
 
 
-def cast_case(keys: Keys) -> Case:
-    """Equal to `build_case(keys)`, for a case that is known to be valid and within the limits.
+def cast_twins(keys_at: Callable[[int], Keys], seats: tuple[Seat, ...]) -> list[Case]:
+    """Equal to `build_case(keys_at(n))` for each seat n, for cases that are known to be valid.
 
     `shape`, and each key that has a number or pair for each axis, must be a tuple already.
     """
+    keys = keys_at(0)
     kind = CASES[keys["op"]]
     geometry = {k: keys[k] for k in ("shape", *kind.axis_keys) if type(keys.get(k)) is tuple}
-    alike = tuple([key if key in geometry else (key, value) for key, value in keys.items()])
-    if (mould := _moulds.get(alike)) is None:
+    alike = seats, *[key if key in geometry else (key, value) for key, value in keys.items()]
+    if (moulds := _moulds.get(alike)) is None:
         if len(_moulds) >= MOST_MOULDS:
             _moulds.clear()
-        first = build_case(keys)
-        mould = _moulds[alike] = (
-            first.field_values() | {key: getattr(first, key) for key in _OF_THE_LAYOUT},
-            first.model_fields_set,
-        )
-    values, given = mould
-    return kind.unvalidated(values | geometry, given)
+        moulds = _moulds[alike] = [_mould(build_case(keys_at(n))) for n in range(len(seats))]
+    values, given = moulds[0]
+    first = kind.unvalidated(values | geometry, given)
+    if len(seats) == 1:
+        return [first]
+    axis = seats[0].axis
+    columns = {
+        key: _at_each_seat(seats, entries[axis], kind.axis_keys.get(key, 1))
+        for key, entries in geometry.items()
+    }
+    # Twins have the same right result, so these needn't be worked out again for each.
+    columns["x_shape"] = _at_each_seat(seats, first.x_shape[2 + axis], 1, first.x_shape[:2])
+    columns["y_shape"] = _at_each_seat(seats, first.y_shape[2 + axis], 1, first.y_shape[:2])
+    columns["has_output"] = (first.has_output,) * len(seats)
+    twins = [first]
+    for number in range(1, len(seats)):
+        values, given = moulds[number]
+        values = values.copy()
+        for key, column in columns.items():
+            values[key] = column[number]
+        twins.append(kind.unvalidated(values, given))
+    return twins
+
+
+def _mould(case: Case) -> Mould:
+    of_the_layout = {key: getattr(case, key) for key in _OF_THE_LAYOUT}
+    return case.field_values() | of_the_layout, case.model_fields_set
+
+
+@lru_cache(maxsize=4096)
+def _at_each_seat(
+    seats: tuple[Seat, ...], entry: object, others: object, leading: tuple[int, ...] = ()
+) -> tuple[Any, ...]:
+    return tuple([(*leading, *on_axis(rank, axis, entry, others)) for rank, axis in seats])

@@ -5,7 +5,7 @@ from helpers import case, needs, script_agrees_with_verdict, values
 
 from padcheck import api
 from padcheck.backends.call import Unsupported
-from padcheck.backends.onnx.graph import model_bytes
+from padcheck.backends.onnx.serialising import model_of
 from padcheck.backends.registry import backend_from, backend_names, route_names, select
 from padcheck.drivers.port.search import find_port
 from padcheck.engine.judge import live_result
@@ -106,7 +106,7 @@ def test_onnxruntime_reaches_an_integer_kernel_unless_a_remark_says_not(tmp_path
     call = backend_from("onnxruntime").spell_case(made, made.tensors())
     options = onnxruntime.SessionOptions()
     options.optimized_model_filepath = str(tmp_path / "optimised.onnx")
-    onnxruntime.InferenceSession(model_bytes([call], 22), options)
+    onnxruntime.InferenceSession(model_of([call], 22).serialised, options)
     nodes = [node.op_type for node in onnx.load(tmp_path / "optimised.onnx").graph.node]
     assert (nodes.count("DequantizeLinear") > 1) == ("float32" in call.remark), nodes
 

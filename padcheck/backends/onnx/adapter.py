@@ -9,7 +9,7 @@ from typing import Any, ClassVar, cast
 import numpy as np
 
 from padcheck.backends.backend import Backend, Listing, Snippet
-from padcheck.backends.call import Call, Form, require, require_covered, suffixes_for
+from padcheck.backends.call import Call, Form, require, require_covered
 from padcheck.backends.onnx.claims import onnx_claims
 from padcheck.backends.onnx.graph import (
     FIRST_OPSET,
@@ -18,7 +18,6 @@ from padcheck.backends.onnx.graph import (
     floats,
     graph,
     integers,
-    model_bytes,
     newest_opset,
     node,
     require_finite,
@@ -29,6 +28,7 @@ from padcheck.backends.onnx.joining import join_graphs
 from padcheck.backends.onnx.opsets import FRAMEWORK, opsets_of
 from padcheck.backends.onnx.port_steps import OnnxSteps
 from padcheck.backends.onnx.resizes import crop_graph, resize_graph
+from padcheck.backends.onnx.serialising import model_of
 from padcheck.backends.onnx.snippets import graph_snippet
 from padcheck.backends.onnx.typed import in_float16, in_integers
 from padcheck.backends.padding import fill_value, quoted_mode
@@ -87,6 +87,8 @@ class OnnxBackend(OnnxSteps, PythonBackend):
     """Operators that only pasted calls use, and that it can't read."""
     takes_dynamic_axes: ClassVar[bool] = False
     """Whether it runs a model whose input's lengths are left open, as a pasted call may ask."""
+    shares_tensors: ClassVar[bool] = False
+    """Whether joined nodes should read one copy of equal inputs, which makes a smaller model."""
 
     def own_name(self, spelled: str) -> str:
         return spelled.removeprefix("onnx.")
@@ -172,9 +174,8 @@ class OnnxBackend(OnnxSteps, PythonBackend):
         graphs = [call for call in calls if isinstance(call, Graph)]
         if not graphs:
             return super().fuse(calls)
-        pairs = zip(suffixes_for(graphs), graphs, strict=True)
-        arrays = {f"x{suffix}": each.arrays["x"] for suffix, each in pairs}
-        arrays["model"] = np.frombuffer(model_bytes(graphs, self.opset), np.uint8)
+        model, inputs = model_of(graphs, self.opset, self.shares_tensors and len(graphs) > 1)
+        arrays = inputs | {"model": np.frombuffer(model, np.uint8)}
         prepare = "inputs = arrays.copy()\nmodel = inputs.pop('model').tobytes()"
         result = "y = outputs[0]" if len(graphs) == 1 else "y = list(outputs)"
         return Call(f"{prepare}\n{self.worker_runner or self.runner}\n{result}", arrays)

@@ -1,4 +1,4 @@
-"""ONNX graphs as text, and the models that a runtime gets for them."""
+"""ONNX graphs as text."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ _NAME = re.compile(r"(\w+)\$")
 
 
 WEIGHTS = ("w", "b")
-_TYPES = {
+TYPES = {
     "f": ("float", 1),
     "B": ("uint8", 2),
     "b": ("int8", 3),
@@ -61,6 +61,9 @@ class Integers(NamedTuple):
     """Whether y_codes are a convolution's sums in int32."""
 
 
+_BETWEEN_DQ_AND_Q = Integers()
+
+
 @dataclass(slots=True)
 class Graph(Call):
     """`code` is nodes in ONNX's text syntax, with $ after each name for `fuse` to number."""
@@ -73,7 +76,7 @@ class Graph(Call):
     """How many of N and C its x and y lack, as a pasted node's may."""
     dynamic: tuple[int, ...] = ()
     """The axes of x whose lengths the model leaves open."""
-    integers: Integers = field(default_factory=Integers)
+    integers: Integers = _BETWEEN_DQ_AND_Q
 
     def result(self, y: Array) -> Array:
         return self.form.restore(y[(None,) * self.left_out])
@@ -108,22 +111,35 @@ def graph(
     return Graph(nodes, {"x": form.place(data.x)}, form, constants=given)
 
 
+def with_suffix(nodes: str, suffix: str) -> str:
+    return nodes.replace(_SUFFIX, suffix)
+
+
+def input_type(graph: Graph, suffix: str) -> str:
+    x = graph.arrays["x"]
+    lengths: list[object] = list(x.shape)
+    for axis in graph.dynamic:
+        lengths[axis] = f"x{suffix}_axis{axis}"
+    return f"{TYPES[x.dtype.char][0]}[{', '.join(map(str, lengths))}]"
+
+
+def output_type(graph: Graph) -> str:
+    x = graph.arrays["x"]
+    return f"{TYPES[x.dtype.char][0]}[{', '.join('?' * x.ndim)}]"
+
+
+def header_text(opset: int, has_contrib: bool) -> str:
+    imports = f'"" : {opset}' + (f', "{CONTRIB}" : 1' if has_contrib else "")
+    return f"<ir_version: {_oldest_ir_version(opset)}, opset_import: [{imports}]>"
+
+
 def model_text(graphs: Sequence[Graph], opset: int) -> str:
     inputs, outputs, nodes = [], [], []
     for suffix, each in zip(suffixes_for(graphs), graphs, strict=True):
-        shape = each.arrays["x"].shape
-        lengths: list[object] = list(shape)
-        for axis in each.dynamic:
-            lengths[axis] = f"x{suffix}_axis{axis}"
-        kind = _TYPES[each.arrays["x"].dtype.char][0]
-        inputs.append(f"{kind}[{', '.join(map(str, lengths))}] x{suffix}")
-        outputs.append(f"{kind}[{', '.join('?' * len(shape))}] y{suffix}")
-        nodes += each.code.replace(_SUFFIX, suffix).splitlines()
-    opset = graphs[0].opset or opset
-    imports = f'"" : {opset}'
-    if any(f"= {CONTRIB}." in line for line in nodes):
-        imports += f', "{CONTRIB}" : 1'
-    header = f"<ir_version: {_oldest_ir_version(opset)}, opset_import: [{imports}]>"
+        inputs.append(f"{input_type(each, suffix)} x{suffix}")
+        outputs.append(f"{output_type(each)} y{suffix}")
+        nodes += with_suffix(each.code, suffix).splitlines()
+    header = header_text(graphs[0].opset or opset, any(f"= {CONTRIB}." in line for line in nodes))
     signature = f"main ({', '.join(inputs)}) => ({', '.join(outputs)})"
     return "\n".join([header, signature + " {", *[f"  {line}" for line in nodes], "}"])
 
@@ -134,22 +150,6 @@ def _oldest_ir_version(opset: int) -> int:
     from onnx import helper
 
     return max(helper.find_min_ir_version_for([helper.make_opsetid("", opset)]), 4)
-
-
-def model_bytes(graphs: Sequence[Graph], opset: int) -> bytes:
-    """Built here, so that a worker's environment needs its runtime but not the onnx package."""
-    # It is slow to import. Two threads that import it and its parser at once would deadlock.
-    import onnx
-    import onnx.parser
-
-    model = onnx.parser.parse_model(model_text(graphs, opset))
-    for suffix, each in zip(suffixes_for(graphs), graphs, strict=True):
-        for name, array in each.constants.items():
-            kind = _TYPES[array.dtype.char][1]
-            model.graph.initializer.add(
-                name=name + suffix, dims=array.shape, data_type=kind, raw_data=array.tobytes()
-            )
-    return bytes(model.SerializeToString())
 
 
 def constants_of(graphs: Sequence[Graph]) -> dict[str, Array]:
@@ -199,7 +199,7 @@ def own_constants(graph: Graph) -> list[str]:
         if name not in WEIGHTS:
             whole = array.dtype.kind in "iu"
             numbers = ", ".join(map(str, array.flat)) if whole else float32_list(array.flat)
-            kind = _TYPES[array.dtype.char][0] + (str(list(array.shape)) if array.ndim else "")
+            kind = TYPES[array.dtype.char][0] + (str(list(array.shape)) if array.ndim else "")
             lines.append(f"{kind} {name} = {{{numbers}}}")
     return lines
 

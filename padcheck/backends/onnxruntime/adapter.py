@@ -10,6 +10,8 @@ from padcheck.backends.typed import with_remark
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 
+_WITHOUT_SIZES = ("conv", "conv_transpose", "max_pool", "avg_pool", "lp_pool", "pool_unpool", "pad")
+
 
 class OnnxRuntime(OnnxBackend):
     title = "ONNX Runtime"
@@ -32,11 +34,16 @@ options.enable_cpu_mem_arena = options.enable_mem_pattern = False
 onnxruntime.InferenceSession = functools.partial(onnxruntime.InferenceSession, sess_options=options)
 """
     fuses = 64
+    shares_tensors = True
     dtypes = ("float16", "int8", "uint8")
     claims = (
         *spec_claims("same-dilated-refused", "unspecified", LACKING, "conv"),
         *spec_claims("cubic-refused", "unspecified", LACKING, "resize"),
     )
+
+    def ignores_size(self, case: Case) -> bool:
+        """MaxUnpool's output_shape is the input's, and a Resize is told its output's."""
+        return case.op in _WITHOUT_SIZES and not getattr(case, "pass_size", False)
 
     def spell_in_type(self, case: Case, data: Tensors) -> Call:
         call = super().spell_in_type(case, data)

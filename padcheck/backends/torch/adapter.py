@@ -46,6 +46,7 @@ import contextlib
 with contextlib.suppress(ImportError):
     import torch.fx.experimental.symbolic_shapes
 """
+_WITHOUT_SIZES = ("conv", "conv_transpose", "max_pool", "avg_pool", "lp_pool", "pool_unpool")
 _METHODS = {
     "nearest": "nearest",
     "linear": "linear",
@@ -137,6 +138,9 @@ class Torch(TorchSteps, TorchTypes, PythonBackend):
 
     def own_name(self, spelled: str) -> str:
         return spelled.removeprefix("F.")
+
+    def ignores_size(self, case: Case) -> bool:
+        return case.op in _WITHOUT_SIZES and not getattr(case, "pass_size", False)
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         require(case.pad != "same_lower", "it has no same_lower padding")

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from math import inf
 from typing import NamedTuple
 
 from padcheck.backends.call import Call
-from padcheck.core.case import Case
 from padcheck.core.outcome import Outcome
 from padcheck.core.traits import refusal_mask
 from padcheck.engine.workers.session import Session
 
-TOO_SLOW = "the budget has no time to wait for its answer, or for a like case's"
-TOO_MANY = "the budget has no time to convert it alone, and like cases spoil a batch"
+TOO_SLOW = Outcome(
+    "unsupported",
+    message="the budget has no time to wait for its answer, or for a like case's",
+    obstacle="unchecked",
+)
+TOO_MANY = TOO_SLOW._replace(
+    message="the budget has no time to convert it alone, and like cases spoil a batch"
+)
 SMALLEST_BATCH = 3
 RISKY_SHARE = 0.1
 SHORTEST_WAIT, WAIT_AFTER_A_HANG = 1.0, 1 / 30
@@ -33,13 +40,23 @@ class CallKind(NamedTuple):
     traits: int
     has_output: bool
 
-    @classmethod
-    def of(cls, case: Case, traits: int) -> CallKind:
-        return cls((case.op, traits & refusal_mask()), traits, case.has_output)
+
+@lru_cache(maxsize=2**15)
+def kind_of_call(op: str, traits: int, has_output: bool) -> CallKind:
+    return CallKind((op, traits & refusal_mask()), traits, has_output)
 
 
-def _cells(call: Call) -> int:
-    return sum(array.size for array in call.arrays.values())
+@dataclass(slots=True)
+class Job:
+    """A call that is to be made. The batcher fills in how it ended."""
+
+    call: Call
+    kind: CallKind
+    outcome: Outcome = TOO_SLOW
+
+    @property
+    def cells(self) -> int:
+        return sum(array.size for array in self.call.arrays.values())
 
 
 class Batcher:
@@ -61,115 +78,101 @@ class Batcher:
         """Goes by calls with just these traits if there have been any, and else by like ones."""
         if kind.broadly in self.hung:
             return True
+        if kind.broadly not in self.refused:
+            return False
         known = kind if kind in self.tried else kind.broadly
         return known in self.refused and self.refused[known] > RISKY_SHARE * self.tried[known]
 
-    def run(
-        self, calls: Mapping[int, Call], kinds: Mapping[int, CallKind], twins: Sequence[list[int]]
-    ) -> dict[int, Outcome]:
+    def run(self, rows: Sequence[Sequence[Job]]) -> None:
         """Cases with no output can corrupt a runtime's memory, so they go apart, and last."""
-        outcomes: dict[int, Outcome] = {}
         self._calls_left = self.most_calls
         for has_output in (True, False):
-            runs = [run for run in twins if kinds[run[0]].has_output == has_output]
+            some = [row for row in rows if row[0].kind.has_output == has_output]
             if self.session.backend.fuses == 1:
-                every = [index for run in runs for index in run]
-                outcomes.update(zip(every, self._alone(every, calls, kinds), strict=True))
+                self._alone([job for row in some for job in row])
             else:
-                outcomes |= self._first_twins_first(runs, calls, kinds)
-        return outcomes
+                self._first_twins_first(some)
 
-    def _first_twins_first(
-        self, runs: Sequence[list[int]], calls: Mapping[int, Call], kinds: Mapping[int, CallKind]
-    ) -> dict[int, Outcome]:
+    def _first_twins_first(self, rows: Sequence[Sequence[Job]]) -> None:
         """How one twin ends is the best guide to how the others will."""
-        outcomes = self._fused([run[0] for run in runs], calls, kinds)
-        likely, unlikely = [], []
-        for first, *others in runs:
-            if outcomes[first].status == "output":
-                likely += others
-            else:
-                unlikely += others
-        outcomes |= self._fused(likely, calls, kinds)
-        return outcomes | dict(zip(unlikely, self._alone(unlikely, calls, kinds), strict=True))
+        self._fused([row[0] for row in rows])
+        likely: list[Job] = []
+        unlikely: list[Job] = []
+        for row in rows:
+            (likely if row[0].outcome.status == "output" else unlikely).extend(row[1:])
+        self._fused(likely)
+        self._alone(unlikely)
 
-    def _fused(
-        self, indices: Sequence[int], calls: Mapping[int, Call], kinds: Mapping[int, CallKind]
-    ) -> dict[int, Outcome]:
-        outcomes: dict[int, Outcome] = {}
-        alone: list[int] = []
+    def _fused(self, jobs: Sequence[Job]) -> None:
+        alone: list[Job] = []
 
-        def without_risky(some: Iterable[int]) -> list[int]:
-            safe: list[int] = []
-            for index in some:
-                (alone if self.is_risky(kinds[index]) else safe).append(index)
+        def without_risky(some: Iterable[Job]) -> list[Job]:
+            safe: list[Job] = []
+            for job in some:
+                (alone if self.is_risky(job.kind) else safe).append(job)
             return safe
 
         # Like calls stand together, so that those that fail spoil few batches.
-        together = sorted(without_risky(indices), key=lambda index: kinds[index].broadly)
+        together = sorted(without_risky(jobs), key=lambda job: job.kind.broadly)
         size, has_spoiled = self.session.backend.fuses, False
         batches = [together[start : start + size] for start in range(0, len(together), size)]
         while batches:
             batch = without_risky(batches.pop()) if has_spoiled else batches.pop()
             if len(batch) < SMALLEST_BATCH or not self._may_call():
-                results = self._alone(batch, calls, kinds)
-            elif (fused := self.session.call_fused([calls[index] for index in batch])) is not None:
-                results = fused
+                self._alone(batch)
+            elif (fused := self.session.call_fused([job.call for job in batch])) is not None:
+                for job, outcome in zip(batch, fused, strict=True):
+                    job.outcome = outcome
             else:
                 batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
                 has_spoiled = True
                 continue
-            outcomes |= self._noted(dict(zip(batch, results, strict=True)), kinds)
-        singles = zip(alone, self._alone(alone, calls, kinds), strict=True)
-        return outcomes | self._noted(dict(singles), kinds)
+            self._note(batch)
+        self._alone(alone)
+        self._note(alone)
 
     def _may_call(self) -> bool:
         self._calls_left -= 1
         return self._calls_left >= 0
 
-    def _alone(
-        self, indices: Sequence[int], calls: Mapping[int, Call], kinds: Mapping[int, CallKind]
-    ) -> list[Outcome]:
-        slow = Outcome("unsupported", message=TOO_SLOW, obstacle="unchecked")
-        left = [index for index in indices if self._may_call()]
-        spared = dict.fromkeys(indices, slow._replace(message=TOO_MANY))
-        outcomes = spared | dict.fromkeys(left, slow)
-        while left := [i for i in left if not self._is_given_up(kinds[i], calls[i])]:
-            answered = list(self._until_one_is_given_up([(calls[i], kinds[i]) for i in left]))
-            outcomes.update(zip(left, answered, strict=False))
-            left = left[len(answered) + 1 :]
-        return list(outcomes.values())
+    def _alone(self, jobs: Sequence[Job]) -> None:
+        allowed = int(max(min(self._calls_left, len(jobs)), 0))
+        self._calls_left -= len(jobs)
+        for job in jobs[allowed:]:
+            job.outcome = TOO_MANY
+        left = jobs[:allowed]
+        while left := [job for job in left if not (self._given_up and self._is_given_up(job))]:
+            left = self._until_one_is_given_up(left)
 
-    def _until_one_is_given_up(self, sent: Sequence[tuple[Call, CallKind]]) -> Iterator[Outcome]:
+    def _until_one_is_given_up(self, jobs: Sequence[Job]) -> Sequence[Job]:
+        """Gives the jobs that come after that one."""
         session, timeout = self.session, self.session.timeout
-        replies = session.call([call for call, _ in sent])
+        replies = session.call([job.call for job in jobs])
         with session.waiting(usual := min(timeout, self.patience)):
-            for call, kind in sent:
+            for done, job in enumerate(jobs, 1):
                 session.timeout = usual
-                if kind.broadly in self.hung:
+                if job.kind.broadly in self.hung:
                     session.timeout = min(short_wait(timeout), usual)
-                elif self._given_up and _cells(call) <= TINY_CELLS:
+                elif self._given_up and job.cells <= TINY_CELLS:
                     session.timeout = usual * WAIT_FOR_A_TINY_CALL
                 outcome = next(replies)
                 if outcome.status == "timeout" and usual < timeout:
-                    self._given_up[kind.broadly] = _cells(call)
-                    return
+                    self._given_up[job.kind.broadly] = job.cells
+                    return jobs[done:]
                 if outcome.status == "timeout":
-                    self.hung.add(kind.broadly)
-                yield outcome
+                    self.hung.add(job.kind.broadly)
+                job.outcome = outcome
+        return []
 
-    def _is_given_up(self, kind: CallKind, call: Call) -> bool:
+    def _is_given_up(self, job: Job) -> bool:
         """A much smaller call may be quick, where the other was only slow."""
-        cells = self._given_up.get(kind.broadly) if self._given_up else None
-        return cells is not None and (2 * _cells(call) > cells or cells <= TINY_CELLS)
+        cells = self._given_up.get(job.kind.broadly)
+        return cells is not None and (2 * job.cells > cells or cells <= TINY_CELLS)
 
-    def _noted(
-        self, outcomes: dict[int, Outcome], kinds: Mapping[int, CallKind]
-    ) -> dict[int, Outcome]:
-        made = {i: each for i, each in outcomes.items() if each.message != TOO_MANY}
-        tried = [kinds[index] for index in made]
-        refused = [kinds[index] for index, each in made.items() if each.status != "output"]
+    def _note(self, jobs: Sequence[Job]) -> None:
+        made = [job for job in jobs if job.outcome is not TOO_MANY]
+        tried = [job.kind for job in made]
+        refused = [job.kind for job in made if job.outcome.status != "output"]
         for counts, some in ((self.tried, tried), (self.refused, refused)):
             counts.update(some)
             counts.update([kind.broadly for kind in some])
-        return outcomes

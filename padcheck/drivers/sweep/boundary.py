@@ -7,6 +7,7 @@ many ways at once, so only a change of one thing shows which of them matters.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from padcheck.core.case import Case, Keys
@@ -55,14 +56,20 @@ class Boundary(NamedTuple):
 
 def quantities_of(case: Case) -> Quantities:
     """Where several change together, the earlier is the likelier trigger."""
-    found: Quantities = {}
-    for names, shape in zip(_SHAPE_NAMES, (case.y_shape, case.x_shape), strict=True):
-        size = shape[2:]
-        found.update(zip(names, (*(1, 1, *size)[-3:], max(size), shape[1]), strict=True))
+    found = dict(_of_shapes(case.y_shape, case.x_shape))
     for key in _KEYS:
         if key in case.axis_keys:
             found[key] = max(getattr(case, key))
     found["batch"] = case.x_shape[0]
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _of_shapes(*shapes: tuple[int, ...]) -> Mapping[str, int]:
+    found: Quantities = {}
+    for names, shape in zip(_SHAPE_NAMES, shapes, strict=True):
+        size = shape[2:]
+        found.update(zip(names, (*(1, 1, *size)[-3:], max(size), shape[1]), strict=True))
     return found
 
 

@@ -15,10 +15,11 @@ from padcheck.backends.backend import Backend
 from padcheck.core.outcome import Outcome
 from padcheck.core.ranges import Ranges
 from padcheck.core.windows import ceil_div
-from padcheck.drivers.sweep.batching import Batcher, CallKind
+from padcheck.drivers.sweep.batching import Batcher, Job, kind_of_call
+from padcheck.drivers.sweep.rows import Row, rows_of
 from padcheck.drivers.sweep.scoring import Scorer
-from padcheck.drivers.sweep.slices import Slice
 from padcheck.drivers.sweep.space import Chunk, Space
+from padcheck.drivers.sweep.spelling import Spelled, Speller
 from padcheck.drivers.sweep.tally import Tally
 from padcheck.engine.workers.session import CannotStart, OutOfTime, Session
 
@@ -54,6 +55,7 @@ class Check(NamedTuple):
 class Checker:
     def __init__(self, space: Space, sessions: list[Session]) -> None:
         self.space, self.sessions = space, sessions
+        self.spellers = [Speller(session) for session in sessions]
         self.batchers = [Batcher(session) for session in sessions]
         self.not_started: dict[str, str] = {}
         self.slice_lengths: dict[int, int] = {}
@@ -75,7 +77,7 @@ class Checker:
             self._start_workers()
             began = time.monotonic()
             for chunk in self._slices(task):
-                tally.merge(self._check_slice(Slice(self.space, chunk), scorers))
+                tally.merge(self._check_slice(chunk, scorers))
             tally.seconds = time.monotonic() - began
         tally.hung = {(b.session.backend.name, kind) for b in self.batchers for kind in b.hung}
         return tally
@@ -105,23 +107,34 @@ class Checker:
             fits = length * SLICE_SECONDS / (time.monotonic() - began)
             self.slice_lengths[stream] = int(min(max(fits, 1), 4 * max(length, FIRST_SLICE_CASES)))
 
-    def _check_slice(self, cases: Slice, scorers: list[Scorer]) -> Tally:
-        tally = Tally(len(cases.cases))
-        for batcher, scorer in zip(self.batchers, scorers, strict=True):
+    def _check_slice(self, chunk: Chunk, scorers: list[Scorer]) -> Tally:
+        tally, rows = Tally(chunk.stop - chunk.start), rows_of(self.space, chunk)
+        for speller, batcher, scorer in zip(self.spellers, self.batchers, scorers, strict=True):
             if scorer.backend in self.not_started:
                 continue
             try:
-                scorer.count(cases, _outcomes(batcher, cases), tally)
+                scorer.count(rows, _outcomes(rows, speller, batcher), tally)
                 tally.facts[scorer.backend] = batcher.session.backend.facts
             except CannotStart as failure:
                 self.not_started[scorer.backend] = str(failure)
         return tally
 
 
-def _outcomes(batcher: Batcher, cases: Slice) -> dict[int, Outcome]:
-    if cases.cases[0].is_chain:
+def _outcomes(rows: list[Row], speller: Speller, batcher: Batcher) -> list[list[Outcome]]:
+    if rows[0].cases[0].is_chain:
         # Each pair is a graph of its own, since what an optimiser fuses depends on the rest.
-        return dict(enumerate(batcher.session.run(cases.tasks)))
-    unspelled, calls = batcher.session.spell(cases.tasks)
-    kinds = {index: CallKind.of(cases.cases[index], cases.traits(index)) for index in calls}
-    return unspelled | batcher.run(calls, kinds, cases.twins_among(calls))
+        outcomes = batcher.session.run([(row.cases[0], row.first_data) for row in rows])
+        return [[outcome] for outcome in outcomes]
+    planned = [_with_jobs(row, speller.spell(row)) for row in rows]
+    jobs = [[each for each in row if isinstance(each, Job)] for row in planned]
+    batcher.run(list(filter(None, jobs)))
+    return [[each.outcome if isinstance(each, Job) else each for each in row] for row in planned]
+
+
+def _with_jobs(row: Row, spelled: list[Spelled]) -> list[Job | Outcome]:
+    return [
+        each
+        if isinstance(each, Outcome)
+        else Job(each, kind_of_call(row.stream.op, row.traits[twin], row.cases[0].has_output))
+        for twin, each in enumerate(spelled)
+    ]

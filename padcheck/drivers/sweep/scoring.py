@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from functools import cache, partial
 
 from padcheck.core.case import Case
@@ -13,9 +13,9 @@ from padcheck.core.probing import Ask
 from padcheck.core.text import without_numbers
 from padcheck.core.traits import refusal_mask
 from padcheck.core.trial import Trial
-from padcheck.core.verdict import MISMATCHES, Verdict, judge, plainly_matches, why_valueless
-from padcheck.drivers.sweep.slices import Slice
-from padcheck.drivers.sweep.tally import Place, Subject, Symptom, Tally
+from padcheck.core.verdict import MISMATCHES, Verdict, plainly_matches, why_valueless
+from padcheck.drivers.sweep.rows import Row
+from padcheck.drivers.sweep.tally import Subject, Symptom, Tally
 from padcheck.engine.diagnosis.chains import diagnose_chain, trials_alone
 from padcheck.engine.diagnosis.suspects import (
     AFTER_A_SEARCH,
@@ -32,9 +32,6 @@ _FIRST_STEP_IS_WRONG = Outcome(
     "unsupported", message="a pair whose first step is wrong alone", obstacle="unchecked"
 )
 
-Member = tuple[Case, int, Outcome, Place]
-"""A case that is counted, with its traits."""
-
 
 class Scorer:
     """For one chunk. It spares the diagnosis what like failures have already shown."""
@@ -44,47 +41,52 @@ class Scorer:
         self._refusals: dict[Hashable, Suspects] = {}
         self._fruitless: Counter[Hashable] = Counter()
 
-    def count(self, cases: Slice, outcomes: Mapping[int, Outcome], tally: Tally) -> None:
-        compared = []
-        for index in sorted(outcomes):
-            if outcomes[index].status == "unsupported":
-                tally.add_unsupported(self.backend, outcomes[index])
-            else:
-                compared.append(index)
-        for twins in cases.twins_among(compared):
-            for alike in cases.ending_alike(twins, outcomes):
-                members = [
-                    (cases.cases[i], cases.traits(i), outcomes[i], cases.place(i)) for i in alike
-                ]
-                self._count(cases.trial(alike[0], outcomes[alike[0]]), members, tally)
+    def count(self, rows: list[Row], outcomes: list[list[Outcome]], tally: Tally) -> None:
+        unsupported = []
+        for row, own in zip(rows, outcomes, strict=True):
+            compared = []
+            for twin, outcome in enumerate(own):
+                if outcome.status == "unsupported":
+                    unsupported.append(outcome)
+                else:
+                    compared.append(twin)
+            if compared:
+                for alike in row.ending_alike(compared, own):
+                    self._count(row, alike, own, tally)
+        for outcome, count in Counter(unsupported).items():
+            tally.add_unsupported(self.backend, outcome, count)
 
-    def _count(self, trial: Trial, members: list[Member], tally: Tally) -> None:
-        """The trial is the first member's."""
-        case, _, answer, outcome = trial
+    def _count(self, row: Row, twins: list[int], outcomes: list[Outcome], tally: Tally) -> None:
+        """The first of the twins is judged for all."""
+        trial = row.trial(twins[0], outcomes[twins[0]])
         # Asking whether these cells are defined too would cost a third as much as the reference.
-        is_plainly_right = plainly_matches(answer, outcome)
-        verdict = "ok" if is_plainly_right else judge(answer, outcome)
-        if verdict != "ok" and case.is_chain:
+        is_plainly_right = plainly_matches(trial.answer, trial.outcome)
+        verdict = "ok" if is_plainly_right else trial.verdict
+        cases, traits = row.cases, row.traits
+        if verdict != "ok" and trial.case.is_chain:
             *earlier, last = trials_alone(trial, self.ask)
             if last.verdict in MISMATCHES:
-                alone = last.case, traits_of(last.case), last.outcome, members[0][3]
-                return self._count(last, [alone], tally)
-            if any(step.verdict in MISMATCHES for step in earlier):
+                trial, verdict = last, last.verdict
+                cases, traits, outcomes = [last.case], [traits_of(last.case)], [last.outcome]
+            elif any(step.verdict in MISMATCHES for step in earlier):
                 return tally.add_unsupported(self.backend, _FIRST_STEP_IS_WRONG)
+        case, _, answer, outcome = trial
         subject = Subject(self.backend, case.chain[-1].op, case.grad or "", case.dtype)
         checked = tally.checked[subject]
-        for _, traits, own, _ in members:
-            checked[traits] += 1
-            for remark in own.remarks:
+        for twin in twins:
+            checked[traits[twin]] = checked.get(traits[twin], 0) + 1
+            for remark in outcomes[twin].remarks:
                 tally.accounts[self.backend].remarks[remark] += 1
         if verdict != "ok":
             said = without_numbers(outcome.message) if verdict == "error" else ""
-            suspects_of = self._suspects(trial, verdict, members[0][1])
-            for twin, traits, own, place in members:
-                symptom = Symptom(verdict, said, *suspects_of(twin, traits), twin.rank)
-                tally.failures[subject, symptom].add(twin, traits, own.shape, place)
+            suspects_of = self._suspects(trial, verdict, traits[twins[0]])
+            for twin in twins:
+                own, its_traits = cases[twin], traits[twin]
+                symptom = Symptom(verdict, said, *suspects_of(own, its_traits), own.rank)
+                failures = tally.failures[subject, symptom]
+                failures.add(own, its_traits, outcomes[twin].shape, row.place(twin))
         elif not is_plainly_right and (valueless := why_valueless(answer, outcome)):
-            tally.accounts[self.backend].valueless[valueless] += len(members)
+            tally.accounts[self.backend].valueless[valueless] += len(twins)
 
     def _suspects(
         self, trial: Trial, verdict: Verdict, traits: int

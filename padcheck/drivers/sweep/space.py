@@ -16,7 +16,7 @@ from padcheck.core.ranges import Ranges
 from padcheck.drivers.sweep.streams import CALLS_IN_A_REPEAT, Stream, layer_streams, range_streams
 from padcheck.drivers.sweep.typed_streams import describe_types, in_type
 from padcheck.ops.building import build_case_or_chain
-from padcheck.ops.moulds import cast_case
+from padcheck.ops.moulds import cast_twins
 from padcheck.ops.registry import CASES, OPS
 
 NO_CASE = "the ranges hold no case; widen them (crop_and_resize has only rank 2)"
@@ -93,23 +93,19 @@ class Space:
             start, length = stop, min(2 * length, longest)
 
     def cases(self, chunk: Chunk) -> Iterator[Case]:
-        cases = self._cases(chunk)
-        return map(_exported_at_another_size, cases) if self.ranges.dynamic else cases
-
-    def _cases(self, chunk: Chunk) -> Iterator[Case]:
         stream = self.streams[chunk.stream]
-        for index in range(chunk.start, chunk.stop):
-            keys = stream.keys(index)
-            if stream.seats:
-                yield cast_case(keys)
-                continue
-            if "weights" in keys and "weights" not in CASES[stream.op].model_fields:
-                del keys["weights"]
-            try:
-                case = build_case_or_chain(keys)
-            except ValueError:
-                case = _without_gradient(keys)
-            yield case
+        skipped = chunk.start % stream.twins
+        starts = range(chunk.start - skipped, chunk.stop, stream.twins)
+        cases = chain.from_iterable(self.row(stream, start) for start in starts)
+        return islice(cases, skipped, skipped + chunk.stop - chunk.start)
+
+    def row(self, stream: Stream, start: int) -> list[Case]:
+        """The run of twins that starts there, or else the one case."""
+        if stream.seats:
+            cases = cast_twins(lambda twin: stream.keys(start + twin), stream.seats)
+        else:
+            cases = [_validated(stream.op, stream.keys(start))]
+        return list(map(_exported_at_another_size, cases)) if self.ranges.dynamic else cases
 
     def describe(self) -> list[str]:
         """Exactly what a sweep with no findings has shown to be right."""
@@ -150,6 +146,15 @@ def _exported_at_another_size(case: Case) -> Case:
         return case.changed(export_shape=shape_in_layout(export, case.layout))
     except ValueError:  # It is past the limit on cells.
         return case
+
+
+def _validated(op: str, keys: Keys) -> Case:
+    if "weights" in keys and "weights" not in CASES[op].model_fields:
+        del keys["weights"]
+    try:
+        return build_case_or_chain(keys)
+    except ValueError:
+        return _without_gradient(keys)
 
 
 def _without_gradient(keys: Keys) -> Case:

@@ -142,12 +142,12 @@ class Tally:
         self.hung |= other.hung
         self.not_started |= other.not_started
 
-    def add_unsupported(self, backend: str, outcome: Outcome) -> None:
+    def add_unsupported(self, backend: str, outcome: Outcome, count: int = 1) -> None:
         text = outcome.message
         if outcome.obstacle == "declined":
             text = without_numbers(text)
             self._note_wording(backend, text, outcome.message)
-        self.accounts[backend].reasons[Reason(outcome.obstacle, text)] += 1
+        self.accounts[backend].reasons[Reason(outcome.obstacle, text)] += count
 
     def _note_wording(self, backend: str, pattern: str, wording: str) -> None:
         if self.wordings.setdefault((backend, pattern), wording) != wording:

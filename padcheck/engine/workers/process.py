@@ -97,14 +97,15 @@ class Process:
             except BrokenPipeError:
                 raise self._death() from None
 
-    def let_replies_gather(self, awaited: int) -> None:
-        """Waking for each reply costs both processes about as much as a small call does."""
-        if awaited >= _FEWEST_GATHERED and not self._received:
-            time.sleep(min(awaited, _MOST_GATHERED) * _QUICKEST_CALL_SECONDS)
+    def receive(
+        self, timeout: float, memory: int = 0, awaited: int = 1
+    ) -> tuple[dict[str, Any], bytes]:
+        """With `memory`, a worker that grows by more bytes than that before it answers is ended.
 
-    def receive(self, timeout: float, memory: int = 0) -> tuple[dict[str, Any], bytes]:
-        """With `memory`, a worker that grows by more bytes than that before it answers is ended."""
+        `awaited` is how many replies are still to come.
+        """
         if not (length := self._whole_length()):
+            self._let_replies_gather(awaited)
             length = self._read_message(timeout, memory)
         header_ends = LENGTHS.size + LENGTHS.unpack_from(self._received)[0]
         header = json.loads(self._received[LENGTHS.size : header_ends].decode())
@@ -126,6 +127,11 @@ class Process:
             with suppress(ForkDied):
                 while True:
                     self.receive(timeout)
+
+    def _let_replies_gather(self, awaited: int) -> None:
+        """Waking for each reply costs both processes about as much as a small call does."""
+        if awaited >= _FEWEST_GATHERED and not self._received:
+            time.sleep(min(awaited, _MOST_GATHERED) * _QUICKEST_CALL_SECONDS)
 
     def _whole_length(self) -> int:
         """Of the first message, or 0 until all of it has come."""

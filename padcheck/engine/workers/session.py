@@ -250,19 +250,26 @@ class Session:
 
     def spell(self, trials: Sequence[Task]) -> tuple[dict[int, Outcome], dict[int, Call]]:
         """By index: the trials that are unsupported, and the others' calls."""
-        if not self.backend.facts:
-            self.start()
-        backend, unsupported, calls = self.backend, {}, {}
+        unsupported, calls = {}, {}
         for index, (case, data) in enumerate(trials):
-            try:
-                spell = backend.spell_case if case.dtype == "float32" else backend.typed_call
-                call = calls[index] = spell(case, data)
-                call.memory = allowance(case)
-            except Unsupported as reason:
-                unsupported[index] = Outcome(
-                    "unsupported", message=str(reason), obstacle=reason.obstacle
-                )
+            if isinstance(spelled := self.spell_one(case, data), Call):
+                calls[index] = spelled
+            else:
+                unsupported[index] = spelled
         return unsupported, calls
+
+    def spell_one(self, case: Case, data: Tensors) -> Call | Outcome:
+        """The outcome is that of a case that is unsupported."""
+        backend = self.backend
+        if not backend.facts:
+            self.start()
+        spell = backend.spell_case if case.dtype == "float32" else backend.typed_call
+        try:
+            call = spell(case, data)
+        except Unsupported as reason:
+            return Outcome("unsupported", message=str(reason), obstacle=reason.obstacle)
+        call.memory = allowance(case)
+        return call
 
     def call(self, calls: Sequence[Call]) -> Iterator[Outcome]:
         sent = [self.backend.fuse([call]) for call in calls]
@@ -291,9 +298,8 @@ class Session:
             try:
                 process.send(*request_for(calls[done:stop], fused), patience)
                 while done < stop and self._process is process:
-                    process.let_replies_gather(stop - done)
                     patience = min(self.timeout, self.deadline - monotonic())
-                    reply = process.receive(patience, memory[done])
+                    reply = process.receive(patience, memory[done], stop - done)
                     done, self._used = done + 1, True
                     if reply[0].get("restart"):
                         self.close()

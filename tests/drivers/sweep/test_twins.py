@@ -5,7 +5,7 @@ import pytest
 
 from padcheck.core.outcome import Outcome
 from padcheck.core.ranges import Ranges
-from padcheck.drivers.sweep.slices import Slice
+from padcheck.drivers.sweep.rows import Row
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.ops.registry import OPS
 
@@ -34,12 +34,12 @@ def test_twins_have_the_same_data_and_the_same_right_result(op):
 def groups_of(*rows):
     """Each row is one twin's result, laid along the axis that the twin varies."""
     ranges = Ranges(op=("adaptive_max_pool",), size=(2,), mixed=False)
-    cases = Slice(Space(ranges), Chunk(0, 0, 6))
-    outcomes = {
-        index: Outcome.of(np.float32(row).reshape(case.y_shape)) if isinstance(row, list) else row
-        for index, (case, row) in enumerate(zip(cases.cases, rows, strict=True))
-    }
-    return list(cases.ending_alike(list(outcomes), outcomes))
+    twins = Row(Space(ranges), 0, 0)
+    outcomes = [
+        Outcome.of(np.float32(row).reshape(case.y_shape)) if isinstance(row, list) else row
+        for case, row in zip(twins.cases, rows, strict=True)
+    ]
+    return list(twins.ending_alike(list(range(len(rows))), outcomes))
 
 
 def test_twins_that_all_end_alike_are_one_group():
