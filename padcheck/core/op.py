@@ -9,9 +9,10 @@ from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Case, Keys
 from padcheck.core.cause import Causes
 from padcheck.core.compound import Compound, Contrast, Size
+from padcheck.core.diagnosis import Diagnosis
 from padcheck.core.layer import Array, Footprint, Layer
 from padcheck.core.layers import NetworkLayer, layer_parts, layers_text
-from padcheck.core.probing import Changes, Combining, Prober
+from padcheck.core.probing import Ask, Changes, Combining, Prober
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.reading import Reading
@@ -68,6 +69,10 @@ class Op(Generic[C]):
     def refusals(self, case: C) -> Iterable[Refusal]:
         """The causes that could explain a refusal of this case. `holds` tests each."""
         return ()
+
+    def overrun(self, case: C, ask: Ask) -> Diagnosis | None:
+        """A fault that writes past this case's output, if the backend shows it on a safer case."""
+        return None
 
     def measure(self, case: C, prober: Prober) -> Iterable[Reading]:
         """Geometries that fit what the backend reads. The caller checks each against the output."""

@@ -66,6 +66,8 @@ class _Inquiry:
     def conclude(self) -> Diagnosis:
         outcome = self.mismatch.outcome
         if outcome.status == "crash" and self.case.has_output:
+            if overrun := self.op.overrun(self.case, self.ask):
+                return overrun._replace(sentence=f"{overrun.sentence}; {outcome.message}")
             for refusal in self.op.refusals(self.case):
                 if refusal.holds(self.case, self.ask, "crash"):
                     return Diagnosis((refusal.cause,), f"{refusal.sentence}; {outcome.message}")
@@ -97,6 +99,8 @@ class _Inquiry:
         fresh = self.fresh
         if kept := self.separated(fresh.borne_out(found)):
             return _named(kept)
+        if kept := self.despite_crashes(shown):
+            return _named(kept)
         if kept := fresh.borne_out(pairs := self.paired(singles, shown)):
             return _named(kept)
         if geometry := fresh.measured_alike(geometries := self.measured()):
@@ -106,6 +110,16 @@ class _Inquiry:
         if by_chance:
             sentence = "the rules that reproduce this output aren't borne out by larger cases"
         return Diagnosis((UNKNOWN,), sentence, by_chance=by_chance)
+
+    def despite_crashes(self, shown: list[Reading]) -> list[Reading]:
+        """A fault that overruns the output may kill the very calls that would bear it out."""
+        if not shown or not (overrun := self.op.overrun(self.case, self.ask)):
+            return []
+        kept = [reading for reading in shown if reading.causes == overrun.causes]
+        for data, outcome in self._probed:
+            if outcome.status != "crash":
+                kept = [reading for reading in kept if reading.reproduces(self.case, data, outcome)]
+        return self.fresh.borne_out(kept) if kept and self.fresh.wrong_outputs else kept
 
     def geometry(self, kept: Reading, nearest: Reading) -> Diagnosis:
         found = _named([kept])._replace(gist=geometry_gist(kept, self.case))
