@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from math import prod
+from typing import Any
 
 import numpy as np
 
 from padcheck.core.cause import Variant, cause, cells
+from padcheck.core.diagnosis import Diagnosis
 from padcheck.core.layer import Array, Grad, Tensors
 from padcheck.core.layout import channels_to_end, channels_to_front
+from padcheck.core.probing import Ask, Changes, sibling
+from padcheck.core.reading import Reading
 from padcheck.core.refusal import Refusal
+from padcheck.core.trial import Prepared, Trial
 from padcheck.ops.conv.feeding_causes import Misfed
 from padcheck.ops.conv.memory_causes import (
     Misshapen,
@@ -23,6 +28,8 @@ from padcheck.ops.conv.memory_causes import (
 from padcheck.ops.conv.reference import add_bias, weights_of
 from padcheck.ops.conv_transpose.case import ConvTransposeCase
 from padcheck.ops.conv_transpose.reference import ConvTranspose
+
+_SAFER_ROW = 16
 
 
 class Uncropped(Misshapen):
@@ -50,15 +57,48 @@ class Overlapping(Uncropped):
         return np.asarray(is_stray | is_later.reshape(-1, *[1] * len(self.size)))
 
 
+def _is_pointwise_and_cropped(case: ConvTransposeCase) -> bool:
+    return not case.is_same and case.is_padded and is_pointwise_and_padded(case)
+
+
 @cause("pointwise-ignores-padding")
 def pointwise_ignores_crop(case: ConvTransposeCase, layer: ConvTranspose) -> Iterator[Variant]:
-    crops = not case.is_same and case.is_padded
-    if crops and is_pointwise_and_padded(case) and layer.axes == case.axes:
+    if _is_pointwise_and_cropped(case) and layer.axes == case.axes:
         plain = replace(layer, axes=cell_for_cell(case.x_shape[2:]))
         sentence = pointwise_sentence("the uncropped cells fill the output in the order of memory")
         yield Variant(Uncropped(plain, layer.size), sentence)
         if case.out_channels > case.groups and prod(plain.size) > prod(layer.size):
             yield Variant(Overlapping(plain, layer.size), sentence)
+
+
+def pointwise_overrun(case: ConvTransposeCase, ask: Ask) -> Diagnosis | None:
+    """One row that loses a cell at each end is overrun by 8 bytes, which allocators have spare."""
+    if not _is_pointwise_and_cropped(case) or prod(case.x_shape[2:]) <= prod(case.y_shape[2:]):
+        return None
+
+    def tried(**changes: Any) -> Trial | None:
+        if (other := sibling(case, **changes, size=None, output_padding=None)) is None:
+            return None
+        prepared = Prepared.of(other)
+        return prepared.ending_in(ask(other, prepared.data))
+
+    def is_right(trial: Trial | None) -> bool:
+        return trial is not None and trial.verdict == "ok"
+
+    others = case.rank - 1
+    size = (*[1] * others, _SAFER_ROW)
+    keys: Changes = dict.fromkeys(["weights", "bias", "groups", "out_channels", "dilation"])
+    keys |= {"size_in": size, "batch": 1, "channels": 1, "pad": [*[[0, 0]] * others, [1, 1]]}
+    if (row := tried(**keys)) is None:
+        return None
+    uncropped = Uncropped(ConvTranspose(cell_for_cell(size), 1), row.case.y_shape[2:])
+    if is_right(row) or not Reading((), uncropped, "").reproduces(row.case, row.data, row.outcome):
+        return None
+    # On one row, a fault of all padding would look the same.
+    if not (is_right(tried(**keys, filter=[*[1] * others, 3])) and is_right(tried(pad=0))):
+        return None
+    sentence = pointwise_sentence("the uncropped cells are more than the output has room for")
+    return Diagnosis(("pointwise-ignores-padding",), sentence)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,9 @@ from contextlib import suppress
 from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.cause import swapped
+from padcheck.core.diagnosis import Diagnosis
 from padcheck.core.op import PictureWords, Working
+from padcheck.core.probing import Ask
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
 from padcheck.core.refusal import Refusal
@@ -36,6 +38,7 @@ from padcheck.ops.conv_transpose.memory_causes import (
     input_sized_from_first_axis,
     miscounted_gradient_refused,
     pointwise_ignores_crop,
+    pointwise_overrun,
 )
 from padcheck.ops.conv_transpose.ports import transposed_recipes
 from padcheck.ops.window.arithmetic import span_working, split_text
@@ -82,6 +85,9 @@ class ConvTransposeOp(ConvolutionOp[ConvTransposeCase]):
         yield from padding_refused(case)
         yield from output_padding_refused(case)
         yield from groups_refused(case)
+
+    def overrun(self, case: ConvTransposeCase, ask: Ask) -> Diagnosis | None:
+        return pointwise_overrun(case, ask)
 
     def swept_keys(self, ranges: Ranges) -> Choices:
         longest_step = max(*ranges.stride, *ranges.dilation)

@@ -65,7 +65,9 @@ FAULTS = {
             {"filter": 2, "stride": 2, "dilation": 2, "pad": "same_lower"},
         ),
         ("pointwise-ignores-padding", "conv", [2, 3], {"filter": 1, "pad": [[0, 0], [0, 1]]}),
-        ("pointwise-ignores-padding", "conv_transpose", [3, 4], {"filter": 1, "pad": 1}),
+        # It writes 8 bytes past this output, which OpenCV's allocator always has spare. More would
+        # corrupt the heap for the cases below, and a smaller case would be tried on more rows.
+        ("pointwise-ignores-padding", "conv_transpose", [1, 40000], {"filter": 1, "pad": [0, 1]}),
         ("dilation-ignored", "conv_transpose", [1, 3], {"filter": [1, 3], "dilation": [1, 2]}),
         (
             "dilation-ignored",
