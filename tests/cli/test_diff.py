@@ -76,6 +76,20 @@ def test_a_layer_without_a_partner_is_listed_and_can_be_required(tmp_path):
     assert (required.returncode, required.stderr) == (2, "--require-all: 1 layer couldn't be compared\n")  # fmt: skip
 
 
+def test_lengths_from_a_run_that_differ_are_no_all_clear(tmp_path):
+    def net(name, kept):
+        nodes = f"""peak = ReduceMax <keepdims = 0> (x) none = Sub (peak, peak) more = Add (none, kept)
+            last = Cast <to = 7> (more) steps = Range (zero, last, one) picked = Gather <axis = 3> (x, steps)
+            rows = ReduceSum (picked, axes) both = Add (picked, rows) {POOL.format("both")}"""
+        constants = f"<float kept = {{{kept}}}, int64 zero = {{0}}, int64 one = {{1}}, int64[1] axes = {{2}}>"
+        return write(tmp_path / f"{name}.onnxtxt", f'<ir_version: 8, opset_import: ["" : 17]> g (float[1, 2, 8, 8] x) => (float[?, ?, ?, ?] y) {constants} {{ {nodes} }}')  # fmt: skip
+
+    done, found = diffed(tmp_path, net("long", 6.0), net("short", 4.0), "--require-all")
+    assert (done.returncode, found["differences"]) == (2, [])
+    assert [(each["side"], each["layer"]) for each in found["unpaired"]] == [("a", "y"), ("b", "y")]
+    assert found["unpaired"][0]["reason"].startswith("A's layer gets 8×6 and B's gets 8×4, and no")
+
+
 def test_a_model_that_alone_cant_run_is_a_difference(tmp_path):
     def net(name, ceil):
         nodes = f"p = MaxPool <kernel_shape = [2, 2], strides = [2, 2], ceil_mode = {ceil}> (x) y = Add (p, other)"  # fmt: skip

@@ -173,18 +173,6 @@ def test_layers_that_only_look_alike_are_not_said_to_differ():
     )
 
 
-def test_lengths_that_come_from_a_run_may_differ():
-    def speech(frames, dilation=1):
-        net = Net(1, 4, 20)
-        x = net.op("cellwise", net.op("other", net.x, shape=(1, 4, frames)), net.op("other", net.x, shape=(1, 4, 1)))  # fmt: skip
-        net.conv("decoder", x, 4, 3, dilation=dilation)
-        net.layers.is_measured = True
-        return net
-
-    assert partings(speech(31), speech(21)) == {}
-    assert partings(speech(31), speech(21, 2)) == {("decoder", "decoder"): ["dilation-differs"]}
-
-
 def test_a_norms_mean_is_not_counted_as_a_layer():
     def net():
         net = Net(1, 4, 20)

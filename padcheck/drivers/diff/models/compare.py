@@ -11,9 +11,10 @@ from typing import Literal, NamedTuple
 from padcheck.backends.flow import Flow
 from padcheck.backends.flow_axes import long_axes
 from padcheck.backends.model import Layers
-from padcheck.core.compound import Compound, Contrast, Size, agree, size_after
+from padcheck.core.compound import Compound, Contrast, Size, agree
 from padcheck.core.text import listed, shape_text
 from padcheck.drivers.diff.contrasts import contrasts_between
+from padcheck.drivers.diff.models.aligning import NotComparable, on_the_input_of, with_the_same_axes
 from padcheck.drivers.diff.models.factors import factor_after
 from padcheck.drivers.diff.models.missing import missing_from
 from padcheck.drivers.diff.models.network import Network
@@ -22,7 +23,6 @@ from padcheck.drivers.diff.models.pairing import paired
 from padcheck.drivers.diff.models.standing import Standing
 from padcheck.drivers.diff.models.trims import with_values_like
 from padcheck.drivers.diff.result import Unpaired
-from padcheck.ops.registry import op_of
 
 Letter = Literal["a", "b"]
 Known = dict[tuple[str, str, bool], list[Contrast]]
@@ -59,10 +59,6 @@ class Comparison:
         return len(self.agreed) + len(self.parted)
 
 
-class _NotComparable(Exception):
-    """The message says why, of both layers."""
-
-
 def compare(a: Layers, b: Layers, known: Known) -> Comparison:
     return _Comparer(a, b, known).run()
 
@@ -73,35 +69,28 @@ class _Comparer:
         self.a, self.b = Network(a.flows), Network(b.flows)
         self.paired, self.known = paired(self.a, self.b), known
         self.pairs = self.paired.pairs
+        self.is_measured = a.is_measured or b.is_measured
         self.settled: set[Node] = set()
         """Those that agree only together with a neighbour."""
 
     def run(self) -> Comparison:
-        found, resized = Comparison(), self._after_another_size()
-        doubts: dict[Node, Parting | _NotComparable] = {}
-        # A length that comes from a run may follow from the weights, as a speech model's does.
-        is_measured = any(layers.is_measured for layers in self.layers.values())
-        for a, b in self.pairs.items():
-            try:
-                is_explained = a.entry in resized or (is_measured and _other_inputs(a, b))
-                if parting := self._parting(a, b, is_explained):
-                    doubts[a] = parting
-            except _NotComparable as reason:
-                doubts[a] = reason
+        found, doubts = Comparison(), self._doubts()
         for a in doubts:
             self._try_with_neighbours(a, list(doubts))
+        if self.settled:  # Their sizes no longer explain those of later layers.
+            doubts = self._doubts()
         for a, b in self.pairs.items():
             doubt = None if a in self.settled else doubts.get(a)
             if isinstance(doubt, Parting):
                 found.parted.append(doubt)
-            elif doubt and not (a.is_layer or b.is_layer):
+            elif self.a.is_of_a_norm(a) and self.b.is_of_a_norm(b):
                 continue
             elif doubt:
                 found.unpaired += [
                     Unpaired("a", a.name, str(doubt)),
                     Unpaired("b", b.name, str(doubt)),
                 ]
-            elif not (self.a.is_of_a_norm(a) and self.b.is_of_a_norm(b)):
+            else:
                 found.agreed.append((a, b))
         found.unpaired += [*self._left_over("a", self.a), *self._left_over("b", self.b)]
         found.missing = list(self._missing(found.parted))
@@ -109,6 +98,17 @@ class _Comparer:
         if all(len(each) == 1 and each[0].shape for each in ends):
             found.outputs = tuple(each[0].shape or () for each in ends)
         return found
+
+    def _doubts(self) -> dict[Node, Parting | NotComparable]:
+        doubts: dict[Node, Parting | NotComparable] = {}
+        resized = self._after_another_size()
+        for a, b in self.pairs.items():
+            try:
+                if parting := self._parting(a, b, is_explained=a.entry in resized):
+                    doubts[a] = parting
+            except NotComparable as reason:
+                doubts[a] = reason
+        return doubts
 
     def _missing(self, parted: Sequence[Parting]) -> Iterator[tuple[Letter, Node]]:
         """Not where the next pair differs, since that may be the same thing, seen from there."""
@@ -124,7 +124,8 @@ class _Comparer:
     def _after_another_size(self) -> set[Flow]:
         """A's flows whose twins in B have another size, because an earlier pair's outputs do."""
         ends = {
-            a.parts[-1]: long_axes(self._as_b_holds_it(a, b).output_size)
+            a.parts[-1]: a not in self.settled
+            and long_axes(self._as_b_holds_it(a, b).output_size)
             != long_axes(b.compound.output_size)
             for a, b in self.pairs.items()
         }
@@ -156,29 +157,30 @@ class _Comparer:
         """Such as pools side by side in one model, and one after another in the other."""
         ours, theirs = self.paired.a.nearest_pairs(True), self.paired.b.nearest_pairs(True)
         if ours[a].isdisjoint(theirs[b]):
-            raise _NotComparable("A's and B's layers read the results of different layers")
+            raise NotComparable("A's and B's layers read the results of different layers")
 
     def _parting(self, a: Node, b: Node, is_explained: bool) -> Parting | None:
         held = self._as_b_holds_it(a, b)
-        ours, theirs = _with_the_same_axes(held, b.compound)
+        ours, theirs = with_the_same_axes(held, b.compound)
         theirs = with_values_like(theirs, ours, max(a.pad_rounding, b.pad_rounding))
-        contrasts = []
+        contrasts, may_follow_from_data = [], False
         if ours.size != theirs.size:
+            sizes = f"A's layer gets {shape_text(ours.size)} and B's gets {shape_text(theirs.size)}"
+            # A length that comes from a run may follow from the weights, as a speech model's does.
+            may_follow_from_data = self.is_measured and not is_explained
+            is_explained |= may_follow_from_data
             self._require_plain_inputs(a, b, is_explained)
             if not is_explained:
-                sizes = (
-                    f"A's layer gets {shape_text(ours.size)} and B's gets {shape_text(theirs.size)}"
-                )
                 said = f"{sizes}, since the layers before them don't correspond"
                 contrasts.append(Contrast("input-size-differs", said))
-            theirs = _on_the_input_of(ours, theirs)
+            theirs = on_the_input_of(ours, theirs)
         never_negative = self._never_negative(a, b)
         key = ours.identity, theirs.identity, never_negative
         if key not in self.known:
             is_same = agree([ours], [theirs], never_negative)
             self.known[key] = [] if is_same else contrasts_between(ours, theirs, never_negative)
         if self.known[key] and ours.main is None and a.compound.size != b.compound.size:
-            raise _NotComparable("its numbers may follow from its input's size, which differs")
+            raise NotComparable("its numbers may follow from its input's size, which differs")
         if not is_explained and ours.output_size != theirs.output_size:
             self._require_plain_results(a, b)
         found = self.known[key]
@@ -186,6 +188,11 @@ class _Comparer:
             found = self._after_correction(Parting(a, b, ours, theirs, found, never_negative))
         if found and not a.channels:
             self._require_the_same_source(a, b)
+        if may_follow_from_data and not found:
+            raise NotComparable(
+                f"{sizes}, and no earlier pair explains that; some shapes come from a real run, so "
+                "it may follow from the data or the weights; on A's input the two layers agree"
+            )
         if not (contrasts := contrasts + found):
             return None
         return Parting(a, b, ours, theirs, contrasts, never_negative, held is not a.compound)
@@ -199,7 +206,7 @@ class _Comparer:
             if factor is None:
                 continue
             if factor.cells is None or factor.cells.size != prod(compound.output_size):
-                raise _NotComparable(
+                raise NotComparable(
                     f"the means have other divisors, but {side}'s {factor.node} may make up for "
                     "that, with numbers that padcheck doesn't have"
                 )
@@ -213,13 +220,13 @@ class _Comparer:
         ops = [f"{side}'s {flow.op} ({flow.node})" for side, flow in hidden.items() if flow]
         if len(ops) == 1 or (ops and not is_explained):
             unfollowed = f"{listed(ops)}, which padcheck doesn't follow"
-            raise _NotComparable(f"A's and B's inputs differ in size after {unfollowed}")
+            raise NotComparable(f"A's and B's inputs differ in size after {unfollowed}")
 
     def _require_plain_results(self, a: Node, b: Node) -> None:
         """Likewise, it may be doing the crop that seems to be missing."""
         for side, network, own, other in (("A", self.a, a, b), ("B", self.b, b, a)):
             if flow := network.hidden_after(own, other.compound.output_size):
-                raise _NotComparable(
+                raise NotComparable(
                     f"A's and B's results differ in size until {side}'s {flow.op} ({flow.node}), "
                     "which padcheck doesn't follow"
                 )
@@ -258,7 +265,7 @@ class _Comparer:
         other = "B" if side == "a" else "A"
         done = {*self.pairs, *self.pairs.values(), *self.settled}
         for node in network.nodes:
-            if node not in done and node.is_layer and not is_trivial(node):
+            if node not in done and not network.is_of_a_norm(node) and not is_trivial(node):
                 reason = f"no layer of {other} stands in its place"
                 yield Unpaired(side, node.name, reason, node.text)
         layers, followed = self.layers[side], {flow.node for flow in network.flows}
@@ -267,37 +274,3 @@ class _Comparer:
                 yield Unpaired(side, name, "padcheck doesn't see the model's input reach it")
         for name, reason in dict.fromkeys(layers.unread):
             yield Unpaired(side, name, reason)
-
-
-def _other_inputs(a: Node, b: Node) -> bool:
-    return long_axes(a.compound.size) != long_axes(b.compound.size)
-
-
-def _with_the_same_axes(a: Compound, b: Compound) -> tuple[Compound, Compound]:
-    """A format that has only images holds a row as one, with an axis of one cell."""
-    while len(a.size) != len(b.size):
-        if len(a.size) > len(b.size):
-            a = _with_fewer_axes(a)
-        else:
-            b = _with_fewer_axes(b)
-    return a, b
-
-
-def _with_fewer_axes(compound: Compound) -> Compound:
-    for axis, lengths in enumerate(zip(compound.size, compound.output_size, strict=True)):
-        own = compound.main.entries_by_axis() if compound.main else {}
-        is_untouched = all(t.pairs[axis] == (0, 0) for t in (*compound.before, *compound.after))
-        if lengths == (1, 1) and is_untouched and ("filter" not in own or own["filter"][axis] == 1):
-            return compound.with_axes([each for each in range(len(compound.size)) if each != axis])
-    raise _NotComparable("A's and B's layers have different numbers of spatial axes")
-
-
-def _on_the_input_of(ours: Compound, theirs: Compound) -> Compound:
-    """As B's layer will be once the layers before it are mended."""
-    keys = {}
-    if theirs.main:
-        inner = size_after(theirs.before, ours.size)
-        keys = op_of(theirs.main).keys_for_input(theirs.main, inner, ours.output_size)
-    if (moved := theirs.at(ours.size, **keys)) is None:
-        raise _NotComparable("B's layer can't take an input of the size that A's gets")
-    return moved
