@@ -38,7 +38,7 @@ def size_for_api_without_scale(case: ResizeCase) -> list[int]:
 def size_or_scale(case: ResizeCase) -> tuple[list[int] | None, list[float] | None]:
     """One of the two, for an API that rounds a scaled size down and samples by that scale."""
     if case.size and (not case.keeps_aspect or all(axis.is_exact for axis in case.axes)):
-        return [axis.outputs for axis in case.axes], None
+        return list(case.y_shape[2:]), None
     rounds_down = all(floor(axis.size * axis.scale) == axis.outputs for axis in case.axes)
     require(rounds_down, "it rounds a scaled size down, and this case rounds it up")
     if case.scale:

@@ -10,6 +10,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from padcheck.core.spread import Spread, spread_of
+
 Array = NDArray[Any]
 Grad = Literal["input", "weights"] | None
 
@@ -32,7 +34,7 @@ class Tensors(NamedTuple):
     dy: Array | None = None
 
     def finite(self) -> bool:
-        return all(part is None or np.isfinite(part).all() for part in self)
+        return all(spread_of(part).is_finite for part in self if part is not None)
 
     def magnitudes(self) -> Tensors:
         x, w, bias, dy = (None if part is None else np.abs(part) for part in self)
@@ -117,6 +119,13 @@ class Layer(ABC):
         """A quick bound from below, where there is one from above. Few errors lie between them."""
         return 0.0
 
+    def rounding_floor(self, least: float) -> float:
+        """A bound from below on every cell's forward `rounding`, if no input is nearer to 0.
+
+        It must be 0 if finite data could leave every cell undefined.
+        """
+        return 0.0
+
     def squared_terms(self, data: Tensors, grad: Grad) -> Array:
         """For each cell, at least the sum of its terms' squares."""
         return np.square(self.magnitude(data, grad), dtype=float)
@@ -176,30 +185,51 @@ class Layer(ABC):
 class Answer:
     """A layer's result for some data. Most comparisons need only `values`, so the rest is lazy."""
 
-    __slots__ = ("_most", "_slack", "_undefined", "data", "grad", "layer", "values")
+    __slots__ = ("_most", "_slack", "_spread", "_undefined", "data", "grad", "layer", "values")
 
     def __init__(self, layer: Layer, data: Tensors, grad: Grad = None) -> None:
         self.layer, self.data, self.grad = layer, data, grad
         with np.errstate(all="ignore"):
             self.values = layer.compute(data, grad)
         self._slack: tuple[Array, Array] | None = None
-        self._undefined: Array | None = None
+        self._undefined: Array | bool | None = None
         self._most: float | None = None
+        self._spread: Spread | None = None
+
+    @property
+    def spread(self) -> Spread:
+        """The input's."""
+        if self._spread is None:
+            self._spread = spread_of(self.data.x)
+        return self._spread
 
     @property
     def most_tolerance(self) -> float:
         """No less than any cell's, and far quicker to find. Infinite where it isn't known."""
         if self._most is None:
-            is_known = self.grad is None and self.layer.most_rounding(1) < inf
-            peak = float(abs(self.data.x).max()) if is_known else inf
+            peak = inf if self.grad else self.spread.peak
             self._most = self.layer.most_rounding(peak) if peak < MODERATE else inf
         return self._most
 
     @property
     def undefined(self) -> Array:
+        mask = self._undefined_mask()
+        if not isinstance(mask, np.ndarray) or mask.shape != self.values.shape:
+            mask = self._undefined = np.full(self.values.shape, mask)
+        return mask
+
+    @property
+    def has_undefined(self) -> bool:
+        mask = self._undefined_mask()
+        return mask is not False and bool(np.count_nonzero(mask))
+
+    @property
+    def is_all_undefined(self) -> bool:
+        return self.has_undefined and bool(self.undefined.all())
+
+    def _undefined_mask(self) -> Array | bool:
         if self._undefined is None and self.most_tolerance < inf:  # Then nothing overflows.
-            self._undefined = np.zeros(self.values.shape, bool)
-            self._undefined |= self.layer.undefined(self.data, None)
+            self._undefined = self.layer.undefined(self.data, None)
         elif self._undefined is None:
             self._undefined = self._undefined_and_tolerance()[0]
         return self._undefined

@@ -48,23 +48,30 @@ class Reading(NamedTuple):
             return None
         try:
             answer = Answer(self.layer, data, case.grad)
-            answer.undefined  # noqa: B018  # This too can overrun.
+            answer.has_undefined  # noqa: B018  # This too can overrun.
         except Overrun:
             return None
         return answer
 
     def reproduces(self, case: Case, data: Tensors, outcome: Outcome) -> Answer | None:
         """The reading's answer, if the outcome is that answer."""
+        answer = self.answer_sized_like(case, data, outcome)
+        return answer if answer is not None and is_reproduced(outcome, answer) else None
+
+    def answer_sized_like(self, case: Case, data: Tensors, outcome: Outcome) -> Answer | None:
+        """None too where the outcome's size rules the reading out, which costs far less."""
         if outcome.shape is None or (not case.grad and outcome.shape[2:] != self.layer.size):
             return None
-        answer = self.answer(case, data)
-        if answer is None or answer.values.shape != outcome.shape:
-            return None
-        if plainly_differs(answer, outcome) or answer.undefined.all():
-            return None
-        return answer if differing(answer, outcome) is None else None
+        return self.answer(case, data)
 
     def predicts_nothing_like(self, outcome: Outcome) -> bool:
         """Whether the reading has no output, and the backend refused or returned no cells."""
         empty = outcome.status == "error" or (outcome.shape is not None and not prod(outcome.shape))
         return empty and not self.has_output
+
+
+def is_reproduced(outcome: Outcome, answer: Answer) -> bool:
+    """An answer that defines no cell reproduces nothing."""
+    if answer.values.shape != outcome.shape or plainly_differs(answer, outcome):
+        return False
+    return not answer.is_all_undefined and differing(answer, outcome) is None

@@ -13,6 +13,7 @@ import numpy as np
 
 from padcheck.core.layer import (
     FLOAT32_TINY,
+    MODERATE,
     ROUNDOFF,
     SPARE_OPERATIONS,
     Array,
@@ -21,18 +22,20 @@ from padcheck.core.layer import (
     Layer,
     Tensors,
 )
+from padcheck.core.spread import spread_of
 
 COORDINATE_OPERATIONS = 8
 """Roundings allowed in one coordinate, times the steepest slope of an interpolation kernel."""
 NO_WEIGHT = 1e-5
 """A picture leaves out the cells that weigh less."""
-_AT_ONCE = 2**18
+AT_ONCE = 2**18
+_CELL_NUMBERS = np.arange(2**12, dtype=np.int32)
 
 
 def blocks(rows: int, columns: int) -> Iterator[tuple[slice, slice]]:
     """A table in pieces, so that work on a very long axis needs little memory beside the table."""
-    width = min(columns, _AT_ONCE)
-    height = _AT_ONCE // width
+    width = min(columns, AT_ONCE)
+    height = AT_ONCE // width
     for top in range(0, rows, height):
         for left in range(0, columns, width):
             yield slice(top, top + height), slice(left, min(left + width, columns))
@@ -40,12 +43,44 @@ def blocks(rows: int, columns: int) -> Iterator[tuple[slice, slice]]:
 
 def clamped(cells: Array, size: int) -> Array:
     """On a short axis, `clip` takes several times as long."""
+    if size <= len(_CELL_NUMBERS) and cells.dtype.kind == "i":
+        return _CELL_NUMBERS[:size].take(cells, mode="clip")
     return np.asarray(np.minimum(np.maximum(cells, 0), size - 1))
 
 
 @lru_cache(maxsize=1024)
 def _ones(shape: tuple[int, ...]) -> Array:
     return np.broadcast_to(1.0, shape)
+
+
+class Line(NamedTuple):
+    """Sample i lies at (first + i * stride) / unit. Whole numbers are quicker than fractions."""
+
+    first: int
+    stride: int
+    unit: int
+
+    @classmethod
+    def of(cls, start: Fraction, step: Fraction) -> Line:
+        unit = start.denominator * step.denominator
+        return cls(start.numerator * step.denominator, step.numerator * start.denominator, unit)
+
+    def start_and_step(self) -> tuple[Fraction, Fraction]:
+        return Fraction(self.first, self.unit), Fraction(self.stride, self.unit)
+
+    def samples(self, count: int) -> Coordinates:
+        first, stride, unit = self
+        if max(unit, abs(first) + abs(stride) * count) >= 2**53:
+            scaled = first + stride * np.arange(count, dtype=object)
+            return Coordinates(
+                (scaled // unit).astype(np.int64), (scaled % unit / unit).astype(float)
+            )
+        if stride:
+            scaled = np.arange(first, first + stride * count, stride, np.int64)
+        else:
+            scaled = np.full(count, first, np.int64)
+        whole, rest = np.divmod(scaled, unit)
+        return Coordinates(whole, rest / unit)
 
 
 class Coordinates(NamedTuple):
@@ -56,11 +91,7 @@ class Coordinates(NamedTuple):
 
     @classmethod
     def exact(cls, start: Fraction, step: Fraction, count: int) -> Coordinates:
-        unit = start.denominator * step.denominator
-        first, stride = start.numerator * step.denominator, step.numerator * start.denominator
-        fits = max(unit, abs(first) + abs(stride) * count) < 2**53
-        scaled = first + stride * np.arange(count, dtype=np.int64 if fits else object)
-        return cls(np.asarray(scaled // unit, np.int64), np.asarray(scaled % unit / unit, float))
+        return Line.of(start, step).samples(count)
 
     @classmethod
     def of(cls, positions: Array) -> Coordinates:
@@ -77,21 +108,29 @@ class Taps(NamedTuple):
 
     @classmethod
     def copying(cls, size: int, cells: Array) -> Taps:
-        column = clamped(cells, size).astype(np.int32)[:, None]
+        column = clamped(cells, size).astype(np.int32, copy=False)[:, None]
         return cls(size, column, _ones(column.shape))
 
     @property
     def interpolates(self) -> bool:
         return bool(self.cells.shape[1] > 1)
 
+    @property
+    def keeps_one_cell(self) -> bool:
+        """Whether it gives back the only cell as it is, provided that the cell is finite."""
+        if self.size > 1 or len(self.cells) != 1:
+            return False
+        (weights,) = self.weights.tolist()
+        return 1 in weights and weights.count(0) == len(weights) - 1
+
     def read(self, x: Array, axis: int) -> Array:
         along = x.swapaxes(axis, -1)
-        if along.size * self.cells.size <= _AT_ONCE:
+        if along.size * self.cells.size <= AT_ONCE:
             sums: Array = np.add.reduce(along.take(self.cells, -1) * self.weights, -1)
             return sums.swapaxes(axis, -1)
         total: Array = along[..., self.cells[:, 0]] * self.weights[:, 0]
         # A long axis that shrinks to a few cells has millions of taps, too many to take singly.
-        at_once = max(1, _AT_ONCE // max(1, total.size))
+        at_once = max(1, AT_ONCE // max(1, total.size))
         for first in range(1, self.cells.shape[1], at_once):
             taps = slice(first, first + at_once)
             total += np.einsum(
@@ -129,8 +168,9 @@ class Resample(Layer):
     def forward(self, data: Tensors) -> Array:
         y = data.x
         for axis, taps in enumerate(self.taps, 2):
-            y = taps.read(y, axis)
-        return y
+            if not (taps.keeps_one_cell and spread_of(data.x).peak < MODERATE):
+                y = taps.read(y, axis)
+        return np.add(y, 0.0, dtype=float) if y is data.x and self.taps else y
 
     def input_gradient(self, data: Tensors, dy: Array) -> Array:
         for axis, taps in enumerate(self.taps, 2):
@@ -141,7 +181,7 @@ class Resample(Layer):
         return Resample(tuple(taps.neighbourhood() for taps in self.taps))
 
     def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
-        if grad or not any(taps.interpolates for taps in self.taps) or data.finite():
+        if grad or data.finite() or not any(taps.interpolates for taps in self.taps):
             return False
         # Next to inf or NaN, kernels differ freely: 0 * inf, and a + (b - a) * t, give NaN.
         reached = self._widened().forward(Tensors(~np.isfinite(data.x))) > 0
@@ -194,6 +234,15 @@ class Resample(Layer):
                 within_reach = Taps(size, cells, _ones(cells.shape)).read(within_reach, axis)
         return ROUNDOFF * COORDINATE_OPERATIONS * length / self.widening() * within_reach
 
+    def rounding_floor(self, least: float) -> float:
+        """The drift alone, as if every cell within reach were the least."""
+        length = 0
+        for taps in self.taps:
+            if not taps.interpolates:
+                return 0.0
+            least, length = least * (taps.cells.shape[1] + 1), length + taps.size
+        return ROUNDOFF * COORDINATE_OPERATIONS * length / self.widening() * least
+
     def drift(self, data: Tensors, grad: Grad, magnitude: Array) -> Array:
         """For each cell, how far the rounding of coordinates and weights can move it."""
         # A float32 coordinate is off in proportion to the axis's length, and every weight with it.
@@ -206,7 +255,7 @@ class Resample(Layer):
 
     def widening(self) -> float:
         """At least how many times lower the weights are for being spread over more cells."""
-        return prod(max(1, taps.cells.shape[1] / 4) for taps in self.taps)
+        return prod([max(1, taps.cells.shape[1] / 4) for taps in self.taps])
 
     def carried(self, data: Tensors, error: Array) -> Array:
         unknown = ~np.isfinite(error)

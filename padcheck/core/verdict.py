@@ -7,11 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from padcheck.core.layer import ROUNDOFF, Answer, Array
+from padcheck.core.layer import MODERATE, ROUNDOFF, Answer, Array
 from padcheck.core.low_types import LOW_TYPES
 from padcheck.core.outcome import Outcome
 from padcheck.core.precision import fit, why_unseen
 from padcheck.core.quantised import is_too_coarse, tolerance_on, wrong_on
+from padcheck.core.spread import largest
 from padcheck.core.whole_sums import is_from_exact_sums, whole_sum_tolerance
 
 Verdict = Literal["ok", "shape", "value", "error", "crash", "timeout", "unsupported"]
@@ -42,6 +43,8 @@ def judge(answer: Answer | None, outcome: Outcome) -> Verdict:
         return "shape" if prod(outcome.shape) else "ok"
     if outcome.shape != answer.values.shape:
         return "shape"
+    if not answer.layer.may_be_transformed and plainly_differs(answer, outcome):
+        return "value"
     return "ok" if differing(answer, outcome) is None else "value"
 
 
@@ -51,7 +54,7 @@ def why_valueless(answer: Answer | None, outcome: Outcome) -> Valueless | None:
         return "no-output"
     if outcome.status == "output" and outcome.values is None:
         return "shape-only"
-    if answer.undefined.all():
+    if answer.is_all_undefined:
         return "undefined"
     if outcome.grid:
         return "too-coarse" if is_too_coarse(outcome.grid, answer) else None
@@ -62,15 +65,31 @@ def why_valueless(answer: Answer | None, outcome: Outcome) -> Valueless | None:
 
 
 def plainly_matches(answer: Answer | None, outcome: Outcome) -> bool:
-    """Whether every cell has the reference's value, so that no tolerance need be worked out."""
+    """Whether every cell is so near the reference's value that no tolerance need be worked out."""
     if answer is None or outcome.values is None or outcome.shape != answer.values.shape:
         return False
     got, expected = outcome.values, answer.values
     if not np.count_nonzero(got != expected):  # On few cells, `any` takes twice as long.
         return True
     with np.errstate(all="ignore"):
-        is_close = (abs(got - expected) <= ROUNDOFF * abs(expected)).all()
-    return bool(is_close and np.isfinite(expected).all())
+        error = abs(got - expected)
+        place = error.argmax()
+        worst, size_there = error.item(place), abs(expected.item(place))
+        if not worst < inf:
+            return False
+        if not outcome.grid and _is_below_every_tolerance(answer, worst, size_there):
+            return True
+        if worst > ROUNDOFF * size_there:
+            return False
+        return not np.count_nonzero(error > ROUNDOFF * abs(expected))
+
+
+def _is_below_every_tolerance(answer: Answer, worst: float, some_size: float) -> bool:
+    """`some_size` is that of any one right value."""
+    if answer.grad or answer.layer.may_be_transformed or not answer.spread.peak < MODERATE:
+        return False
+    floor = answer.layer.rounding_floor(answer.spread.least)
+    return worst <= floor and not _could_be_a_shift(answer, worst, some_size)
 
 
 def plainly_differs(answer: Answer, outcome: Outcome) -> bool:
@@ -79,7 +98,11 @@ def plainly_differs(answer: Answer, outcome: Outcome) -> bool:
         return False
     if outcome.grid or (most := answer.most_tolerance) == inf:
         return False
-    return bool(((abs(outcome.values - answer.values) > most) & ~answer.undefined).any())
+    with np.errstate(all="ignore"):
+        error = abs(outcome.values - answer.values)
+    if answer.has_undefined:
+        error[answer.undefined] = 0
+    return largest(error) > most
 
 
 def differing(answer: Answer, outcome: Outcome) -> Array | None:
@@ -102,9 +125,10 @@ def _differing_in_float32(answer: Answer, outcome: Outcome) -> Array | None:
     with np.errstate(all="ignore"):
         error = _error(answer, outcome)
         wrong = _beyond_direct_sums(answer, error)
-        if wrong.any() and np.any(further := _transform_allowance(answer, error)):
+        may_be_excused = answer.layer.may_be_transformed and np.count_nonzero(wrong)
+        if may_be_excused and np.count_nonzero(further := _transform_allowance(answer, error)):
             wrong = _beyond(answer.tolerance + further, answer, error)
-        if wrong.any():
+        if np.count_nonzero(wrong):
             return wrong
         inexact = _inexact(answer, error)
         return _hidden_shift(answer, got, error) if inexact is None else inexact
@@ -129,7 +153,10 @@ def _error(answer: Answer, outcome: Outcome) -> Array:
     error: Array = abs(got - expected)
     if outcome.slack is not None:
         error = np.where(outcome.slack == np.inf, 0, error - outcome.slack)
-    error[(got == expected) | (np.isnan(got) & np.isnan(expected)) | answer.undefined] = 0
+    if outcome.slack is not None or not largest(error) < inf:
+        error[(got == expected) | (np.isnan(got) & np.isnan(expected))] = 0
+    if answer.has_undefined:
+        error[answer.undefined] = 0
     return error
 
 
@@ -137,7 +164,8 @@ def _beyond_direct_sums(answer: Answer, error: Array) -> Array:
     """Where each error is plainly large or plainly small, the tolerance needn't be worked out."""
     if answer.most_tolerance < inf:
         wrong: Array = error > answer.most_tolerance
-        if (wrong | (error <= answer.layer.least_rounding(answer.data))).all():
+        is_plain = wrong | (error <= answer.layer.least_rounding(answer.data))
+        if np.count_nonzero(is_plain) == is_plain.size:
             return wrong
     return _beyond(answer.tolerance, answer, error)
 
@@ -164,9 +192,12 @@ def _inexact(answer: Answer, error: Array) -> Array | None:
     return wrong if wrong.any() else None
 
 
-def _mean_step(rows: Array) -> float:
-    steps = abs(rows[1:] - rows[:-1])
-    return float(steps.sum()) / steps.size
+def _could_be_a_shift(answer: Answer, worst: float, size: float) -> bool:
+    """Whether the input is smooth enough for a shift to move values of this size so little."""
+    # Where cells cancel, the reference's own rounding is all of the error, and says nothing.
+    if worst <= 1e-12 * answer.spread.peak:
+        return False
+    return not answer.spread.finest_step * size > 100 * worst
 
 
 def _hidden_shift(answer: Answer, got: Array, error: Array) -> Array | None:
@@ -174,14 +205,8 @@ def _hidden_shift(answer: Answer, got: Array, error: Array) -> Array | None:
 
     So a result within tolerance is still wrong if a shifted layer explains it far better.
     """
-    x, worst = answer.data.x, error.max()
-    # Where cells cancel, the reference's own rounding is all of the error, and says nothing.
-    peak = abs(x).max()
-    if worst <= 1e-12 * peak or not answer.data.finite():
-        return None
-    steps = [_mean_step(x.swapaxes(0, axis)) for axis in range(2, x.ndim) if x.shape[axis] > 1]
-    finest_step = min((step for step in steps if step), default=np.inf) / peak
-    if finest_step > 100 * worst / abs(answer.values).max():
+    worst = largest(error)
+    if not (_could_be_a_shift(answer, worst, largest(abs(answer.values))) and answer.data.finite()):
         return None
     for layer in answer.layer.shifted():
         shifted_error = abs(got - layer.compute(answer.data, answer.grad))

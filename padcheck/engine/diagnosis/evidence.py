@@ -9,8 +9,9 @@ from math import prod
 from typing import NamedTuple
 
 from padcheck.core.case import Case
+from padcheck.core.layer import Answer, Array
 from padcheck.core.probing import Ask, AskingAtOnce, Prober, Unmeasurable, sibling
-from padcheck.core.reading import Reading
+from padcheck.core.reading import Reading, is_reproduced
 from padcheck.core.trial import Trial
 from padcheck.core.verdict import differing
 from padcheck.engine.diagnosis.readings import paired_readings, readings, readings_named
@@ -29,31 +30,54 @@ class Fits(NamedTuple):
 
 
 def fitting(trial: Trial, candidates: Iterable[Reading]) -> Fits:
-    case, data, answer, outcome = trial
-    wrong = None
-    if answer is not None and outcome.shape == answer.values.shape:
-        wrong = differing(answer, outcome)
-    nothing_is_right = answer is None or wrong is None or (wrong | answer.undefined).all()
+    case, data, _, outcome = trial
     fits = Fits([], [])
+    has_no_cells = outcome.values is None or not outcome.values.size
     for reading in candidates:
-        if reading.predicts_nothing_like(outcome):
+        if has_no_cells and reading.predicts_nothing_like(outcome):
             fits.silent.append(reading)
         elif outcome.values is None and not case.grad:  # Only the shape is known.
             if outcome.shape == (*case.y_shape[:2], *reading.layer.size):
                 fits.shown.append(reading)
-        elif (theirs := reading.reproduces(case, data, outcome)) is not None:
-            explains = wrong is None or not theirs.undefined[wrong].all()
-            if explains and wrong is not None and answer and outcome.grid:
-                # A rule that moves no wrong cell by half a step only widens the tolerance.
-                moves = ~(abs(theirs.values - answer.values)[wrong] < outcome.grid.scale / 2)
-                if not moves.any():
-                    continue
-            (fits.shown if explains else fits.silent).append(reading)
-        elif nothing_is_right and (outcome.shape or ())[2:] == reading.layer.size:
-            theirs = reading.answer(case, data)
-            if theirs is not None and theirs.undefined.all():
+        elif (theirs := reading.answer_sized_like(case, data, outcome)) is None:
+            continue
+        elif is_reproduced(outcome, theirs):
+            if not _defines_a_wrong_cell(trial, theirs):
                 fits.silent.append(reading)
+            elif not _only_widens_tolerance(trial, theirs):
+                fits.shown.append(reading)
+        elif theirs.is_all_undefined and _is_nothing_right(trial, reading.layer.size):
+            fits.silent.append(reading)
     return fits
+
+
+def _wrong_cells(trial: Trial) -> Array | None:
+    """None if there are none, or if the shapes differ."""
+    _, _, answer, outcome = trial
+    if answer is None or outcome.shape != answer.values.shape:
+        return None
+    return differing(answer, outcome)
+
+
+def _defines_a_wrong_cell(trial: Trial, theirs: Answer) -> bool:
+    wrong = _wrong_cells(trial) if theirs.has_undefined else None
+    return wrong is None or not theirs.undefined[wrong].all()
+
+
+def _only_widens_tolerance(trial: Trial, theirs: Answer) -> bool:
+    """So it is with a rule that moves no wrong cell by half a step of the grid."""
+    answer, grid = trial.answer, trial.outcome.grid
+    if not grid or answer is None or (wrong := _wrong_cells(trial)) is None:
+        return False
+    return bool((abs(theirs.values - answer.values)[wrong] < grid.scale / 2).all())
+
+
+def _is_nothing_right(trial: Trial, size: tuple[int, ...]) -> bool:
+    """In an output of that spatial size."""
+    if (trial.outcome.shape or ())[2:] != size:
+        return False
+    wrong = _wrong_cells(trial)
+    return trial.answer is None or wrong is None or bool((wrong | trial.answer.undefined).all())
 
 
 def fitting_pairs(trial: Trial, singles: Sequence[Reading], ask: Ask) -> list[Reading]:

@@ -11,6 +11,7 @@ from padcheck.core.case import Case
 from padcheck.core.diagnosis import LOW_PRECISION
 from padcheck.core.probing import Ask
 from padcheck.core.reading import Reading
+from padcheck.core.spread import largest
 from padcheck.core.trial import Trial
 from padcheck.engine.diagnosis.evidence import (
     fitting,
@@ -69,7 +70,7 @@ def _is_far_off(trial: Trial) -> bool:
     answer, got = trial.answer, trial.outcome.values
     if answer is None or got is None or got.shape != answer.values.shape:
         return False
-    return bool(FAR_OFF * abs(answer.values).max() < abs(got - answer.values).max() < inf)
+    return FAR_OFF * largest(abs(answer.values)) < largest(abs(got - answer.values)) < inf
 
 
 def emptying_causes(refused: Trial) -> tuple[str, ...]:

@@ -11,12 +11,11 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from padcheck.core.case import Case, Keys
 from padcheck.core.fields import FiniteNumber, NotEmpty, Number, Offset, OneOrMore, PerAxis, one_of
-from padcheck.core.layer import Array
 from padcheck.core.layout import channels_first_shape, spatial_axes
 from padcheck.core.limits import BOXES
-from padcheck.core.sampling import Coordinates, Taps
+from padcheck.core.sampling import Coordinates, Line, Resample, Taps
 from padcheck.core.text import counted
-from padcheck.ops.crop.reference import Box, CropAndResize, CropMethod, box_line, sampled
+from padcheck.ops.crop.reference import Box, CropAndResize, CropMethod, box_line, taps_at
 
 Corner = Annotated[FiniteNumber, Field(ge=-1000, le=1000)]
 Corners = tuple[Corner, Corner, Corner, Corner]
@@ -37,16 +36,17 @@ def _read_boxes(value: object) -> object:
 
 
 @lru_cache(maxsize=256)
-def _line(ends: tuple[float, ...], size: int, samples: int) -> tuple[Fraction, Fraction]:
-    low, high = (Fraction(repr(end)) for end in ends)
-    return box_line(low, high, size, samples)
+def _as_written(end: float) -> Fraction:
+    return Fraction(repr(end))
+
+
+def _line(ends: tuple[float, ...], size: int, samples: int) -> Line:
+    return box_line(_as_written(ends[0]), _as_written(ends[1]), size, samples)
 
 
 @lru_cache(maxsize=8)
-def _sampled(
-    ends: tuple[float, ...], size: int, samples: int, method: CropMethod
-) -> tuple[Taps, Array]:
-    return sampled(Coordinates.exact(*_line(ends, size, samples), samples), size, method)
+def _taps(ends: tuple[float, ...], size: int, samples: int, method: CropMethod) -> Taps:
+    return taps_at(_line(ends, size, samples).samples(samples), size, method)
 
 
 class CropAndResizeCase(Case):
@@ -106,17 +106,23 @@ class CropAndResizeCase(Case):
 
     def line(self, box: int, axis: int) -> tuple[Fraction, Fraction]:
         """The start and step of one box's samples, from the decimals as written."""
+        return self._line(box, axis).start_and_step()
+
+    def _line(self, box: int, axis: int) -> Line:
         return _line(self.boxes[box][axis::2], self.x_shape[2 + axis], self.size[axis])
 
     def coordinates(self, box: int) -> list[Coordinates]:
-        return [Coordinates.exact(*self.line(box, axis), self.size[axis]) for axis in (0, 1)]
+        return [self._line(box, axis).samples(self.size[axis]) for axis in (0, 1)]
+
+    def _box(self, number: int) -> Box:
+        corners, image, sizes = self.boxes[number], self.box_indices[number], self.x_shape[2:]
+        if min(corners) < 0 or max(corners) > 1:
+            return Box.at(image, self.coordinates(number), sizes, self.method)
+        taps = [_taps(corners[i::2], sizes[i], self.size[i], self.method) for i in (0, 1)]
+        return Box(image, Resample(tuple(taps)), None)
 
     def layer(self) -> CropAndResize:
-        sizes = list(enumerate(zip(self.x_shape[2:], self.size, strict=True)))
-        boxes = [
-            Box.of(image, [_sampled(box[axis::2], *each, self.method) for axis, each in sizes])
-            for image, box in zip(self.box_indices, self.boxes, strict=True)
-        ]
+        boxes = map(self._box, range(len(self.boxes)))
         return CropAndResize(tuple(boxes), float(np.float32(self.extrapolation)))
 
     def layer_at(self, coordinates: list[list[Coordinates]]) -> CropAndResize:

@@ -12,7 +12,7 @@ from padcheck.core.ranges import Ranges
 from padcheck.core.reading import Reading
 from padcheck.core.shrinking import Bulk, lower_on_an_axis
 from padcheck.core.space import Part, numbers_text
-from padcheck.core.traits import holding, rescaling_traits, trait
+from padcheck.core.traits import rescaling_traits, trait
 from padcheck.ops.crop.case import LISTED_BOXES, CropAndResizeCase
 from padcheck.ops.crop.causes import (
     box_ignored_at_same_size,
@@ -57,7 +57,7 @@ class CropAndResizeOp(Op[CropAndResizeCase]):
         return f" of a whole image, on H and on W: {sizes}, by each method."
 
     def traits(self, case: CropAndResizeCase) -> int:
-        whole = holding({_WHOLE_IMAGE: case.boxes == ((0, 0, 1, 1),)})
+        whole = _WHOLE_IMAGE if case.boxes == ((0, 0, 1, 1),) else 0
         return rescaling_traits(case) | METHOD_TRAITS[case.method] | whole
 
     def bulk(self, case: CropAndResizeCase) -> Bulk:

@@ -64,7 +64,7 @@ def _one_box(case: CropAndResizeCase) -> Iterator[Recipe]:
 
 def _reading(case: CropAndResizeCase, index: int, first: int, count: int) -> Reading:
     axis, (low, high) = case.axis_names[index], map(exact_scale, case.boxes[0][index::2])
-    start, step = box_line(low, high, 2, case.size[index])
+    start, step = box_line(low, high, 2, case.size[index]).start_and_step()
     start += first * step
     unit = lcm(start.denominator, step.denominator)
     rows = f"{'arange' if case.method == 'nearest' else 'column'}({count})"

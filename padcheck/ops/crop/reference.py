@@ -11,48 +11,47 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from padcheck.core.layer import ROUNDOFF, Array, Footprint, Grad, Layer, Tensors, outer
-from padcheck.core.sampling import Coordinates, Resample, Taps
+from padcheck.core.sampling import Coordinates, Line, Resample, Taps
 from padcheck.ops.resize.reference import ResizeAxis
 
 CropMethod = Literal["linear", "nearest"]
+_UNSCALED = Fraction(1)
 
 
-def box_line(low: Fraction, high: Fraction, size: int, samples: int) -> tuple[Fraction, Fraction]:
-    """The start and step of samples that run from one end of a box to the other.
-
-    A single sample sits in the box's middle.
-    """
+def box_line(low: Fraction, high: Fraction, size: int, samples: int) -> Line:
+    """Of samples that run from one end of a box to the other. A single one sits in its middle."""
+    start, end, unit = Line.of(low, high)
     if samples == 1:
-        return (low + high) * (size - 1) / 2, Fraction(0)
-    return low * (size - 1), (high - low) * (size - 1) / (samples - 1)
+        return Line((start + end) * (size - 1), 0, 2 * unit)
+    gaps = samples - 1
+    return Line(start * (size - 1) * gaps, (end - start) * (size - 1), unit * gaps)
 
 
 def on_image(at: Coordinates, size: int) -> Array:
     return np.logical_and(at.whole >= 0, at.whole + (at.part > 0) <= size - 1)
 
 
-def sampled(at: Coordinates, size: int, method: CropMethod) -> tuple[Taps, Array]:
-    """What one axis's samples read, and which of them lie on the image."""
-    return ResizeAxis(size, Fraction(1), method).taps_at(at), on_image(at, size)
+def taps_at(at: Coordinates, size: int, method: CropMethod) -> Taps:
+    return ResizeAxis(size, _UNSCALED, method).taps_at(at)
 
 
 class Box(NamedTuple):
     image: int
     sampler: Resample
-    inside: Array
-    """Which samples lie on the image. The others get the extrapolation value."""
+    on_image: tuple[Array, ...] | None
+    """For each axis, which samples lie on the image. None says that all do, on both."""
+
+    @property
+    def inside(self) -> Array:
+        """The samples that lie on the image. The others get the extrapolation value."""
+        return outer(list(self.on_image)) if self.on_image else np.ones(self.sampler.size, bool)
 
     @classmethod
     def at(
         cls, image: int, axes: list[Coordinates], sizes: tuple[int, ...], method: CropMethod
     ) -> Box:
-        pairs = zip(axes, sizes, strict=True)
-        return cls.of(image, [sampled(at, size, method) for at, size in pairs])
-
-    @classmethod
-    def of(cls, image: int, axes: list[tuple[Taps, Array]]) -> Box:
-        taps, inside = zip(*axes, strict=True)
-        return cls(image, Resample(taps), outer(list(inside)))
+        taps = tuple([taps_at(at, size, method) for at, size in zip(axes, sizes, strict=True)])
+        return cls(image, Resample(taps), tuple(map(on_image, axes, sizes)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +72,8 @@ class CropAndResize(Layer):
         """`each` on every box's own image, stacked, with `outside` where a sample is off it."""
         y = np.empty((len(self.boxes), data.x.shape[1], *self.size))
         for row, box in zip(y, self.boxes, strict=True):
-            image = Tensors(data.x[box.image, None])
-            row[None] = np.where(box.inside, each(box.sampler, image), outside)
+            cells = each(box.sampler, Tensors(data.x[box.image, None]))
+            row[None] = np.where(box.inside, cells, outside) if box.on_image else cells
         return y
 
     def _scatter(
@@ -124,6 +123,9 @@ class CropAndResize(Layer):
 
     def least_rounding(self, data: Tensors) -> Array:
         return self._gather(data, Resample.least_rounding, 0)
+
+    def rounding_floor(self, least: float) -> float:
+        return min([0 if box.on_image else box.sampler.rounding_floor(least) for box in self.boxes])
 
     def carried(self, data: Tensors, error: Array) -> Array:
         return self._gather(Tensors(error), lambda sampler, own: sampler.carried(own, own.x), 0)

@@ -163,7 +163,7 @@ class ResizeCase(Case):
     @property
     def filters(self) -> bool:
         """Whether `antialias` does anything: it widens an interpolating kernel when shrinking."""
-        return self.antialias and self.method in RADII and any(a.scale < 1 for a in self.axes)
+        return self.antialias and self.method in RADII and any(a.direction < 0 for a in self.axes)
 
     def check(self) -> None:
         if self.size is None and self.scale is None:
@@ -185,6 +185,8 @@ class ResizeCase(Case):
         return KeyProblem("size" if self.size else "scale", str(super().why_no_output()))
 
     def output_shape(self) -> tuple[int, ...]:
+        if self.size is not None and self.keep_aspect == "stretch":
+            return (*self.x_shape[:2], *self.size)
         return (*self.x_shape[:2], *[axis.outputs for axis in self.axes])
 
     def layer(self) -> Resize:

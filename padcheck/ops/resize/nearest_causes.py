@@ -14,7 +14,7 @@ from padcheck.core.layer import Array, Grad, Tensors
 from padcheck.core.sampling import Resample, Taps
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.reference import Resize, ResizeAxis
-from padcheck.ops.resize.size_causes import PRECISIONS
+from padcheck.ops.resize.size_causes import PRECISIONS, is_exact
 
 _FLOORED = "coordinates: asymmetric with nearest: floor"
 
@@ -32,7 +32,7 @@ def _centred(axis: ResizeAxis) -> Array:
 
 
 def _differ(one: Taps, other: Taps) -> bool:
-    return not np.array_equal(one.cells, other.cells)
+    return one.cells.shape != other.cells.shape or bool(np.count_nonzero(one.cells != other.cells))
 
 
 def _is_plain_nearest(case: ResizeCase, layer: Resize) -> bool:
@@ -45,8 +45,7 @@ def _shrinking(layer: Resize) -> list[int]:
 
 def _by_ratio(layer: Resize) -> str:
     """These formulas know only the two sizes."""
-    is_exact = all(axis.is_exact for axis in layer.axes)
-    return "" if is_exact else ", going by the ratio of sizes and not the scale"
+    return "" if is_exact(layer) else ", going by the ratio of sizes and not the scale"
 
 
 def _names(case: ResizeCase, indices: list[int]) -> str:

@@ -20,7 +20,7 @@ from padcheck.core.reading import Reading
 from padcheck.core.refusal import Refusal
 from padcheck.core.shrinking import Bulk, lower_on_an_axis
 from padcheck.core.space import Part, numbers_text, on_every_axis
-from padcheck.core.traits import holding, rescaling_traits, trait, trait_for_each
+from padcheck.core.traits import rescaling_traits, trait, trait_for_each
 from padcheck.core.verdict import Kind
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.contrast import resize_contrasts
@@ -199,14 +199,9 @@ class ResizeOp(Op[ResizeCase]):
     def traits(self, case: ResizeCase) -> int:
         # A value that no sweep holds has no trait.
         rules = METHOD_TRAITS.get(case.method, 0) | _COORDINATES.get(case.coordinates, 0)
-        rules |= _NEAREST[case.nearest]
-        flags = {
-            _ANTIALIAS: case.antialias,
-            _EXCLUDE: case.exclude_outside,
-            _CUBIC_A: case.cubic_a == -0.5,
-            _SCALE: case.scale is not None,
-        }
-        return rescaling_traits(case) | rules | holding(flags)
+        rules |= _NEAREST[case.nearest] | _ANTIALIAS * case.antialias
+        rules |= _EXCLUDE * case.exclude_outside | _CUBIC_A * (case.cubic_a == -0.5)
+        return rescaling_traits(case) | rules | _SCALE * (case.scale is not None)
 
     def bulk(self, case: ResizeCase) -> Bulk:
         return Bulk(size=sum(case.size or ()))

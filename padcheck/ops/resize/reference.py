@@ -14,8 +14,10 @@ import numpy as np
 
 from padcheck.core.layer import ROUNDOFF, Array, Grad, Tensors
 from padcheck.core.sampling import (
+    AT_ONCE,
     COORDINATE_OPERATIONS,
     Coordinates,
+    Line,
     Resample,
     Taps,
     blocks,
@@ -33,7 +35,6 @@ NearestRule = Literal["round_up", "round_down", "floor", "ceil"]
 
 FILTER_METHODS: tuple[FilterMethod, ...] = get_args(FilterMethod)
 
-_ZERO = Fraction(0)
 _WEIGHT_OPERATIONS = 16
 """Roundings allowed in evaluating a kernel, each as large as the kernel's peak makes it."""
 _LONGEST_SHORT_AXIS = 2**14
@@ -57,21 +58,27 @@ class ResizeAxis(NamedTuple):
 
     @property
     def outputs(self) -> int:
-        return (
-            self.size * self.scale.numerator // self.scale.denominator
-            if self.length is None
-            else self.length
-        )
+        if self.length is not None:
+            return self.length
+        new, old = self.scale.as_integer_ratio()
+        return self.size * new // old
 
     @property
     def is_exact(self) -> bool:
         """Whether the scale is the ratio of the sizes, so that either can stand for the other."""
-        return self.size * self.scale.numerator == self.outputs * self.scale.denominator
+        new, old = self.scale.as_integer_ratio()
+        return self.size * new == self.outputs * old
+
+    @property
+    def direction(self) -> int:
+        """-1 if the scale is below 1, 1 if it is above, and else 0. Fractions compare slowly."""
+        new, old = self.scale.as_integer_ratio()
+        return (new > old) - (new < old)
 
     @property
     def squeeze(self) -> float:
         """Antialiasing multiplies distances by this, which widens the kernel."""
-        return min(float(self.scale), 1.0) if self.antialias else 1.0
+        return float(self.scale) if self.antialias and self.direction < 0 else 1.0
 
     @property
     def is_long(self) -> bool:
@@ -79,23 +86,24 @@ class ResizeAxis(NamedTuple):
 
     def line(self) -> tuple[Fraction, Fraction]:
         """Output cell i reads the input at start + i * step."""
+        return self.placement or self._whole_line().start_and_step()
+
+    def _whole_line(self) -> Line:
         if self.placement is not None:
-            return self.placement
-        zero, step = _ZERO, Fraction(self.scale.denominator, self.scale.numerator)
-        if self.coordinates == "asymmetric":
-            return zero, step
-        if self.coordinates == "align_corners":
-            return zero, Fraction(self.size - 1, self.outputs - 1) if self.outputs > 1 else zero
-        if self.coordinates == "pytorch_half_pixel" and self.outputs == 1:
-            return zero, zero
-        start = Fraction(step.numerator - step.denominator, 2 * step.denominator)
-        if self.coordinates == "half_pixel_symmetric":
-            # What the outputs leave uncovered is shared between the two ends.
-            start += (self.size - self.outputs * step) / 2
-        return start, step
+            return Line.of(*self.placement)
+        (new, old), rule = self.scale.as_integer_ratio(), self.coordinates
+        if rule == "asymmetric":
+            return Line(0, old, new)
+        if rule in ("align_corners", "pytorch_half_pixel") and self.outputs == 1:
+            return Line(0, 0, 1)
+        if rule == "align_corners":
+            return Line(0, self.size - 1, self.outputs - 1) if self.outputs else Line(0, 0, 1)
+        # What the outputs leave uncovered is shared between the two ends.
+        uncovered = self.size * new - self.outputs * old if rule == "half_pixel_symmetric" else 0
+        return Line(old - new + uncovered, 2 * old, 2 * new)
 
     def samples(self) -> Coordinates:
-        return Coordinates.exact(*self.line(), self.outputs)
+        return self._whole_line().samples(self.outputs)
 
     def taps(self) -> Taps:
         return _long_taps(self) if self.is_long else _short_taps(self)
@@ -106,20 +114,28 @@ class ResizeAxis(NamedTuple):
             return Taps.copying(self.size, nearest_cells(at, self.nearest))
         reach = ceil(RADII[self.method] / self.squeeze) + spare
         shape = len(at.whole), 2 * reach
-        cells, weights = np.empty(shape, np.int32), np.empty(shape)
-        squeeze = self.squeeze
-        for rows, columns in blocks(*shape):
-            offsets = np.arange(columns.start + 1 - reach, columns.stop + 1 - reach)
-            unclamped = at.whole[rows, None] + offsets
-            cells[rows, columns] = inside = clamped(unclamped, self.size)
-            distances = (offsets - at.part[rows, None]) * squeeze
-            block = kernel_weights(self.method, distances, self.cubic_a)
-            # A box of one cell has no others to reweight, so it reads the edge.
-            if self.exclude_outside and (self.method != "box" or squeeze < 1):
-                block = np.where(unclamped == inside, block, 0)
-            weights[rows, columns] = block
+        if prod(shape) <= AT_ONCE:
+            cells, weights = self._weighed(at, np.arange(1 - reach, 1 + reach))
+        else:
+            cells, weights = np.empty(shape, np.int32), np.empty(shape)
+            for rows, columns in blocks(*shape):
+                some = Coordinates(at.whole[rows], at.part[rows])
+                offsets = np.arange(columns.start + 1 - reach, columns.stop + 1 - reach)
+                cells[rows, columns], weights[rows, columns] = self._weighed(some, offsets)
         weights /= np.add.reduce(weights, 1, keepdims=True)
         return Taps(self.size, cells, weights)
+
+    def _weighed(self, at: Coordinates, offsets: Array) -> tuple[Array, Array]:
+        """The cells at those offsets from each sample, and the kernel's weights for them."""
+        unclamped = at.whole[:, None] + offsets
+        cells, distances = clamped(unclamped, self.size), offsets - at.part[:, None]
+        if (squeeze := self.squeeze) < 1:
+            distances *= squeeze
+        weights = kernel_weights(self.method, distances, self.cubic_a)
+        # A box of one cell has no others to reweight, so it reads the edge.
+        if self.exclude_outside and (self.method != "box" or squeeze < 1):
+            weights[unclamped != cells] = 0
+        return cells.astype(np.int32, copy=False), weights
 
     def largest_weights(self) -> Taps:
         """How large each weight could be, if the samples and the kernel were in float32."""
@@ -157,8 +173,9 @@ class Resize(Resample):
 
     @classmethod
     def along(cls, axes: tuple[ResizeAxis, ...]) -> Resize:
-        if any(axis.is_long for axis in axes):
-            return cls(_TapsOnDemand(axes), axes)
+        for axis in axes:
+            if axis.is_long:
+                return cls(_TapsOnDemand(axes), axes)
         return cls(tuple(map(_short_taps, axes)), axes)
 
     @property
@@ -171,8 +188,14 @@ class Resize(Resample):
         return prod(1 / axis.squeeze for axis in self.axes)
 
     def most_rounding(self, peak: float) -> float:
-        is_usual = self.axes[0].method not in FILTER_METHODS and isinstance(self.taps, tuple)
-        return super().most_rounding(peak) if is_usual else inf
+        return super().most_rounding(peak) if self._has_quick_bounds else inf
+
+    def rounding_floor(self, least: float) -> float:
+        return super().rounding_floor(least) if self._has_quick_bounds else 0.0
+
+    @property
+    def _has_quick_bounds(self) -> bool:
+        return self.axes[0].method not in FILTER_METHODS and isinstance(self.taps, tuple)
 
     def drift(self, data: Tensors, grad: Grad, magnitude: Array) -> Array:
         """Counting every cell of a long kernel in full would let another kernel pass for it."""
@@ -199,10 +222,13 @@ _long_taps = lru_cache(maxsize=1)(_exact_taps)
 
 def _area_taps(axis: ResizeAxis) -> Taps:
     """Output cell i averages the stretch from i / scale to (i + 1) / scale."""
-    edges = Coordinates.exact(Fraction(0), 1 / axis.scale, axis.outputs + 1)
-    offsets = np.arange(ceil(1 / axis.scale) + 1)
-    low, high = edges.part[:-1, None], (np.diff(edges.whole) + edges.part[1:])[:, None]
+    new, old = axis.scale.as_integer_ratio()
+    whole, part = Line(0, old, new).samples(axis.outputs + 1)
+    offsets = np.arange(-(-old // new) + 1)
+    low, high = part[:-1, None], (whole[1:] - whole[:-1] + part[1:])[:, None]
     overlap = np.maximum(np.minimum(offsets + 1, high) - np.maximum(offsets, low), 0)
-    cells = edges.whole[:-1, None] + offsets
-    overlap[cells >= axis.size] = 0
-    return Taps(axis.size, clamped(cells, axis.size), overlap / overlap.sum(1, keepdims=True))
+    cells = whole[:-1, None] + offsets
+    if axis.outputs * old > axis.size * new:
+        overlap[cells >= axis.size] = 0
+    overlap /= np.add.reduce(overlap, 1, keepdims=True)
+    return Taps(axis.size, clamped(cells, axis.size), overlap)

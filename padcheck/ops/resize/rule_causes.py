@@ -39,7 +39,9 @@ def nearest_rule(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
 
 @cause("coordinate-rule")
 def coordinate_rule_differs(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    rules = list(get_args(SweptRule)) if case.method != "area" else []
+    if case.method == "area":
+        return
+    rules = list(get_args(SweptRule))
     if min(layer.size) > 1:
         # The two half-pixel rules differ only where an axis has one cell.
         same = "half_pixel" if case.coordinates == "pytorch_half_pixel" else "pytorch_half_pixel"
@@ -89,7 +91,7 @@ def edge_weights(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
 
 @cause("antialias-differs")
 def antialias_differs(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    if case.method in RADII and min(axis.scale for axis in case.axes) < 1:
+    if case.method in RADII and any(axis.direction < 0 for axis in case.axes):
         widens = "doesn't widen" if case.antialias else "widens"
         sentence = (
             f"it follows antialias: {str(not case.antialias).lower()}, and {widens} its kernel"

@@ -22,13 +22,17 @@ def keeps_size(layer: Resize) -> bool:
     return all(axis.outputs == axis.size for axis in layer.axes)
 
 
+def is_exact(layer: Resize) -> bool:
+    return all(axis.is_exact for axis in layer.axes)
+
+
 @cause("scale-recomputed")
 def scale_recomputed(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     changes, whose = {}, "shared" if case.keeps_aspect else "given"
     for index, axis in enumerate(layer.axes):
-        if 0 < (scale := Fraction(axis.outputs, axis.size)) != axis.scale:
+        if not axis.is_exact and axis.outputs > 0:
             changes[index] = (
-                axis._replace(scale=scale),
+                axis._replace(scale=Fraction(axis.outputs, axis.size)),
                 (
                     f"coordinates on {case.axis_names[index]} use the ratio of sizes, "
                     f"{axis.outputs}/{axis.size}, not the {whose} scale of {float(axis.scale):g}"
@@ -50,9 +54,11 @@ def _with_length_in_floating_point(case: ResizeCase, axis: ResizeAxis, length: A
 
 @cause("scale-rounding")
 def scale_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
+    if not (case.scale or case.keeps_aspect):
+        return
     for stored, real in product(PRECISIONS, repeat=2):
         changes = {}
-        for index, axis in enumerate(layer.axes if case.scale or case.keeps_aspect else ()):
+        for index, axis in enumerate(layer.axes):
             length = real(axis.size) * real(stored(axis.scale))
             tipped = _with_length_in_floating_point(case, axis, length)
             if 0 < tipped.outputs != axis.outputs:
@@ -93,7 +99,7 @@ def _halves_up(layer: Resize) -> tuple[int, ...]:
 
 @cause("size-rounded")
 def size_rounded(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    if not (case.round_size or case.keeps_aspect):
+    if not (case.round_size or case.keeps_aspect or is_exact(layer)):
         to_even = tuple([round(axis.size * float(axis.scale)) for axis in layer.axes])
         for lengths in dict.fromkeys([to_even, _halves_up(layer)]):
             yield from _with_lengths(case, layer, lengths, "to the nearest")

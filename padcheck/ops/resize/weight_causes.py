@@ -33,18 +33,18 @@ def area_whole_cells(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
 
 def _box_taps(axis: ResizeAxis) -> Taps:
     """In float64, which settles the centres that lie on a window's end."""
-    step = float(1 / axis.scale)
+    step = axis.scale.denominator / axis.scale.numerator
     if axis.method == "box" and not axis.is_exact:
         # The length of the part that is sampled comes as a float32.
         step = float(np.float32(axis.outputs * step)) / axis.outputs
     width = max(step, 1)
-    middles = (np.arange(axis.outputs)[:, None] + 0.5) * step
-    first, end = (np.floor(middles + side * width + 0.5).astype(int) for side in (-0.5, 0.5))
-    cells = first + np.arange(ceil(width) + 1)
+    middles = np.arange(0.5, axis.outputs)[:, None] * step
+    first, end = (np.floor(middles + side * width + 0.5) for side in (-0.5, 0.5))
+    cells = first + np.arange(ceil(width) + 1.0)
     offsets = (cells - middles + 0.5) * (1 / width)
     inside = (offsets > -0.5) & (offsets <= 0.5) & (cells < np.minimum(end, axis.size))
-    weights = inside / np.maximum(inside.sum(1, keepdims=True), 1)
-    return Taps(axis.size, clamped(cells, axis.size), weights)
+    weights = inside / np.maximum(np.add.reduce(inside, 1, keepdims=True), 1)
+    return Taps(axis.size, clamped(cells.astype(int), axis.size), weights)
 
 
 @cause("area-by-centres")
@@ -53,7 +53,7 @@ def area_by_centres(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
         sentence = (
             "area counts a cell in full if its centre is in the window, and otherwise not at all"
         )
-        if max(axis.scale for axis in layer.axes) > 1:
+        if any(axis.direction > 0 for axis in layer.axes):
             sentence += ", and it enlarges by copying the nearest cell"
         yield Variant(Resample(tuple(map(_box_taps, layer.axes))), sentence)
 
@@ -90,10 +90,15 @@ def box_tie_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     yield from on_some_axes(case, changes, lambda new: Resample(swapped(layer.taps, new)))
 
 
+def _first_cells(axis: ResizeAxis) -> Array:
+    """Of each window, as float64 has them."""
+    return (np.arange(axis.outputs) * (1 / float(axis.scale))).astype(int)
+
+
 def _two_cell_taps(axis: ResizeAxis) -> Taps:
     """The first cell of each window gets its overlap, and the next cell gets all the rest."""
     scale, windows = float(axis.scale), np.arange(axis.outputs)[:, None]
-    first = np.floor(windows * (1 / scale)).astype(int)
+    first = _first_cells(axis)[:, None]
     rest = np.maximum((windows + 1 - (first + 1) * scale).astype(np.float32), 0) % 1
     weights = np.concatenate([1 - rest, rest], 1, dtype=float)
     return Taps(axis.size, clamped(first + np.arange(2), axis.size), weights)
@@ -101,8 +106,8 @@ def _two_cell_taps(axis: ResizeAxis) -> Taps:
 
 @cause("area-two-cells")
 def area_two_cells(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    scales = [axis.scale for axis in layer.axes]
-    if case.method == "area" and min(scales) < 1 < max(scales):
+    if case.method == "area" and {axis.direction for axis in layer.axes} >= {-1, 1}:
+        scales = [axis.scale for axis in layer.axes]
         shrinks, grows = (case.axis_names[scales.index(pick(scales))] for pick in (min, max))
         sentence = (
             f"with {grows} growing, area blends only the first two cells of each window on "
@@ -113,7 +118,10 @@ def area_two_cells(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
 
 @cause("tie-rounding")
 def area_tie_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    if case.method == "area" and min(axis.scale for axis in layer.axes) >= 1:
+    if case.method != "area" or any(axis.direction < 0 for axis in layer.axes):
+        return
+    pairs = zip(layer.axes, layer.taps, strict=True)
+    if any(a.size > 1 and np.count_nonzero(_first_cells(a) < t.cells[:, 0]) for a, t in pairs):
         taps = tuple(map(_two_cell_taps, layer.axes))
         for name, got, right in zip(case.axis_names, taps, layer.taps, strict=True):
             early = (got.cells[:, 0] < right.cells[:, 0]) & (got.weights[:, 0] == 1)
@@ -144,12 +152,12 @@ def _float32_places(axis: ResizeAxis) -> Array:
 def cubic_table(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     if case.method != "cubic" or case.filters or layer.axes[0].placement:
         return
-    taps, sentences = [], []
+    samples, sentences = [], []
     for name, axis in zip(case.axis_names, layer.axes, strict=True):
         stepped = np.rint(_float32_places(axis).astype(float) * TABLE_STEPS) / TABLE_STEPS
-        exact = Coordinates.exact(*axis.line(), axis.outputs)
+        exact = axis.samples()
         places = exact.whole + exact.part
-        taps.append(axis.taps_at(Coordinates.of(stepped)))
+        samples.append(Coordinates.of(stepped))
         if axis.size > 1:
             sentences += [
                 f"cubic weights come from a table with {TABLE_STEPS} steps to a cell, so sample "
@@ -157,7 +165,8 @@ def cubic_table(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
                 for sample in np.flatnonzero(stepped != places)[:1]
             ]
     if sentences:
-        yield Variant(Resample(tuple(taps)), sentences[0])
+        taps = tuple(map(ResizeAxis.taps_at, layer.axes, samples))
+        yield Variant(Resample(taps), sentences[0])
 
 
 def _fixed_point_places(axis: ResizeAxis) -> Array:
@@ -205,7 +214,7 @@ def _rounded_places(axis: ResizeAxis) -> Iterator[Array]:
 def _can_tip(axis: ResizeAxis) -> bool:
     """Whether any sample lies within rounding of where the rule changes from cell to cell."""
     boundary = 0.5 if axis.nearest.startswith("round") else 0
-    parts = Coordinates.exact(*axis.line(), axis.outputs).part
+    parts = axis.samples().part
     distances = abs((parts - boundary + 0.5) % 1 - 0.5)
     return bool((distances < (axis.outputs + axis.size) / 2**16).any())
 
