@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import lru_cache
 from math import prod
 from typing import Any, NamedTuple
@@ -41,9 +40,9 @@ def blocks(rows: int, columns: int) -> Iterator[tuple[slice, slice]]:
             yield slice(top, top + height), slice(left, min(left + width, columns))
 
 
-def clamped(cells: Array, size: int) -> Array:
+def clamped(cells: Array, size: int | Array) -> Array:
     """On a short axis, `clip` takes several times as long."""
-    if size <= len(_CELL_NUMBERS) and cells.dtype.kind == "i":
+    if isinstance(size, int) and size <= len(_CELL_NUMBERS) and cells.dtype.kind == "i":
         return _CELL_NUMBERS[:size].take(cells, mode="clip")
     return np.asarray(np.minimum(np.maximum(cells, 0), size - 1))
 
@@ -51,52 +50,6 @@ def clamped(cells: Array, size: int) -> Array:
 @lru_cache(maxsize=1024)
 def _ones(shape: tuple[int, ...]) -> Array:
     return np.broadcast_to(1.0, shape)
-
-
-class Line(NamedTuple):
-    """Sample i lies at (first + i * stride) / unit. Whole numbers are quicker than fractions."""
-
-    first: int
-    stride: int
-    unit: int
-
-    @classmethod
-    def of(cls, start: Fraction, step: Fraction) -> Line:
-        unit = start.denominator * step.denominator
-        return cls(start.numerator * step.denominator, step.numerator * start.denominator, unit)
-
-    def start_and_step(self) -> tuple[Fraction, Fraction]:
-        return Fraction(self.first, self.unit), Fraction(self.stride, self.unit)
-
-    def samples(self, count: int) -> Coordinates:
-        first, stride, unit = self
-        if max(unit, abs(first) + abs(stride) * count) >= 2**53:
-            scaled = first + stride * np.arange(count, dtype=object)
-            return Coordinates(
-                (scaled // unit).astype(np.int64), (scaled % unit / unit).astype(float)
-            )
-        if stride:
-            scaled = np.arange(first, first + stride * count, stride, np.int64)
-        else:
-            scaled = np.full(count, first, np.int64)
-        whole, rest = np.divmod(scaled, unit)
-        return Coordinates(whole, rest / unit)
-
-
-class Coordinates(NamedTuple):
-    """Positions as whole + part, with part in [0, 1), so that edges and ties stay exact."""
-
-    whole: Array
-    part: Array
-
-    @classmethod
-    def exact(cls, start: Fraction, step: Fraction, count: int) -> Coordinates:
-        return Line.of(start, step).samples(count)
-
-    @classmethod
-    def of(cls, positions: Array) -> Coordinates:
-        whole = np.floor(positions.astype(float))
-        return cls(whole.astype(np.int64), positions - whole)
 
 
 class Taps(NamedTuple):
@@ -110,6 +63,12 @@ class Taps(NamedTuple):
     def copying(cls, size: int, cells: Array) -> Taps:
         column = clamped(cells, size).astype(np.int32, copy=False)[:, None]
         return cls(size, column, _ones(column.shape))
+
+    @classmethod
+    def normalised(cls, size: int, cells: Array, weights: Array) -> Taps:
+        """Each output's weights are scaled to add up to 1, in place."""
+        weights /= np.add.reduce(weights, 1, keepdims=True)
+        return cls(size, cells, weights)
 
     @property
     def interpolates(self) -> bool:
@@ -153,6 +112,18 @@ class Taps(NamedTuple):
             return self
         cells = np.concatenate([np.maximum(self.cells[:, :1] - 1, 0), self.cells], 1)
         return Taps(self.size, cells, _ones(cells.shape))
+
+
+def _widening(widths: Sequence[int]) -> float:
+    return prod([width / 4 for width in widths if width > 4])
+
+
+def least_drift(widths: Sequence[int]) -> float:
+    """With so many taps on each axis: for each cell of the axes' length, if every input is 1."""
+    if min(widths, default=1) == 1:
+        return 0.0
+    within_reach = prod([width + 1 for width in widths])
+    return ROUNDOFF * COORDINATE_OPERATIONS / _widening(widths) * within_reach
 
 
 @dataclass(frozen=True, eq=False)
@@ -236,12 +207,8 @@ class Resample(Layer):
 
     def rounding_floor(self, least: float) -> float:
         """The drift alone, as if every cell within reach were the least."""
-        length = 0
-        for taps in self.taps:
-            if not taps.interpolates:
-                return 0.0
-            least, length = least * (taps.cells.shape[1] + 1), length + taps.size
-        return ROUNDOFF * COORDINATE_OPERATIONS * length / self.widening() * least
+        drift = least_drift([taps.cells.shape[1] for taps in self.taps])
+        return drift * sum([taps.size for taps in self.taps]) * least
 
     def drift(self, data: Tensors, grad: Grad, magnitude: Array) -> Array:
         """For each cell, how far the rounding of coordinates and weights can move it."""
@@ -255,7 +222,7 @@ class Resample(Layer):
 
     def widening(self) -> float:
         """At least how many times lower the weights are for being spread over more cells."""
-        return prod([max(1, taps.cells.shape[1] / 4) for taps in self.taps])
+        return _widening([taps.cells.shape[1] for taps in self.taps])
 
     def carried(self, data: Tensors, error: Array) -> Array:
         unknown = ~np.isfinite(error)

@@ -12,7 +12,7 @@ from padcheck.core.low_types import LOW_TYPES
 from padcheck.core.outcome import Outcome
 from padcheck.core.precision import fit, why_unseen
 from padcheck.core.quantised import is_too_coarse, tolerance_on, wrong_on
-from padcheck.core.spread import largest
+from padcheck.core.spread import Spread, largest
 from padcheck.core.whole_sums import is_from_exact_sums, whole_sum_tolerance
 
 Verdict = Literal["ok", "shape", "value", "error", "crash", "timeout", "unsupported"]
@@ -77,19 +77,22 @@ def plainly_matches(answer: Answer | None, outcome: Outcome) -> bool:
         worst, size_there = error.item(place), abs(expected.item(place))
         if not worst < inf:
             return False
-        if not outcome.grid and _is_below_every_tolerance(answer, worst, size_there):
-            return True
+        if not (outcome.grid or answer.grad or answer.layer.may_be_transformed):
+            floor = answer.layer.rounding_floor(answer.spread.least)
+            if is_plain_rounding(answer.spread, floor, worst, size_there):
+                return True
         if worst > ROUNDOFF * size_there:
             return False
         return not np.count_nonzero(error > ROUNDOFF * abs(expected))
 
 
-def _is_below_every_tolerance(answer: Answer, worst: float, some_size: float) -> bool:
-    """`some_size` is that of any one right value."""
-    if answer.grad or answer.layer.may_be_transformed or not answer.spread.peak < MODERATE:
-        return False
-    floor = answer.layer.rounding_floor(answer.spread.least)
-    return worst <= floor and not _could_be_a_shift(answer, worst, some_size)
+def is_plain_rounding(spread: Spread, floor: float, worst: float, some_size: float) -> bool:
+    """Whether the worst error is below a layer's `rounding_floor`, and can hide no shift.
+
+    `some_size` is that of any one right value. The larger it is, the more errors pass.
+    """
+    is_small = worst <= floor and spread.peak < MODERATE
+    return is_small and not _could_be_a_shift(spread, worst, some_size)
 
 
 def plainly_differs(answer: Answer, outcome: Outcome) -> bool:
@@ -192,12 +195,12 @@ def _inexact(answer: Answer, error: Array) -> Array | None:
     return wrong if wrong.any() else None
 
 
-def _could_be_a_shift(answer: Answer, worst: float, size: float) -> bool:
+def _could_be_a_shift(spread: Spread, worst: float, size: float) -> bool:
     """Whether the input is smooth enough for a shift to move values of this size so little."""
     # Where cells cancel, the reference's own rounding is all of the error, and says nothing.
-    if worst <= 1e-12 * answer.spread.peak:
+    if worst <= 1e-12 * spread.peak:
         return False
-    return not answer.spread.finest_step * size > 100 * worst
+    return not spread.finest_step * size > 100 * worst
 
 
 def _hidden_shift(answer: Answer, got: Array, error: Array) -> Array | None:
@@ -205,8 +208,8 @@ def _hidden_shift(answer: Answer, got: Array, error: Array) -> Array | None:
 
     So a result within tolerance is still wrong if a shifted layer explains it far better.
     """
-    worst = largest(error)
-    if not (_could_be_a_shift(answer, worst, largest(abs(answer.values))) and answer.data.finite()):
+    worst, size = largest(error), largest(abs(answer.values))
+    if not (_could_be_a_shift(answer.spread, worst, size) and answer.data.finite()):
         return None
     for layer in answer.layer.shifted():
         shifted_error = abs(got - layer.compute(answer.data, answer.grad))

@@ -10,12 +10,14 @@ import numpy as np
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from padcheck.core.case import Case, Keys
+from padcheck.core.coordinates import Coordinates, Spacing
 from padcheck.core.fields import FiniteNumber, NotEmpty, Number, Offset, OneOrMore, PerAxis, one_of
 from padcheck.core.layout import channels_first_shape, spatial_axes
 from padcheck.core.limits import BOXES
-from padcheck.core.sampling import Coordinates, Line, Resample, Taps
+from padcheck.core.sampling import Resample, Taps
 from padcheck.core.text import counted
-from padcheck.ops.crop.reference import Box, CropAndResize, CropMethod, box_line, taps_at
+from padcheck.ops.crop.reference import Box, CropAndResize, CropMethod, axis_of, box_spacing
+from padcheck.ops.resize.reference import ResizeAxis
 
 Corner = Annotated[FiniteNumber, Field(ge=-1000, le=1000)]
 Corners = tuple[Corner, Corner, Corner, Corner]
@@ -40,13 +42,17 @@ def _as_written(end: float) -> Fraction:
     return Fraction(repr(end))
 
 
-def _line(ends: tuple[float, ...], size: int, samples: int) -> Line:
-    return box_line(_as_written(ends[0]), _as_written(ends[1]), size, samples)
+def _spacing(ends: tuple[float, ...], size: int, samples: int) -> Spacing:
+    return box_spacing(_as_written(ends[0]), _as_written(ends[1]), size, samples)
 
 
 @lru_cache(maxsize=8)
 def _taps(ends: tuple[float, ...], size: int, samples: int, method: CropMethod) -> Taps:
-    return taps_at(_line(ends, size, samples).samples(samples), size, method)
+    return axis_of(size, method).taps_at(_spacing(ends, size, samples).samples(samples))
+
+
+def _is_on_image(corners: Corners) -> bool:
+    return min(corners) >= 0 and max(corners) <= 1
 
 
 class CropAndResizeCase(Case):
@@ -106,17 +112,23 @@ class CropAndResizeCase(Case):
 
     def line(self, box: int, axis: int) -> tuple[Fraction, Fraction]:
         """The start and step of one box's samples, from the decimals as written."""
-        return self._line(box, axis).start_and_step()
+        return self._spacing(box, axis).start_and_step()
 
-    def _line(self, box: int, axis: int) -> Line:
-        return _line(self.boxes[box][axis::2], self.x_shape[2 + axis], self.size[axis])
+    def _spacing(self, box: int, axis: int) -> Spacing:
+        return _spacing(self.boxes[box][axis::2], self.x_shape[2 + axis], self.size[axis])
 
     def coordinates(self, box: int) -> list[Coordinates]:
-        return [self._line(box, axis).samples(self.size[axis]) for axis in (0, 1)]
+        return [self._spacing(box, axis).samples(self.size[axis]) for axis in (0, 1)]
+
+    def sampling(self, axis: int) -> tuple[ResizeAxis, Spacing] | None:
+        """Of the first box, if none of its samples can get the extrapolation value."""
+        if not _is_on_image(self.boxes[0]):
+            return None
+        return axis_of(self.x_shape[2 + axis], self.method), self._spacing(0, axis)
 
     def _box(self, number: int) -> Box:
         corners, image, sizes = self.boxes[number], self.box_indices[number], self.x_shape[2:]
-        if min(corners) < 0 or max(corners) > 1:
+        if not _is_on_image(corners):
             return Box.at(image, self.coordinates(number), sizes, self.method)
         taps = [_taps(corners[i::2], sizes[i], self.size[i], self.method) for i in (0, 1)]
         return Box(image, Resample(tuple(taps)), None)

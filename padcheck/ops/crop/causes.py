@@ -10,8 +10,8 @@ from itertools import product
 import numpy as np
 
 from padcheck.core.cause import Variant, cause, cells, on_some_axes, swapped
+from padcheck.core.coordinates import Coordinates
 from padcheck.core.layer import Array, Grad, Layer, Tensors
-from padcheck.core.sampling import Coordinates
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.crop.reference import CropAndResize, on_image
 from padcheck.ops.resize.reference import nearest_cells

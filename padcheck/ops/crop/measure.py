@@ -7,9 +7,9 @@ from itertools import product
 
 import numpy as np
 
+from padcheck.core.coordinates import Coordinates
 from padcheck.core.probing import Prober, along_axis, measured
 from padcheck.core.reading import Off, Reading
-from padcheck.core.sampling import Coordinates
 from padcheck.ops.crop.case import CropAndResizeCase
 from padcheck.ops.resize.measure import MOST_PHRASES, fit_samples, sample_places
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from padcheck.core.case import Keys
+from padcheck.core.layer import Tensors
 from padcheck.core.op import Op, Working
+from padcheck.core.outcome import Outcome
 from padcheck.core.probing import Prober
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
@@ -26,6 +28,7 @@ from padcheck.ops.crop.layers import CROP_LAYERS
 from padcheck.ops.crop.measure import measure_crop
 from padcheck.ops.crop.ports import crop_recipes
 from padcheck.ops.crop.space import crop_parts
+from padcheck.ops.resize.end_to_end import plainly_right_rows
 from padcheck.ops.resize.op import METHOD_TRAITS, line_text
 
 _WHOLE_IMAGE = trait(59, "box is the whole image", "box isn't the whole image")
@@ -55,6 +58,9 @@ class CropAndResizeOp(Op[CropAndResizeCase]):
             return None
         sizes = f"each size {numbers_text(ranges.sample_size)} to each"
         return f" of a whole image, on H and on W: {sizes}, by each method."
+
+    def plainly_right(self, runs: Sequence[tuple[CropAndResizeCase, Tensors, Outcome]]) -> set[int]:
+        return plainly_right_rows(runs, CropAndResizeCase.sampling)
 
     def traits(self, case: CropAndResizeCase) -> int:
         whole = _WHOLE_IMAGE if case.boxes == ((0, 0, 1, 1),) else 0

@@ -13,7 +13,7 @@ from padcheck.core.program import Recipe, natively
 from padcheck.core.sampling import Taps
 from padcheck.ops.basic.ports import Reading, by_formulas, listed_cells
 from padcheck.ops.crop.case import CropAndResizeCase
-from padcheck.ops.crop.reference import box_line, on_image
+from padcheck.ops.crop.reference import box_spacing, on_image
 from padcheck.ops.pad.ports import padded
 from padcheck.ops.resize.case import ResizeCase, exact_scale
 from padcheck.ops.resize.formulas import Kernel, kernel_reading, nearest_reading
@@ -64,7 +64,7 @@ def _one_box(case: CropAndResizeCase) -> Iterator[Recipe]:
 
 def _reading(case: CropAndResizeCase, index: int, first: int, count: int) -> Reading:
     axis, (low, high) = case.axis_names[index], map(exact_scale, case.boxes[0][index::2])
-    start, step = box_line(low, high, 2, case.size[index]).start_and_step()
+    start, step = box_spacing(low, high, 2, case.size[index]).start_and_step()
     start += first * step
     unit = lcm(start.denominator, step.denominator)
     rows = f"{'arange' if case.method == 'nearest' else 'column'}({count})"

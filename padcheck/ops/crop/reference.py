@@ -10,29 +10,31 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from padcheck.core.coordinates import Coordinates, Spacing
 from padcheck.core.layer import ROUNDOFF, Array, Footprint, Grad, Layer, Tensors, outer
-from padcheck.core.sampling import Coordinates, Line, Resample, Taps
+from padcheck.core.sampling import Resample
 from padcheck.ops.resize.reference import ResizeAxis
 
 CropMethod = Literal["linear", "nearest"]
 _UNSCALED = Fraction(1)
 
 
-def box_line(low: Fraction, high: Fraction, size: int, samples: int) -> Line:
+def box_spacing(low: Fraction, high: Fraction, size: int, samples: int) -> Spacing:
     """Of samples that run from one end of a box to the other. A single one sits in its middle."""
-    start, end, unit = Line.of(low, high)
+    start, end, unit = Spacing.of(low, high)
     if samples == 1:
-        return Line((start + end) * (size - 1), 0, 2 * unit)
+        return Spacing((start + end) * (size - 1), 0, 2 * unit)
     gaps = samples - 1
-    return Line(start * (size - 1) * gaps, (end - start) * (size - 1), unit * gaps)
+    return Spacing(start * (size - 1) * gaps, (end - start) * (size - 1), unit * gaps)
 
 
 def on_image(at: Coordinates, size: int) -> Array:
     return np.logical_and(at.whole >= 0, at.whole + (at.part > 0) <= size - 1)
 
 
-def taps_at(at: Coordinates, size: int, method: CropMethod) -> Taps:
-    return ResizeAxis(size, _UNSCALED, method).taps_at(at)
+def axis_of(size: int, method: CropMethod) -> ResizeAxis:
+    """It says how samples are weighed. Where they lie is given apart."""
+    return ResizeAxis(size, _UNSCALED, method)
 
 
 class Box(NamedTuple):
@@ -50,7 +52,7 @@ class Box(NamedTuple):
     def at(
         cls, image: int, axes: list[Coordinates], sizes: tuple[int, ...], method: CropMethod
     ) -> Box:
-        taps = tuple([taps_at(at, size, method) for at, size in zip(axes, sizes, strict=True)])
+        taps = tuple([axis_of(n, method).taps_at(at) for at, n in zip(axes, sizes, strict=True)])
         return cls(image, Resample(taps), tuple(map(on_image, axes, sizes)))
 
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from padcheck.core.case import Case
+from padcheck.core.coordinates import Spacing
 from padcheck.core.fields import FiniteNumber, PerAxis, one_of, per_axis, plain, word_reader
 from padcheck.core.lazy import lazy
 from padcheck.core.limits import TENSOR_CELLS, KeyProblem, refuse_above
@@ -141,7 +142,6 @@ class ResizeCase(Case):
 
     @lazy
     def axes(self) -> tuple[ResizeAxis, ...]:
-        rules = self.method, self.coordinates, self.nearest, self.antialias
         axes = []
         for size, scale in zip(self.x_shape[2:], self._scales(), strict=True):
             length = None
@@ -149,8 +149,20 @@ class ResizeCase(Case):
                 length = floor(size * scale + Fraction(1, 2))
             elif self.round_size:
                 length = round(size * scale)
-            axes.append(ResizeAxis(size, scale, *rules, self.cubic_a, self.exclude_outside, length))
+            axes.append(self._axis(size, scale, length))
         return tuple(axes)
+
+    def _axis(self, size: int, scale: Fraction, length: int | None = None) -> ResizeAxis:
+        rules = self.method, self.coordinates, self.nearest, self.antialias
+        return ResizeAxis(size, scale, *rules, self.cubic_a, self.exclude_outside, length)
+
+    def sampling(self, index: int) -> tuple[ResizeAxis, Spacing] | None:
+        """One axis without the cost of the others, if its own two sizes settle it."""
+        if self.size is None or self.keeps_aspect:
+            return None
+        size = self.x_shape[2 + index]
+        axis = self._axis(size, _ratio(self.size[index], size))
+        return axis, axis.windows() if axis.method == "area" else axis.spacing()
 
     def _scales(self) -> list[Fraction]:
         if self.size is None:
@@ -185,7 +197,7 @@ class ResizeCase(Case):
         return KeyProblem("size" if self.size else "scale", str(super().why_no_output()))
 
     def output_shape(self) -> tuple[int, ...]:
-        if self.size is not None and self.keep_aspect == "stretch":
+        if self.size is not None and not self.keeps_aspect:
             return (*self.x_shape[:2], *self.size)
         return (*self.x_shape[:2], *[axis.outputs for axis in self.axes])
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from padcheck.core.black_box import HIGH, LOW, BlackBox, Guess
 from padcheck.core.case import Keys
+from padcheck.core.coordinates import Coordinates
 from padcheck.core.layer import Array
-from padcheck.core.sampling import Coordinates
 from padcheck.ops.resize.kernels import RADII
 from padcheck.ops.resize.reference import FILTER_METHODS, NearestRule, ResizeAxis
 

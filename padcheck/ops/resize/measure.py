@@ -10,10 +10,11 @@ from fractions import Fraction
 
 import numpy as np
 
+from padcheck.core.coordinates import Coordinates
 from padcheck.core.layer import Array
 from padcheck.core.probing import Prober, Unmeasurable, along_axis, measured
 from padcheck.core.reading import Off, Reading
-from padcheck.core.sampling import Coordinates, Resample
+from padcheck.core.sampling import Resample
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.kernels import RADII
 from padcheck.ops.resize.reference import FILTER_METHODS, ResizeAxis

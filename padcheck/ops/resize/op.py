@@ -11,8 +11,9 @@ from padcheck.core.black_box import BlackBox, Effort, Guess
 from padcheck.core.case import Keys
 from padcheck.core.compound import Compound, Contrast, Size
 from padcheck.core.integer_faults import with_more_channels
-from padcheck.core.layer import Layer
+from padcheck.core.layer import Layer, Tensors
 from padcheck.core.op import Op, Working
+from padcheck.core.outcome import Outcome
 from padcheck.core.probing import Changes, Prober
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
@@ -24,6 +25,7 @@ from padcheck.core.traits import rescaling_traits, trait, trait_for_each
 from padcheck.core.verdict import Kind
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.contrast import resize_contrasts
+from padcheck.ops.resize.end_to_end import plainly_right_rows
 from padcheck.ops.resize.guesses import guess_samples
 from padcheck.ops.resize.identify import identify_resize, identify_resize_further
 from padcheck.ops.resize.integer_causes import fixed_point_step, written_channels_last
@@ -195,6 +197,9 @@ class ResizeOp(Op[ResizeCase]):
             f"{len(COMMON_RESIZES)} common settings; and up to size {EVERY_RULE_UP_TO}, "
             f"{on_every_axis(ranges)}, in every setting."
         )
+
+    def plainly_right(self, runs: Sequence[tuple[ResizeCase, Tensors, Outcome]]) -> set[int]:
+        return plainly_right_rows(runs, ResizeCase.sampling)
 
     def traits(self, case: ResizeCase) -> int:
         # A value that no sweep holds has no trait.

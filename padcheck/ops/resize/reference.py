@@ -12,17 +12,10 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
+from padcheck.core.coordinates import Coordinates, Spacing
 from padcheck.core.layer import ROUNDOFF, Array, Grad, Tensors
-from padcheck.core.sampling import (
-    AT_ONCE,
-    COORDINATE_OPERATIONS,
-    Coordinates,
-    Line,
-    Resample,
-    Taps,
-    blocks,
-    clamped,
-)
+from padcheck.core.sampling import AT_ONCE, COORDINATE_OPERATIONS, Resample, Taps, blocks, clamped
+from padcheck.core.windows import ceil_div
 from padcheck.ops.resize.kernels import RADII, kernel_weights
 
 SweptMethod = Literal["nearest", "linear", "cubic", "area"]
@@ -81,29 +74,42 @@ class ResizeAxis(NamedTuple):
         return float(self.scale) if self.antialias and self.direction < 0 else 1.0
 
     @property
+    def width(self) -> int:
+        """How many taps each output has."""
+        if self.method == "nearest":
+            return 1
+        if self.method == "area":
+            return ceil_div(self.scale.denominator, self.scale.numerator) + 1
+        return 2 * ceil(RADII[self.method] / self.squeeze)
+
+    @property
     def is_long(self) -> bool:
         return max(self.size, self.outputs) > _LONGEST_SHORT_AXIS
 
     def line(self) -> tuple[Fraction, Fraction]:
         """Output cell i reads the input at start + i * step."""
-        return self.placement or self._whole_line().start_and_step()
+        return self.placement or self.spacing().start_and_step()
 
-    def _whole_line(self) -> Line:
+    def spacing(self) -> Spacing:
         if self.placement is not None:
-            return Line.of(*self.placement)
+            return Spacing.of(*self.placement)
         (new, old), rule = self.scale.as_integer_ratio(), self.coordinates
         if rule == "asymmetric":
-            return Line(0, old, new)
+            return Spacing(0, old, new)
         if rule in ("align_corners", "pytorch_half_pixel") and self.outputs == 1:
-            return Line(0, 0, 1)
+            return Spacing(0, 0, 1)
         if rule == "align_corners":
-            return Line(0, self.size - 1, self.outputs - 1) if self.outputs else Line(0, 0, 1)
+            return Spacing(0, self.size - 1, self.outputs - 1) if self.outputs else Spacing(0, 0, 1)
         # What the outputs leave uncovered is shared between the two ends.
         uncovered = self.size * new - self.outputs * old if rule == "half_pixel_symmetric" else 0
-        return Line(old - new + uncovered, 2 * old, 2 * new)
+        return Spacing(old - new + uncovered, 2 * old, 2 * new)
+
+    def windows(self) -> Spacing:
+        """For area: output cell i averages the stretch from i / scale to (i + 1) / scale."""
+        return Spacing(0, self.scale.denominator, self.scale.numerator)
 
     def samples(self) -> Coordinates:
-        return self._whole_line().samples(self.outputs)
+        return self.spacing().samples(self.outputs)
 
     def taps(self) -> Taps:
         return _long_taps(self) if self.is_long else _short_taps(self)
@@ -112,30 +118,33 @@ class ResizeAxis(NamedTuple):
         """With `spare` cells more at each end of the kernel."""
         if self.method == "nearest":
             return Taps.copying(self.size, nearest_cells(at, self.nearest))
-        reach = ceil(RADII[self.method] / self.squeeze) + spare
+        size, squeeze, reach = self.size, self.squeeze, self.width // 2 + spare
         shape = len(at.whole), 2 * reach
         if prod(shape) <= AT_ONCE:
-            cells, weights = self._weighed(at, np.arange(1 - reach, 1 + reach))
-        else:
-            cells, weights = np.empty(shape, np.int32), np.empty(shape)
-            for rows, columns in blocks(*shape):
-                some = Coordinates(at.whole[rows], at.part[rows])
-                offsets = np.arange(columns.start + 1 - reach, columns.stop + 1 - reach)
-                cells[rows, columns], weights[rows, columns] = self._weighed(some, offsets)
-        weights /= np.add.reduce(weights, 1, keepdims=True)
-        return Taps(self.size, cells, weights)
+            cells, weights = self.kernel_at(at, np.arange(1 - reach, 1 + reach), size, squeeze)
+            return Taps.normalised(size, cells.astype(np.int32, copy=False), weights)
+        cells, weights = np.empty(shape, np.int32), np.empty(shape)
+        for block in blocks(*shape):
+            rows, columns = block
+            some = Coordinates(at.whole[rows], at.part[rows])
+            offsets = np.arange(columns.start + 1 - reach, columns.stop + 1 - reach)
+            cells[block], weights[block] = self.kernel_at(some, offsets, size, squeeze)
+        return Taps.normalised(size, cells, weights)
 
-    def _weighed(self, at: Coordinates, offsets: Array) -> tuple[Array, Array]:
-        """The cells at those offsets from each sample, and the kernel's weights for them."""
+    def kernel_at(
+        self, at: Coordinates, offsets: Array, size: int | Array, squeeze: float | Array
+    ) -> tuple[Array, Array]:
+        """The cells at those offsets from each sample, and their weights before normalising.
+
+        `size` and `squeeze` may be columns, for the samples of several axes.
+        """
         unclamped = at.whole[:, None] + offsets
-        cells, distances = clamped(unclamped, self.size), offsets - at.part[:, None]
-        if (squeeze := self.squeeze) < 1:
-            distances *= squeeze
-        weights = kernel_weights(self.method, distances, self.cubic_a)
+        cells = clamped(unclamped, size)
+        weights = kernel_weights(self.method, (offsets - at.part[:, None]) * squeeze, self.cubic_a)
         # A box of one cell has no others to reweight, so it reads the edge.
-        if self.exclude_outside and (self.method != "box" or squeeze < 1):
+        if self.exclude_outside and (self.method != "box" or self.squeeze < 1):
             weights[unclamped != cells] = 0
-        return cells.astype(np.int32, copy=False), weights
+        return cells, weights
 
     def largest_weights(self) -> Taps:
         """How large each weight could be, if the samples and the kernel were in float32."""
@@ -221,14 +230,18 @@ _long_taps = lru_cache(maxsize=1)(_exact_taps)
 
 
 def _area_taps(axis: ResizeAxis) -> Taps:
-    """Output cell i averages the stretch from i / scale to (i + 1) / scale."""
-    new, old = axis.scale.as_integer_ratio()
-    whole, part = Line(0, old, new).samples(axis.outputs + 1)
-    offsets = np.arange(-(-old // new) + 1)
-    low, high = part[:-1, None], (whole[1:] - whole[:-1] + part[1:])[:, None]
+    whole, part = axis.windows().samples(axis.outputs + 1)
+    starts, ends = Coordinates(whole[:-1], part[:-1]), Coordinates(whole[1:], part[1:])
+    return Taps.normalised(axis.size, *area_weights(starts, ends, axis.width, axis.size))
+
+
+def area_weights(
+    starts: Coordinates, ends: Coordinates, width: int, size: int | Array
+) -> tuple[Array, Array]:
+    """The first `width` cells from each start, and how much of each lies before the end."""
+    offsets = np.arange(width)
+    low, high = starts.part[:, None], (ends.whole - starts.whole + ends.part)[:, None]
     overlap = np.maximum(np.minimum(offsets + 1, high) - np.maximum(offsets, low), 0)
-    cells = whole[:-1, None] + offsets
-    if axis.outputs * old > axis.size * new:
-        overlap[cells >= axis.size] = 0
-    overlap /= np.add.reduce(overlap, 1, keepdims=True)
-    return Taps(axis.size, clamped(cells, axis.size), overlap)
+    cells = starts.whole[:, None] + offsets
+    overlap[cells >= size] = 0
+    return clamped(cells, size), overlap

@@ -10,8 +10,9 @@ from math import ceil, floor
 import numpy as np
 
 from padcheck.core.cause import Variant, cause, on_some_axes, swapped
+from padcheck.core.coordinates import Coordinates
 from padcheck.core.layer import Array
-from padcheck.core.sampling import Coordinates, Resample, Taps, clamped
+from padcheck.core.sampling import Resample, Taps, clamped
 from padcheck.core.windows import AdaptiveAxis
 from padcheck.ops.pool.reference import AvgPool
 from padcheck.ops.resize.case import ResizeCase
@@ -55,7 +56,11 @@ def area_by_centres(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
         )
         if any(axis.direction > 0 for axis in layer.axes):
             sentence += ", and it enlarges by copying the nearest cell"
-        yield Variant(Resample(tuple(map(_box_taps, layer.axes))), sentence)
+        # One cell that stays one has the same taps by either rule.
+        taps = [
+            a.taps() if a.size == a.outputs == a.scale == 1 else _box_taps(a) for a in layer.axes
+        ]
+        yield Variant(Resample(tuple(taps)), sentence)
 
 
 def _cells_read(taps: Taps) -> Array:
@@ -225,12 +230,14 @@ def nearest_tie_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
         return
     seen = set()
     formulas = _recentred_places if any(map(_is_recentred, layer.axes)) else _rounded_places
-    for formula in zip(*map(formulas, layer.axes), strict=True):
+    # An axis of one cell has no other to tip a sample to.
+    axes = {index: axis for index, axis in enumerate(layer.axes) if axis.size > 1}
+    for formula in zip(*map(formulas, axes.values()), strict=True):
         changes: dict[int, tuple[Taps, str]] = {}
-        for index, (axis, places) in enumerate(zip(layer.axes, formula, strict=True)):
+        for (index, axis), places in zip(axes.items(), formula, strict=True):
             taps = Taps.copying(axis.size, nearest_cells(Coordinates.of(places), axis.nearest))
             right = layer.taps[index]
-            for sample in np.flatnonzero(taps.cells != right.cells)[:1]:
+            for sample in (taps.cells != right.cells).nonzero()[0][:1]:
                 start, step = axis.line()
                 sentence = (
                     f"sample {case.axis_names[index]}={sample} lies at "

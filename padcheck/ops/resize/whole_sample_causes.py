@@ -11,8 +11,9 @@ from math import ceil
 import numpy as np
 
 from padcheck.core.cause import Variant, cause, swapped
+from padcheck.core.coordinates import Coordinates
 from padcheck.core.layer import Array
-from padcheck.core.sampling import Coordinates, Resample
+from padcheck.core.sampling import Resample
 from padcheck.ops.resize.case import ResizeCase
 from padcheck.ops.resize.kernels import RADII
 from padcheck.ops.resize.reference import Resize, ResizeAxis
