@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -101,9 +101,11 @@ class Taps(NamedTuple):
         """The adjoint of `read`."""
         along = y.swapaxes(axis, -1)
         x = np.zeros((*along.shape[:-1], self.size))
+        # With one flat index, `add.at` is several times as quick.
+        firsts = np.arange(0, x.size, self.size).reshape(*x.shape[:-1], 1, 1)
         for rows, taps in blocks(*self.cells.shape):
-            cells: Any = (..., self.cells[rows, taps])
-            np.add.at(x, cells, along[..., rows, None] * self.weights[rows, taps])
+            terms = np.multiply(along[..., rows, None], self.weights[rows, taps], order="C")
+            np.add.at(x.ravel(), (firsts + self.cells[rows, taps]).ravel(), terms.ravel())
         return x.swapaxes(axis, -1)
 
     def neighbourhood(self) -> Taps:

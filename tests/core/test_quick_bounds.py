@@ -6,7 +6,9 @@ import numpy as np
 import pytest
 
 from padcheck.core.layer import ROUNDOFF, Answer
+from padcheck.core.outcome import Outcome
 from padcheck.core.ranges import Ranges
+from padcheck.core.verdict import judge, plainly_differs, plainly_matches
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.engine.diagnosis.readings import readings
 
@@ -23,7 +25,33 @@ def test_each_tolerance_lies_between_the_bounds_for_every_cause(op):
                     undefined, tolerance = layer.slack(data, None)
                     assert (answer.undefined == undefined).all()
                     assert (layer.least_rounding(data) <= tolerance).all()
+                    assert layer.rounding_floor(answer.spread.least) <= tolerance.min()
                     widest = tolerance + ROUNDOFF * np.nan_to_num(abs(answer.values))
                     assert widest.max() <= answer.most_tolerance
                     bounded += 1
     assert bounded > 100
+
+
+def is_right_by_the_whole_tolerance(answer, got):
+    undefined, tolerance = answer.layer.slack(answer.data, None)
+    allowed = tolerance + ROUNDOFF * abs(answer.values)
+    return bool(((abs(got - answer.values) <= allowed) | undefined).all())
+
+
+@pytest.mark.parametrize("op", ["resize", "crop_and_resize"])
+def test_the_quick_verdicts_are_those_of_the_whole_tolerance(op):
+    space, generator, seen = Space(Ranges(op=(op,))), np.random.default_rng(0), set()
+    for number, stream in enumerate(space.streams):
+        for case in space.cases(Chunk(number, 0, 36 if stream.seats else 12)):
+            if case.grad or (answer := case.answer(case.tensors())) is None:
+                continue
+            for error in 10.0 ** np.arange(-7, 1):
+                got = answer.values.copy()
+                got.flat[generator.integers(got.size)] += error
+                is_right = is_right_by_the_whole_tolerance(answer, got)
+                near = plainly_matches(answer, Outcome.of(got))
+                far = plainly_differs(answer, Outcome.of(got))
+                assert not (far if is_right else near)
+                assert judge(answer, Outcome.of(got)) == ("ok" if is_right else "value")
+                seen.add((near, far))
+    assert seen == {(True, False), (False, False), (False, True)}

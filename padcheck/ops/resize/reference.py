@@ -30,6 +30,8 @@ FILTER_METHODS: tuple[FilterMethod, ...] = get_args(FilterMethod)
 
 _WEIGHT_OPERATIONS = 16
 """Roundings allowed in evaluating a kernel, each as large as the kernel's peak makes it."""
+_LONGEST_TINY_AXIS = 16
+"""The readings of small cases meet the same few thousand such axes again and again."""
 _LONGEST_SHORT_AXIS = 2**14
 """A case has room for only one axis that is longer, and its taps can take gigabytes."""
 _ROUNDS_UP = {"round_up": (ge, 0.5), "round_down": (gt, 0.5), "floor": (ge, 1.0), "ceil": (gt, 0.0)}
@@ -112,7 +114,10 @@ class ResizeAxis(NamedTuple):
         return self.spacing().samples(self.outputs)
 
     def taps(self) -> Taps:
-        return _long_taps(self) if self.is_long else _short_taps(self)
+        longest = max(self.size, self.outputs)
+        if longest <= _LONGEST_TINY_AXIS:
+            return _tiny_taps(self)
+        return _short_taps(self) if longest <= _LONGEST_SHORT_AXIS else _long_taps(self)
 
     def taps_at(self, at: Coordinates, spare: int = 0) -> Taps:
         """With `spare` cells more at each end of the kernel."""
@@ -185,7 +190,7 @@ class Resize(Resample):
         for axis in axes:
             if axis.is_long:
                 return cls(_TapsOnDemand(axes), axes)
-        return cls(tuple(map(_short_taps, axes)), axes)
+        return cls(tuple(map(ResizeAxis.taps, axes)), axes)
 
     @property
     def size(self) -> tuple[int, ...]:
@@ -222,9 +227,13 @@ def nearest_cells(at: Coordinates, rule: NearestRule) -> Array:
 
 
 def _exact_taps(axis: ResizeAxis) -> Taps:
-    return _area_taps(axis) if axis.method == "area" else axis.taps_at(axis.samples())
+    taps = _area_taps(axis) if axis.method == "area" else axis.taps_at(axis.samples())
+    taps.cells.setflags(write=False)
+    taps.weights.setflags(write=False)
+    return taps
 
 
+_tiny_taps = lru_cache(maxsize=2048)(_exact_taps)
 _short_taps = lru_cache(maxsize=256)(_exact_taps)
 _long_taps = lru_cache(maxsize=1)(_exact_taps)
 

@@ -24,7 +24,7 @@ _COLOUR_CHANNELS = 4
 
 
 def _with_rule(layer: Resize, sentence: str, detail: str = "", **rule: Any) -> Iterator[Variant]:
-    axes = tuple(axis._replace(**rule) for axis in layer.axes)
+    axes = tuple([axis._replace(**rule) for axis in layer.axes])
     if axes != layer.axes:
         yield Variant(Resize.along(axes), sentence, detail=detail)
 
@@ -127,17 +127,18 @@ def first_row_repeated(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     is_separable = case.antialias or case.dtype == "uint8"
     if not (case.rank == 2 and is_separable and case.method in RADII):
         return
+    if not layer.size[1] == 1 < layer.size[0]:
+        return
     # Only two causes are ever combined, and this one comes with corners-shifted and a kernel.
     shifted = [
         (each.layer, f"; also, {each.sentence}") for each in corners_shifted.rule(case, layer)
     ]
-    if layer.size[1] == 1 < layer.size[0]:
-        for base, also in [(layer, ""), *shifted]:
-            assert isinstance(base, Resize)
-            rows, columns = base.axes
-            stuck = rows._replace(placement=(rows.line()[0], Fraction(0)))
-            sentence = f"the output is one cell wide, and all {rows.outputs} rows repeat the first"
-            yield Variant(Resize.along((stuck, columns)), sentence + also)
+    for base, also in [(layer, ""), *shifted]:
+        assert isinstance(base, Resize)
+        rows, columns = base.axes
+        stuck = rows._replace(placement=(rows.line()[0], Fraction(0)))
+        sentence = f"the output is one cell wide, and all {rows.outputs} rows repeat the first"
+        yield Variant(Resize.along((stuck, columns)), sentence + also)
 
 
 @dataclass(frozen=True, eq=False)
