@@ -115,6 +115,10 @@ class Layer(ABC):
         """A quick bound on any cell's `rounding` in a forward pass, if no input is past `peak`."""
         return inf
 
+    def most_gradient_rounding(self, peak: float) -> float:
+        """The same for the input's gradient, if no cell of the cotangent is past `peak`."""
+        return inf
+
     def least_rounding(self, data: Tensors) -> Array | float:
         """A quick bound from below, where there is one from above. Few errors lie between them."""
         return 0.0
@@ -207,9 +211,17 @@ class Answer:
     def most_tolerance(self) -> float:
         """No less than any cell's, and far quicker to find. Infinite where it isn't known."""
         if self._most is None:
-            peak = inf if self.grad else self.spread.peak
-            self._most = self.layer.most_rounding(peak) if peak < MODERATE else inf
+            self._most = self._most_rounding()
         return self._most
+
+    def _most_rounding(self) -> float:
+        if self.grad == "weights" or not self.spread.peak < MODERATE:
+            return inf
+        if self.grad is None:
+            return self.layer.most_rounding(self.spread.peak)
+        assert self.data.dy is not None
+        peak = spread_of(self.data.dy).peak
+        return self.layer.most_gradient_rounding(peak) if peak < MODERATE else inf
 
     @property
     def undefined(self) -> Array:
@@ -229,7 +241,7 @@ class Answer:
 
     def _undefined_mask(self) -> Array | bool:
         if self._undefined is None and self.most_tolerance < inf:  # Then nothing overflows.
-            self._undefined = self.layer.undefined(self.data, None)
+            self._undefined = self.layer.undefined(self.data, self.grad)
         elif self._undefined is None:
             self._undefined = self._undefined_and_tolerance()[0]
         return self._undefined

@@ -196,6 +196,15 @@ class Resample(Layer):
         operations = terms + 2 * SPARE_OPERATIONS + COORDINATE_OPERATIONS * length + 1
         return operations * (ROUNDOFF * reach + FLOAT32_TINY)
 
+    def most_gradient_rounding(self, peak: float) -> float:
+        """No weight is past 2, and no cell has more terms than the one that is reached most."""
+        terms = prod([int(np.bincount(t.neighbourhood().cells.ravel()).max()) for t in self.taps])
+        summing = (terms + SPARE_OPERATIONS + 1) * 2 ** len(self.taps)
+        drifting = COORDINATE_OPERATIONS * sum([taps.size for taps in self.taps]) + 16
+        # An axis that doesn't interpolate has its own weights in the drift.
+        drifting *= 2 ** sum([not taps.interpolates for taps in self.taps])
+        return float(summing + drifting) * (ROUNDOFF * terms * peak + FLOAT32_TINY)
+
     def least_rounding(self, data: Tensors) -> Array | float:
         """The drift alone, without the neighbours, or the axes that have one cell."""
         length = sum([taps.size for taps in self.taps if taps.interpolates])

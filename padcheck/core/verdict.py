@@ -165,7 +165,7 @@ def _error(answer: Answer, outcome: Outcome) -> Array:
 
 def _beyond_direct_sums(answer: Answer, error: Array) -> Array:
     """Where each error is plainly large or plainly small, the tolerance needn't be worked out."""
-    if answer.most_tolerance < inf:
+    if not answer.grad and answer.most_tolerance < inf:
         wrong: Array = error > answer.most_tolerance
         is_plain = wrong | (error <= answer.layer.least_rounding(answer.data))
         if np.count_nonzero(is_plain) == is_plain.size:

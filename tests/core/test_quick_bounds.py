@@ -1,5 +1,6 @@
 """The quick bounds that spare a sweep the tolerance never disagree with it."""
 
+from collections import Counter
 from math import inf
 
 import numpy as np
@@ -15,21 +16,25 @@ from padcheck.engine.diagnosis.readings import readings
 
 @pytest.mark.parametrize("op", ["resize", "crop_and_resize"])
 def test_each_tolerance_lies_between_the_bounds_for_every_cause(op):
-    space, bounded = Space(Ranges(op=(op,))), 0
+    space, bounded = Space(Ranges(op=(op,))), Counter()
     for number, stream in enumerate(space.streams):
         for case in space.cases(Chunk(number, 0, 72 if stream.seats else 24)):
             data = case.tensors()
             layers = [case.layer(), *[each.layer for each in readings(case)]]
-            for layer in (each for each in layers if min(each.size) > 0 and not case.grad):
-                if (answer := Answer(layer, data)).most_tolerance < inf:
-                    undefined, tolerance = layer.slack(data, None)
+            for layer in (each for each in layers if min(each.size) > 0):
+                if case.grad and layer.size != case.y_shape[2:]:
+                    continue
+                if (answer := Answer(layer, data, case.grad)).most_tolerance < inf:
+                    undefined, tolerance = layer.slack(data, case.grad)
                     assert (answer.undefined == undefined).all()
-                    assert (layer.least_rounding(data) <= tolerance).all()
-                    assert layer.rounding_floor(answer.spread.least) <= tolerance.min()
+                    if not case.grad:
+                        assert (layer.least_rounding(data) <= tolerance).all()
+                        assert layer.rounding_floor(answer.spread.least) <= tolerance.min()
                     widest = tolerance + ROUNDOFF * np.nan_to_num(abs(answer.values))
                     assert widest.max() <= answer.most_tolerance
-                    bounded += 1
-    assert bounded > 100
+                    bounded[case.grad] += 1
+    assert bounded[None] > 100
+    assert bounded["input"] > 50 or op != "resize"
 
 
 def is_right_by_the_whole_tolerance(answer, got):

@@ -204,6 +204,9 @@ class Resize(Resample):
     def most_rounding(self, peak: float) -> float:
         return super().most_rounding(peak) if self._has_quick_bounds else inf
 
+    def most_gradient_rounding(self, peak: float) -> float:
+        return super().most_gradient_rounding(peak) if self._has_quick_bounds else inf
+
     def rounding_floor(self, least: float) -> float:
         return super().rounding_floor(least) if self._has_quick_bounds else 0.0
 
