@@ -10,8 +10,9 @@ from padcheck.core.case import Case, Keys
 from padcheck.core.cause import Causes
 from padcheck.core.compound import Compound, Contrast, Size
 from padcheck.core.diagnosis import Diagnosis
-from padcheck.core.layer import Array, Footprint, Layer
+from padcheck.core.layer import Array, Footprint, Layer, Tensors
 from padcheck.core.layers import NetworkLayer, layer_parts, layers_text
+from padcheck.core.outcome import Outcome
 from padcheck.core.probing import Ask, Changes, Combining, Prober
 from padcheck.core.program import Recipe
 from padcheck.core.ranges import Ranges
@@ -149,6 +150,10 @@ class Op(Generic[C]):
     def fused_pairs(self, ranks: Sequence[int]) -> Iterable[Part]:
         """Chains of two steps that optimisers fuse, of which this op is the second."""
         return ()
+
+    def plainly_right(self, runs: Sequence[tuple[C, Tensors, Outcome]]) -> set[int]:
+        """Some of the runs that are ok, by number, if the op can tell that for many at once."""
+        return set()
 
     def traits(self, case: C) -> int:
         """Beside those of its input."""

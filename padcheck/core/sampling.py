@@ -82,6 +82,11 @@ class Taps(NamedTuple):
         (weights,) = self.weights.tolist()
         return 1 in weights and weights.count(0) == len(weights) - 1
 
+    def read_only(self) -> Taps:
+        self.cells.setflags(write=False)
+        self.weights.setflags(write=False)
+        return self
+
     def read(self, x: Array, axis: int) -> Array:
         along = x.swapaxes(axis, -1)
         if along.size * self.cells.size <= AT_ONCE:
@@ -143,6 +148,7 @@ class Resample(Layer):
         for axis, taps in enumerate(self.taps, 2):
             if not (taps.keeps_one_cell and spread_of(data.x).peak < MODERATE):
                 y = taps.read(y, axis)
+        # Where nothing was read, the result must still be a new array, and in float64.
         return np.add(y, 0.0, dtype=float) if y is data.x and self.taps else y
 
     def input_gradient(self, data: Tensors, dy: Array) -> Array:

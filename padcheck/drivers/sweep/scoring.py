@@ -24,7 +24,7 @@ from padcheck.engine.diagnosis.suspects import (
     suspect,
     suspects_of_refusal,
 )
-from padcheck.ops.registry import traits_of
+from padcheck.ops.registry import op_of, traits_of
 
 PATIENCE = 3
 """Searches for pairs and geometry are slow. A chunk gives like cases this many in vain."""
@@ -43,6 +43,7 @@ class Scorer:
 
     def count(self, rows: list[Row], outcomes: list[list[Outcome]], tally: Tally) -> None:
         unsupported = []
+        groups: list[tuple[Row, list[int], list[Outcome]]] = []
         for row, own in zip(rows, outcomes, strict=True):
             compared = []
             for twin, outcome in enumerate(own):
@@ -51,8 +52,14 @@ class Scorer:
                 else:
                     compared.append(twin)
             if compared:
-                for alike in row.ending_alike(compared, own):
-                    self._count(row, alike, own, tally)
+                groups += [(row, alike, own) for alike in row.ending_alike(compared, own)]
+        runs = [(row.cases[one], row.data(one), own[one]) for row, (one, *_), own in groups]
+        right = op_of(runs[0][0]).plainly_right(runs) if runs and rows[0].stream.seats else ()
+        for number, (row, alike, own) in enumerate(groups):
+            if number in right:
+                self._add_checked(row.cases[alike[0]], alike, row.traits, own, tally)
+            else:
+                self._count(row, alike, own, tally)
         for outcome, count in Counter(unsupported).items():
             tally.add_unsupported(self.backend, outcome, count)
 
@@ -71,12 +78,7 @@ class Scorer:
             elif any(step.verdict in MISMATCHES for step in earlier):
                 return tally.add_unsupported(self.backend, _FIRST_STEP_IS_WRONG)
         case, _, answer, outcome = trial
-        subject = Subject(self.backend, case.chain[-1].op, case.grad or "", case.dtype)
-        checked = tally.checked[subject]
-        for twin in twins:
-            checked[traits[twin]] = checked.get(traits[twin], 0) + 1
-            for remark in outcomes[twin].remarks:
-                tally.accounts[self.backend].remarks[remark] += 1
+        subject = self._add_checked(case, twins, traits, outcomes, tally)
         if verdict != "ok":
             said = without_numbers(outcome.message) if verdict == "error" else ""
             suspects_of = self._suspects(trial, verdict, traits[twins[0]])
@@ -87,6 +89,17 @@ class Scorer:
                 failures.add(own, its_traits, outcomes[twin].shape, row.place(twin))
         elif not is_plainly_right and (valueless := why_valueless(answer, outcome)):
             tally.accounts[self.backend].valueless[valueless] += len(twins)
+
+    def _add_checked(
+        self, case: Case, twins: list[int], traits: list[int], outcomes: list[Outcome], tally: Tally
+    ) -> Subject:
+        subject = Subject(self.backend, case.chain[-1].op, case.grad or "", case.dtype)
+        checked = tally.checked[subject]
+        for twin in twins:
+            checked[traits[twin]] = checked.get(traits[twin], 0) + 1
+            for remark in outcomes[twin].remarks:
+                tally.accounts[self.backend].remarks[remark] += 1
+        return subject
 
     def _suspects(
         self, trial: Trial, verdict: Verdict, traits: int

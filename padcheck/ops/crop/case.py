@@ -48,7 +48,8 @@ def _spacing(ends: tuple[float, ...], size: int, samples: int) -> Spacing:
 
 @lru_cache(maxsize=8)
 def _taps(ends: tuple[float, ...], size: int, samples: int, method: CropMethod) -> Taps:
-    return axis_of(size, method).taps_at(_spacing(ends, size, samples).samples(samples))
+    at = _spacing(ends, size, samples).samples(samples)
+    return axis_of(size, method).taps_at(at).read_only()
 
 
 def _is_on_image(corners: Corners) -> bool:

@@ -231,9 +231,7 @@ def nearest_cells(at: Coordinates, rule: NearestRule) -> Array:
 
 def _exact_taps(axis: ResizeAxis) -> Taps:
     taps = _area_taps(axis) if axis.method == "area" else axis.taps_at(axis.samples())
-    taps.cells.setflags(write=False)
-    taps.weights.setflags(write=False)
-    return taps
+    return taps.read_only()
 
 
 _tiny_taps = lru_cache(maxsize=2048)(_exact_taps)
