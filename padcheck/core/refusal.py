@@ -6,7 +6,7 @@ that have the trait, and accepts the nearest ones that don't.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -14,19 +14,27 @@ from padcheck.core.case import Case
 from padcheck.core.probing import Ask, Changes, sibling
 from padcheck.core.typed_cases import in_type_of
 
+Other = Changes | Case | Callable[[], Case | None]
+"""Building a case is slow, and a sweep asks only for a refusal's cause, so that can be put off."""
+
+
+def built(case: Case, other: Other) -> Case | None:
+    """Changes are to `case`. None if there is no such case."""
+    if isinstance(other, dict):
+        return sibling(case, **other)
+    made = other if isinstance(other, Case) else other()
+    return None if made is None else in_type_of(case, made)
+
 
 class Refusal(NamedTuple):
     cause: str
     sentence: str
-    refused: Sequence[Changes | Case]
-    accepted: Sequence[Changes | Case]
+    refused: Sequence[Other]
+    accepted: Sequence[Other]
 
     def holds(self, case: Case, ask: Ask, refusing: str = "error") -> bool:
-        def all_end_in(status: str, changes: Sequence[Changes | Case]) -> bool:
-            others = (
-                in_type_of(case, c) if isinstance(c, Case) else sibling(case, **c) for c in changes
-            )
-            siblings = filter(None, others)
+        def all_end_in(status: str, others: Sequence[Other]) -> bool:
+            siblings = filter(None, (built(case, other) for other in others))
             outcomes = (ask(other, other.tensors()) for other in siblings if other.has_output)
             seen = ("empty" if outcome.is_empty else outcome.status for outcome in outcomes)
             spelled = (each for each in seen if each != "unsupported")

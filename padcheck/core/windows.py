@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import product
+from math import gcd
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -61,6 +62,13 @@ class Axis(NamedTuple):
     def taps(self) -> tuple[Tap, ...]:
         return _taps(self)
 
+    def most_cells(self) -> int:
+        """No window reads more cells of the input."""
+        return len(self.taps())
+
+    def has_empty_window(self) -> bool:
+        return _has_empty_window(self)
+
     def coverage(self, low: int, high: int) -> Array:
         """For each window, how many of its positions lie in range(low, high)."""
         return _coverage(self, low, high)
@@ -88,6 +96,11 @@ def _coverage(axis: Axis, low: int, high: int) -> Array:
         counts[windows] += 1
     counts.flags.writeable = False
     return counts
+
+
+@lru_cache(maxsize=8192)
+def _has_empty_window(axis: Axis) -> bool:
+    return not axis.real_cells().all()
 
 
 @lru_cache(maxsize=8192)
@@ -170,6 +183,13 @@ class AdaptiveAxis(NamedTuple):
     def taps(self) -> tuple[Tap, ...]:
         return _adaptive_taps(self)
 
+    def most_cells(self) -> int:
+        """A window starts up to 1 - gcd / windows of a cell late, and is size / windows long."""
+        return ceil_div(self.size + self.windows - gcd(self.size, self.windows), self.windows)
+
+    def has_empty_window(self) -> bool:
+        return False
+
     def coverage(self, low: int, high: int) -> Array:
         starts, stops = self.bounds()
         return np.asarray(np.minimum(stops, high) - np.maximum(starts, low), float)
@@ -187,7 +207,7 @@ def _adaptive_taps(axis: AdaptiveAxis) -> tuple[Tap, ...]:
     starts, stops = axis.bounds()
     column = (-1,) + (1,) * axis.later_axes
     taps = []
-    for position in range((stops - starts).max()):
+    for position in range(axis.most_cells()):
         windows = np.flatnonzero(starts + position < stops).reshape(column)
         taps.append((position, windows, starts[windows] + position))
     return tuple(taps)
@@ -198,6 +218,8 @@ def reads(axes: Sequence[Axis | AdaptiveAxis]) -> Iterator[tuple[Index, Index, I
 
     Padding is never built: a position that falls outside the input is left out.
     """
-    for taps in product(*[axis.taps() for axis in axes]):
-        position, windows, cells = zip(*taps, strict=True)
-        yield position, (..., *windows), (..., *cells)
+    by_axis = [axis.taps() for axis in axes]
+    if not all(by_axis):
+        return iter(())
+    positions, windows, cells = zip(*[zip(*taps, strict=True) for taps in by_axis], strict=True)
+    return zip(product(*positions), product([...], *windows), product([...], *cells), strict=True)

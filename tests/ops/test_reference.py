@@ -98,6 +98,7 @@ def test_the_reference_imports_only_numpy():
     ground = [ROOT / f"padcheck/core/{name}.py" for name in ("layer", "windows", "sampling")]
     ground += [ROOT / "padcheck/ops/resize/kernels.py", ROOT / "padcheck/ops/conv/transforms.py"]
     paths = [*ground, *ROOT.glob("padcheck/ops/*/reference.py")]
+    paths.append(ROOT / "padcheck/ops/pool/tables.py")
     modules = [".".join(path.relative_to(ROOT).with_suffix("").parts) for path in paths]
     allowed = {"numpy", *modules}
     for path in paths:

@@ -13,13 +13,21 @@ from padcheck.core.windows import Axis, reads
 from padcheck.ops.conv.transforms import fft_roundings, tile_peaks, winograd_roundings
 from padcheck.ops.window.reference import Sliding
 
+MOST_PATCH_CELLS = 2**18
+"""Past this, copying every window out is no quicker than taking one filter position at a time."""
+
 
 def correlate(x: Array, w: Array, axes: tuple[Axis, ...], groups: int) -> Array:
     """Each window of `x`, weighted by `w` ([out, in / groups, *filter]) and summed."""
-    y = np.zeros((len(x), len(w), *[axis.windows for axis in axes]))
+    shape = (len(x), len(w), *[axis.windows for axis in axes])
+    if _suits_patches(x, axes, w, tuple([axis.filter for axis in axes])):
+        patches = _patches(x, axes, groups)
+        return np.reshape(w.reshape(groups, len(w) // groups, -1).astype(float) @ patches, shape)
+    y = np.zeros(shape)
     matrices = _matrices(w, groups)
     for position, windows, cells in reads(axes):
-        y[windows] += _mix_channels(matrices[position], x[cells])
+        sums = y[windows]
+        sums += _mixed(matrices[position], _grouped(x[cells], groups)).reshape(sums.shape)
     return y
 
 
@@ -27,18 +35,44 @@ def spread(y: Array, w: Array, axes: tuple[Axis, ...], groups: int) -> Array:
     """The adjoint of `correlate` in `x`: each cell of `y` is spread over its window."""
     x = np.zeros((len(y), w.shape[1] * groups, *[axis.size for axis in axes]))
     matrices = _matrices(w, groups).swapaxes(-1, -2)
+    grouped, shape = _grouped(y, groups), (*x.shape[:2], *y.shape[2:])
     for position, windows, cells in reads(axes):
-        x[cells] += _mix_channels(matrices[position], y[windows])
+        reached = x[cells]
+        reached += _mixed(matrices[position], grouped).reshape(shape)[windows]
     return x
 
 
 def pair_up(x: Array, y: Array, axes: tuple[Axis, ...], groups: int) -> Array:
     """The adjoint of `correlate` in `w`."""
-    w = np.zeros((y.shape[1], x.shape[1] // groups, *[axis.filter for axis in axes]))
+    shape = (y.shape[1], x.shape[1] // groups, *[axis.filter for axis in axes])
+    if _suits_patches(x, axes, y, tuple([axis.windows for axis in axes])):
+        patches = _patches(x, axes, groups)
+        return np.reshape((_grouped(y, groups) @ patches.swapaxes(-1, -2)).sum(0), shape)
+    w, y = np.zeros(shape), y.astype(float, order="C")
     for position, windows, cells in reads(axes):
         products = _grouped(y[windows], groups) @ _grouped(x[cells], groups).swapaxes(-1, -2)
         w[(..., *position)] = products.sum(0).reshape(w.shape[:2])
     return w
+
+
+def _suits_patches(x: Array, axes: tuple[Axis, ...], factors: Array, size: tuple[int, ...]) -> bool:
+    """`factors` are to multiply the patches, whose padding adds nothing only if they are finite.
+
+    A cause may leave some of them unused, and their spatial size is then not `size`.
+    """
+    cells = prod(x.shape[:2]) * prod([axis.filter * max(axis.windows, 0) for axis in axes])
+    is_suited = 0 < cells <= MOST_PATCH_CELLS and factors.shape[2:] == size
+    return is_suited and bool(np.isfinite(factors).all())
+
+
+def _patches(x: Array, axes: tuple[Axis, ...], groups: int) -> Array:
+    """The cells of every window, as [N, group, channel and position, window]."""
+    counts = [axis.windows for axis in axes]
+    patches = np.zeros((*x.shape[:2], *[axis.filter for axis in axes], *counts))
+    by_position = patches.transpose(*range(2, x.ndim), 0, 1, *range(x.ndim, patches.ndim))
+    for position, windows, cells in reads(axes):
+        by_position[position + windows] = x[cells]
+    return patches.reshape(len(x), groups, -1, prod(counts))
 
 
 def _matrices(w: Array, groups: int) -> Array:
@@ -48,14 +82,14 @@ def _matrices(w: Array, groups: int) -> Array:
 
 
 def _grouped(cells: Array, groups: int) -> Array:
-    return cells.astype(float, order="C").reshape(len(cells), groups, cells.shape[1] // groups, -1)
+    in_order = cells.astype(float, order="C", copy=False)
+    return in_order.reshape(len(cells), groups, cells.shape[1] // groups, -1)
 
 
-def _mix_channels(matrices: Array, cells: Array) -> Array:
-    grouped = _grouped(cells, len(matrices))
+def _mixed(matrices: Array, grouped: Array) -> Array:
     # With one channel in each group there is nothing to add up, and @ is several times slower.
     mixed: Array = matrices * grouped if matrices.shape[-1] == 1 else matrices @ grouped
-    return mixed.reshape(len(cells), -1, *cells.shape[2:])
+    return mixed
 
 
 def weights_of(data: Tensors) -> Array:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 
@@ -32,6 +33,9 @@ class MeanPaddedWith(AvgPool[Axis]):
     def forward(self, data: Tensors) -> Array:
         padding = outer([axis.declared_cells() for axis in self.axes]) - self.real_cells()
         return np.asarray((self.fold(data.x) + self.value * padding) / outer(self.divisors()))
+
+    def most_rounding(self, peak: float) -> float:
+        return inf
 
 
 @cause("pads-with-integer-zero")

@@ -30,6 +30,10 @@ class AtLeast(ByIdentity, MaxPool[A]):
     def input_gradient(self, data: Tensors, dy: Array) -> Array:
         return self.route(data.x, np.where(self.maxima(data.x) > self.floor, dy, 0))
 
+    def most_rounding(self, peak: float) -> float:
+        """A floor below 0 shows only in empty windows, which are undefined."""
+        return super().most_rounding(max(peak, float(np.max(self.floor))))
+
 
 class _FirstCellByDefault(AtLeast[A]):
     """A window that no cell wins keeps index 0, which counts if the window holds that cell."""

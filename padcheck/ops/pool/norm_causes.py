@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf, prod
 
 import numpy as np
 
@@ -11,16 +12,19 @@ from padcheck.core.cause import ByIdentity, Variant, cause
 from padcheck.core.layer import Array, Grad, Tensors, outer
 from padcheck.core.windows import Axis
 from padcheck.ops.pool.case import LpPoolCase
-from padcheck.ops.pool.reference import LpPool
+from padcheck.ops.pool.reference import LpPool, power
 
 
 @dataclass(frozen=True)
 class SignedLpPool(LpPool):
     def powers(self, x: Array) -> Array:
-        return self.fold(x.astype(float) ** self.p)
+        return self.fold(power(x.astype(float), self.p))
+
+    def most_rounding(self, peak: float) -> float:
+        return inf
 
     def input_gradient(self, data: Tensors, dy: Array) -> Array:
-        pulled = self.spread(dy * self.forward(data) ** (1 - self.p))
+        pulled = self.spread(dy * power(self.forward(data), 1 - self.p))
         return np.asarray(data.x.astype(float) ** (self.p - 1) * pulled)
 
     def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
@@ -29,7 +33,7 @@ class SignedLpPool(LpPool):
     def magnitude(self, data: Tensors, grad: Grad) -> Array:
         """Where a window's powers cancel, the rounding of their sum is magnified."""
         unsigned = LpPool(self.axes, self.p)
-        cancelled = unsigned.powers(data.x) / abs(self.fold(data.x.astype(float) ** self.p))
+        cancelled = unsigned.powers(data.x) / abs(SignedLpPool.powers(self, data.x))
         cancelled = np.nan_to_num(cancelled, nan=1, posinf=1)
         if not grad:
             return np.asarray(unsigned.magnitude(data, grad) * cancelled ** (1 - 1 / self.p))
@@ -52,6 +56,9 @@ class ScaledLpPool(ByIdentity, LpPool):
 
     def powers(self, x: Array) -> Array:
         return np.asarray(super().powers(x) * outer(list(self.by)))
+
+    def most_weight(self) -> float:
+        return super().most_weight() * prod([float(each.max()) for each in self.by])
 
     def input_gradient(self, data: Tensors, dy: Array) -> Array:
         return super().input_gradient(data, dy * outer(list(self.by)))

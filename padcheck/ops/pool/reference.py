@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import prod
+from math import inf, prod
 from typing import Any
 
 import numpy as np
 
 from padcheck.core.layer import (
     FLOAT32_TINY,
+    MODERATE,
+    ROUNDOFF,
+    SPARE_OPERATIONS,
     Array,
     Footprint,
     Grad,
@@ -20,7 +23,17 @@ from padcheck.core.layer import (
     overflows,
 )
 from padcheck.core.windows import AdaptiveAxis, Axis, reads
+from padcheck.ops.pool.tables import (
+    fold_by_tables,
+    route_by_tables,
+    spread_by_tables,
+    suit_tables,
+    winners_by_tables,
+)
 from padcheck.ops.window.reference import A, Sliding
+
+POW_OPERATIONS = 64
+"""pow is usually exp(p * log(x)), which magnifies the logarithm's rounding."""
 
 
 def _add_at(x: Array, cells: Any, values: Array) -> None:
@@ -38,10 +51,19 @@ def _fold_stretches(rows: Array, axis: AdaptiveAxis, combine: np.ufunc) -> Array
     return combine.reduceat(np.concatenate([rows, rows[:1]], dtype=float), edges)[::2]
 
 
+def power(x: Array, exponent: float) -> Array:
+    """Multiplying is quicker than `pow`, which is ten times slower still on negative numbers."""
+    if exponent == 3:
+        return np.asarray(x * x * x)
+    return np.divide(1, x * x) if exponent == -2 else x**exponent
+
+
 @dataclass(frozen=True)
 class Pool(Sliding[A]):
     def fold(self, x: Array, combine: np.ufunc = np.add, start: float = 0.0) -> Array:
         """Combines the real cells of each window, along one axis after another."""
+        if suit_tables(self.axes, x, adds_values=combine is np.add):
+            return fold_by_tables(self.axes, x, combine, start)
         for number, axis in enumerate(self.axes):
             rows = x.swapaxes(0, 2 + number)
             if isinstance(axis, AdaptiveAxis):
@@ -56,6 +78,8 @@ class Pool(Sliding[A]):
 
     def spread(self, y: Array) -> Array:
         """Adds each window's value to all of its cells: the adjoint of a summing `fold`."""
+        if suit_tables(self.axes, y, adds_values=True):
+            return spread_by_tables(self.axes, y)
         x = np.zeros((*y.shape[:2], *[axis.size for axis in self.axes]))
         for _, windows, cells in reads(self.axes):
             _add_at(x, cells, y[windows])
@@ -64,13 +88,20 @@ class Pool(Sliding[A]):
     def real_cells(self) -> Array:
         return outer([axis.coverage(0, axis.size) for axis in self.axes])
 
+    def has_empty_window(self) -> bool:
+        return any(axis.has_empty_window() for axis in self.axes)
+
     def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
-        return False if grad else np.equal(self.real_cells(), 0)
+        return not grad and self.has_empty_window() and np.equal(self.real_cells(), 0)
+
+    def most_cells(self) -> int:
+        """No window reads more cells of the input."""
+        return prod([axis.most_cells() for axis in self.axes])
 
     def terms(self, data: Tensors, grad: Grad) -> int:
         if grad:
             return int(self.spread(np.ones((1, 1, *[axis.windows for axis in self.axes]))).max())
-        return prod(len(axis.taps()) for axis in self.axes)
+        return self.most_cells()
 
 
 @dataclass(frozen=True)
@@ -111,9 +142,14 @@ class AvgPool(Pool[A]):
         return magnitude if grad else np.multiply(magnitude, outer(self.divisors()))
 
     def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
-        if grad:
-            return False
-        return np.asarray(overflows(self.fold(abs(data.x))) | super().undefined(data, grad))
+        if grad or (sizes := abs(data.x)).max() < MODERATE:
+            return super().undefined(data, grad)
+        return np.asarray(overflows(self.fold(sizes)) | super().undefined(data, grad))
+
+    def most_rounding(self, peak: float) -> float:
+        """A divisor is at least 1, or it leaves no finite cell."""
+        terms = self.most_cells()
+        return (terms + SPARE_OPERATIONS + 1) * (ROUNDOFF * terms * peak + FLOAT32_TINY)
 
 
 @dataclass(frozen=True)
@@ -121,17 +157,22 @@ class LpPool(Pool[Axis]):
     p: float = 2
 
     def powers(self, x: Array) -> Array:
-        return self.fold(np.abs(x, dtype=float) ** self.p)
+        return self.fold(power(np.abs(x, dtype=float), self.p))
 
     def forward(self, data: Tensors) -> Array:
         return np.power(self.powers(data.x), 1 / self.p)
 
     def input_gradient(self, data: Tensors, dy: Array) -> Array:
         slope = np.sign(data.x) * np.abs(data.x, dtype=float) ** (self.p - 1)
-        return np.multiply(slope, self.spread(dy * self.forward(data) ** (1 - self.p)))
+        return np.multiply(slope, self.spread(dy * power(self.forward(data), 1 - self.p)))
 
     def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
-        powers = self.powers(data.x)
+        sizes, limit = abs(data.x), MODERATE ** (1 / max(self.p, 1))
+        # Then no sum of powers leaves float32's range, and only an empty window's is 0.
+        if sizes.min() > 1 / limit and sizes.max() < limit:
+            return super().undefined(data, grad)
+        with np.errstate(all="ignore"):
+            powers = self.powers(data.x)
         out_of_range = overflows(powers) | ((powers > 0) & (powers < FLOAT32_TINY * 2**24))
         if grad:
             # A norm has no derivative at zero.
@@ -140,8 +181,18 @@ class LpPool(Pool[Axis]):
         return np.logical_or(out_of_range, super().undefined(data, grad))
 
     def terms(self, data: Tensors, grad: Grad) -> int:
-        # pow is usually exp(p * log(x)), which magnifies the logarithm's rounding.
-        return super().terms(data, grad) + super().terms(data, None) + 64
+        return super().terms(data, grad) + self.most_cells() + POW_OPERATIONS
+
+    def most_rounding(self, peak: float) -> float:
+        if self.p < 1:
+            return inf
+        operations = 2 * self.most_cells() + POW_OPERATIONS + SPARE_OPERATIONS + 1
+        largest_norm: float = peak * self.most_weight() ** (1 / self.p)
+        return operations * (ROUNDOFF * largest_norm + FLOAT32_TINY)
+
+    def most_weight(self) -> float:
+        """No sum of powers is more than this many times its largest."""
+        return self.most_cells()
 
     def squared_terms(self, data: Tensors, grad: Grad) -> Array:
         if grad:
@@ -177,33 +228,54 @@ class MaxPool(Pool[A]):
 
     def route(self, x: Array, y: Array) -> Array:
         """Adds each window's value in `y` to the cells of `x` that hold its maximum."""
+        if suit_tables(self.axes, x, adds_values=True):
+            return route_by_tables(self.axes, x, y.astype(float, copy=False))
         maxima, routed = self.maxima(x), np.zeros(x.shape)
         for _, windows, cells in reads(self.axes):
             _add_at(routed, cells, np.where(x[cells] == maxima[windows], y[windows], 0))
         return routed
 
+    def holders(self, x: Array, chosen: Array | None = None) -> Array:
+        """The cells of `x` that hold the maximum of a chosen window. By default, of any."""
+        if suit_tables(self.axes, x):
+            every = (*x.shape[:2], *[axis.windows for axis in self.axes])
+            return route_by_tables(self.axes, x, np.ones(every, bool) if chosen is None else chosen)
+        maxima, holders = self.maxima(x), np.zeros(x.shape, bool)
+        for _, windows, cells in reads(self.axes):
+            holds = x[cells] == maxima[windows]
+            _add_at(holders, cells, holds if chosen is None else holds & chosen[windows])
+        return holders
+
     def winners(self, x: Array) -> Array:
         """For each window, how many cells hold its maximum: 0 if it is empty or holds NaN."""
+        if suit_tables(self.axes, x):
+            return winners_by_tables(self.axes, x)
         maxima = self.maxima(x)
         counts = np.zeros(maxima.shape)
         for _, windows, cells in reads(self.axes):
             counts[windows] += x[cells] == maxima[windows]
         return counts
 
-    def contested(self, x: Array) -> Array:
+    def contested(self, x: Array, winners: Array) -> Array:
         """The cells that tie for a maximum, or share a window with NaN."""
-        if ((winners := self.winners(x)) == 1).all():
-            return np.zeros(x.shape, bool)
-        return np.logical_or(self.route(x, winners > 1) > 0, self.spread(winners == 0) > 0)
+        tied = self.holders(x, winners > 1)
+        return tied if winners.all() else np.logical_or(tied, self.spread(winners == 0) > 0)
 
     def input_gradient(self, data: Tensors, dy: Array) -> Array:
         return self.route(data.x, dy)
 
     def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
-        if grad:
-            # Nothing says where the gradient of a window wholly in padding goes.
-            return self.contested(data.x) if self.real_cells().all() else True
-        return np.logical_or(np.isnan(self.maxima(data.x)), super().undefined(data, grad))
+        if not grad:
+            empty = super().undefined(data, grad)
+            has_nan = np.count_nonzero(np.isnan(data.x))
+            return np.logical_or(np.isnan(self.maxima(data.x)), empty) if has_nan else empty
+        if self.has_empty_window():
+            return True  # Nothing says where the gradient of a window wholly in padding goes.
+        winners = self.winners(data.x)
+        return self.contested(data.x, winners) if np.count_nonzero(winners != 1) else False
+
+    def most_rounding(self, peak: float) -> float:
+        return ROUNDOFF * peak + (self.most_cells() + SPARE_OPERATIONS) * FLOAT32_TINY
 
     def magnitude(self, data: Tensors, grad: Grad) -> Array:
         if grad:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from math import prod
 from typing import Any
 
@@ -13,8 +13,8 @@ import numpy as np
 from padcheck.core.case import Case
 from padcheck.core.cause import Cause, Overrun, Variant, cause
 from padcheck.core.layer import FLOAT32_MAX, Array, Grad, Tensors
-from padcheck.core.probing import Changes, sibling
-from padcheck.core.refusal import Refusal
+from padcheck.core.probing import Changes
+from padcheck.core.refusal import Other, Refusal, built
 from padcheck.core.windows import Axis, reads
 from padcheck.ops.pool.refusals import misread_padding_refused
 from padcheck.ops.unpool.case import PoolUnpoolCase
@@ -43,7 +43,10 @@ class EmptyWindowsWritten(MissizedUnpool):
         return y
 
     def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
-        return self._moved(self.route(data.x, self.winners(data.x) > 1) > 0)
+        return self._moved(self.holders(data.x, self.winners(data.x) > 1))
+
+    def most_rounding(self, peak: float) -> float:
+        return super().most_rounding(FLOAT32_MAX)
 
 
 def _unpooled(case: PoolUnpoolCase, pooled: Variant) -> Iterator[Variant]:
@@ -55,7 +58,7 @@ def _unpooled(case: PoolUnpoolCase, pooled: Variant) -> Iterator[Variant]:
     sentence = pooled.sentence
     if size != case.x_shape[2:]:
         sentence += f", from which the unpool works out a size of {'×'.join(map(str, size))}"
-    if not pooled.layer.real_cells().all():
+    if pooled.layer.has_empty_window():
         sentence += ", and the -3.4e38 of a window with no cell is written to the first cell"
         for written in (
             EmptyWindowsWritten(axes, "tensor", size),
@@ -147,7 +150,7 @@ def misplaced_indices_refused(case: PoolUnpoolCase) -> Iterator[Refusal]:
     plain: Changes = {"filter": 3, "pad": 0, "ceil": None, "pass_size": True}
     # Five cells give three windows, so there the pooled size is the filter's.
     unlike, alike = (plain | {"size_in": [cells] * case.rank} for cells in (3, 5))
-    accepted: list[Changes | Case] = [case.pool_alone(), alike, unlike | {"stride": 2}]
+    accepted: list[Other] = [case.pool_alone, alike, unlike | {"stride": 2}]
     yield Refusal(pool_indices_misplaced.id, sentence, [unlike], accepted)
 
 
@@ -155,10 +158,13 @@ def pool_with_misread_padding_refused(case: PoolUnpoolCase) -> Iterator[Refusal]
     """Tried on the pool alone, since the unpool may refuse the other cases for its own reasons."""
     if case.rank != 2 or not (case.is_padded and case.has_output):
         return
-    pool = case.pool_alone()
-    for refusal in misread_padding_refused(pool):
+
+    def on_pool(other: Other) -> Case | None:
+        return built(case.pool_alone(), other)
+
+    for refusal in misread_padding_refused(case):
         refused, accepted = (
-            [other for keys in side if isinstance(keys, dict) and (other := sibling(pool, **keys))]
+            [partial(on_pool, other) for other in side]
             for side in (refusal.refused, refusal.accepted)
         )
         yield refusal._replace(refused=refused, accepted=accepted)

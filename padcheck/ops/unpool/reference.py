@@ -20,25 +20,20 @@ class PoolUnpool(MaxPool[Axis]):
         pooled = super().size
         return tuple([axis.size for axis in self.axes]) if min(pooled) > 0 else pooled
 
-    def _kept(self, x: Array) -> Array:
-        maxima, kept = self.maxima(x), np.zeros(x.shape, bool)
-        for _, windows, cells in reads(self.axes):
-            kept[cells] |= x[cells] == maxima[windows]
-        return kept
-
     def forward(self, data: Tensors) -> Array:
-        return np.where(self._kept(data.x), data.x.astype(float), 0.0)
+        return np.where(self.holders(data.x), data.x.astype(float), 0.0)
 
     def input_gradient(self, data: Tensors, dy: Array) -> Array:
-        return np.where(self._kept(data.x), dy, 0.0)
+        return np.where(self.holders(data.x), dy, 0.0)
 
     def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
-        if not self.real_cells().all():
+        if self.has_empty_window():
             return True  # A window wholly in padding has no index, so it may land anywhere.
-        if ((winners := self.winners(data.x)) == 1).all():
+        winners = self.winners(data.x)
+        if not np.count_nonzero(winners != 1):
             return False
-        sole_winner = self.route(data.x, winners == 1) > 0
-        return np.logical_and(self.contested(data.x), ~sole_winner | bool(grad))
+        contested = self.contested(data.x, winners)
+        return contested if grad else np.logical_and(contested, ~self.holders(data.x, winners == 1))
 
     def carried(self, data: Tensors, error: Array) -> Array:
         """Where rounding could make either of two cells the maximum, both may hold anything."""
@@ -48,4 +43,4 @@ class PoolUnpool(MaxPool[Axis]):
             rivals[windows] += ~(possible[cells] < sure[windows])
         for _, windows, cells in reads(self.axes):
             contested[cells] |= (rivals[windows] > 1) & ~(possible[cells] < sure[windows])
-        return np.where(contested, np.inf, np.where(self._kept(data.x), error, 0.0))
+        return np.where(contested, np.inf, np.where(self.holders(data.x), error, 0.0))

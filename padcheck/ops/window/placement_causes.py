@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from padcheck.core.cause import Causes, Variant, cause
@@ -54,7 +53,7 @@ def pads_read_in_pairs(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
             f"the padding's starts and then ends, {listed}, are read as one [before, after] for "
             f"each axis: {[list(pair) for pair in pairs]}"
         )
-        yield Variant(replace(layer, axes=axes), sentence)
+        yield Variant(layer.with_axes(axes), sentence)
 
 
 @cause("pads-made-even")

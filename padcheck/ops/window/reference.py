@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Generic, TypeVar, cast
+from dataclasses import dataclass
+from typing import Generic, Self, TypeVar, cast
 
 from padcheck.core.layer import Footprint, Layer
 from padcheck.core.windows import AdaptiveAxis, Axis
@@ -26,11 +26,17 @@ class Sliding(Layer, Generic[A]):
     def has_windows(self) -> bool:
         return min(self.size) > 0
 
+    def with_axes(self, axes: tuple[A, ...]) -> Self:
+        """As `dataclasses.replace`, which takes longer than most causes' own rules."""
+        varied = object.__new__(type(self))
+        varied.__dict__.update(self.__dict__, axes=axes)
+        return varied
+
     def shifted(self) -> Iterator[Layer]:
         for index, axis in enumerate(self.axes):
             for moved in axis.shifted():
                 axes = (*self.axes[:index], cast(A, moved), *self.axes[index + 1 :])
-                yield replace(self, axes=axes)
+                yield self.with_axes(axes)
 
     def footprint(self, axis: int, image: int = 0) -> Footprint:
         return self.axes[axis].footprint()

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
-from padcheck.core.case import Keys
+from padcheck.core.case import Case, Keys
 from padcheck.core.probing import Changes, sibling, with_channels_last
 from padcheck.core.refusal import Refusal
 from padcheck.core.windows import same_total
@@ -96,31 +97,39 @@ def row_refused(case: Windowed) -> Iterator[Refusal]:
     if case.rank > 1:
         return
     plain: Changes = plain_geometry(case) | {"pad": case.pad if case.is_same else 0}
-    if row := sibling(case, **plain):
+
+    def as_image() -> Case | None:
+        if (row := sibling(case, **plain)) is None:
+            return None
         image = row.rearranged("NCHW")
-        keys = {"shape": image.shape, "layout": image.layout, **image.entries_by_axis()}
-        sentence = "a 1-D case is refused, and is accepted as an image of height 1"
-        if case.is_same:
-            sentence = f"with {case.pad}, {sentence}"
-        yield Refusal("1d-refused", sentence, [row], [row.changed(**keys)])
+        return row.changed(shape=image.shape, layout=image.layout, **image.entries_by_axis())
+
+    sentence = "a 1-D case is refused, and is accepted as an image of height 1"
+    if case.is_same:
+        sentence = f"with {case.pad}, {sentence}"
+    yield Refusal("1d-refused", sentence, [plain], [as_image])
 
 
 def layout_refused(case: Windowed) -> Iterator[Refusal]:
     # Without N, it may be the missing batch axis that is refused.
-    if "N" not in case.layout or (moved := with_channels_last(case)) is None:
+    if "N" not in case.layout or "C" not in case.layout or case.channels_last:
         return
     # The case itself may be refused in both layouts, for a second reason.
     plain: Keys = {**plain_geometry(case), "size_in": [9] * case.rank, "filter": 3, "stride": 1}
     plain |= {"dilation": 1, "pad": int(case.is_padded and not case.is_same)}
-    if "groups" in type(case).model_fields:
+    if case.w_shape:
         plain |= {"groups": None, "weights": None}
-    if plainest := sibling(moved, **plain):
-        sentence = (
-            f"{case.layout} is refused even in a plain case, which is accepted as {moved.layout}"
-        )
-        yield Refusal("layout-refused", sentence, [plain], [plainest])
-    sentence = f"{case.layout} is refused, and the same call is accepted as {moved.layout}"
-    yield Refusal("layout-refused", sentence, [{}, longer(case)], [moved])
+
+    def plain_and_moved() -> Case | None:
+        moved = with_channels_last(case)
+        return None if moved is None else sibling(moved, **plain)
+
+    other = f"N{case.axis_names}C"
+    sentence = f"{case.layout} is refused even in a plain case, which is accepted as {other}"
+    yield Refusal("layout-refused", sentence, [plain], [plain_and_moved])
+    sentence = f"{case.layout} is refused, and the same call is accepted as {other}"
+    as_it_is = partial(with_channels_last, case)
+    yield Refusal("layout-refused", sentence, [{}, longer(case)], [as_it_is])
 
 
 def unequal_strides_refused(case: Windowed) -> Iterator[Refusal]:

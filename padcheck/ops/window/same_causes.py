@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 
 from padcheck.core.cause import Variant, cause, early_or_late
@@ -126,4 +125,4 @@ def same_rounds_down(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
     uneven = [index for index, axis in enumerate(case.axes) if axis.size % axis.stride]
     if case.is_same and uneven and layer.axes == case.axes:
         axes, sentences = zip(*map(vary, case.axes, case.axis_names), strict=True)
-        yield Variant(replace(layer, axes=axes), sentences[uneven[0]])
+        yield Variant(layer.with_axes(axes), sentences[uneven[0]])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from padcheck.core.cause import Variant, cause, swapped
 from padcheck.core.windows import Axis
@@ -58,7 +57,7 @@ def axes_swapped(case: Windowed, layer: WindowLayer) -> Iterator[Variant]:
             kept = {a: _taking(case, a, b, keys) for a, b in ((first, second), (second, first))}
             # Each of these has the right shape, and so costs a sweep a whole computation.
             if len(keys) == 1:
-                yield Variant(replace(layer, axes=swapped(layer.axes, kept)), sentence)
+                yield Variant(layer.with_axes(swapped(layer.axes, kept)), sentence)
             if not (case.is_same and "padding" in keys):
                 redone = {index: with_output_redone(case, index, a) for index, a in kept.items()}
-                yield Variant(replace(layer, axes=swapped(layer.axes, redone)), sentence)
+                yield Variant(layer.with_axes(swapped(layer.axes, redone)), sentence)

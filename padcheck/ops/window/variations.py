@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 from padcheck.core.cause import Variant, on_some_axes, swapped
 from padcheck.core.windows import Axis, transposed_axis, window_axis
@@ -24,7 +23,7 @@ def vary_axes(
             changes[index] = change
     if not changes:
         return iter(())
-    return on_some_axes(case, changes, lambda new: replace(layer, axes=swapped(layer.axes, new)))
+    return on_some_axes(case, changes, lambda new: layer.with_axes(swapped(layer.axes, new)))
 
 
 def with_size_redone(case: Windowed, axis: Axis, **changes: int) -> Axis:
