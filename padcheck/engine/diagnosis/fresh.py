@@ -15,12 +15,7 @@ from padcheck.core.probing import Ask, sibling
 from padcheck.core.reading import Reading
 from padcheck.core.trial import Trial
 from padcheck.core.verdict import differing
-from padcheck.engine.diagnosis.evidence import (
-    MOST_PAIRS,
-    fitting,
-    fitting_measurements,
-    wrongly_sized_forward,
-)
+from padcheck.engine.diagnosis.evidence import fitting, fitting_measurements, wrongly_sized_forward
 from padcheck.engine.diagnosis.growth import (
     each_failing,
     failing,
@@ -35,8 +30,9 @@ from padcheck.engine.diagnosis.growth import (
     with_more_boxes,
     with_unlike_keys,
 )
-from padcheck.engine.diagnosis.readings import paired_readings, readings, readings_named
+from padcheck.engine.diagnosis.readings import readings_named
 from padcheck.engine.diagnosis.slips import slipped_readings
+from padcheck.engine.diagnosis.witness import Witness
 from padcheck.ops.registry import op_of
 
 Causes = tuple[str, ...]
@@ -100,9 +96,9 @@ class FreshCases:
         return [each for each in numbers if len(each) == min(map(len, numbers))]
 
     def _verdict(self, causes: Causes) -> Bearing:
-        bearings = [(t.case, self._weigh(t, causes)) for t in (*self._roomier, *self._stronger)]
+        bearings = [(each.case, self._weigh(each, causes)) for each in self._larger_witnesses]
         if {bearing for _, bearing in bearings} <= {Bearing.ANOTHER_CAUSE}:
-            bearings += [(trial.case, self._weigh(trial, causes)) for trial in self._grown]
+            bearings += [(each.case, self._weigh(each, causes)) for each in self._grown_witnesses]
         if self._idle and _bearing(self._idle, causes) is Bearing.UNEXPLAINED:
             return Bearing.UNEXPLAINED
         if self._is_outdone(causes):
@@ -116,13 +112,13 @@ class FreshCases:
             return Bearing.UNEXPLAINED
         return Bearing.FORETOLD if foretold else Bearing.ANOTHER_CAUSE
 
-    def _weigh(self, trial: Trial, causes: Causes) -> Bearing:
+    def _weigh(self, witness: Witness, causes: Causes) -> Bearing:
         """A gradient means nothing where the output has the wrong size, so that is judged."""
-        bearing = _bearing(trial, causes)
+        bearing = _bearing(witness, causes)
         if bearing is Bearing.UNEXPLAINED and (
-            forward := wrongly_sized_forward(trial.case, self._ask)
+            forward := wrongly_sized_forward(witness.case, self._ask)
         ):
-            return _bearing(forward, causes)
+            return _bearing(Witness(forward), causes)
         return bearing
 
     def _is_outdone(self, causes: Causes) -> bool:
@@ -130,18 +126,31 @@ class FreshCases:
 
         Nothing else counts against it there, since so unlike a case often has faults of its own.
         """
-        own, other = self._mismatch, self._unlike
-        if other is None or fitting(other, readings_named(other.case, {causes})).shown:
+        other = self._unlike
+        if other is None or other.fitting(readings_named(other.case, {causes})).shown:
             return False
+        if self._shares_a_slip:
+            return True
+        return _bearing(other, causes) is Bearing.UNEXPLAINED and self._shares_a_geometry
+
+    @cached_property
+    def _shares_a_slip(self) -> bool:
+        """With the unlike case."""
+        own, other = self._mismatch, self._unlike
+        assert other is not None
         for slip, reading in slipped_readings(other.case):
             here = (each for _, each in slipped_readings(own.case, slip))
-            if fitting(other, [reading]).shown and fitting(own, here).shown:
+            if other.fitting([reading]).shown and fitting(own, here).shown:
                 return True
-        if _bearing(other, causes) is not Bearing.UNEXPLAINED:
-            return False
-        there = self._plainest_geometries(other)
+        return False
+
+    @cached_property
+    def _shares_a_geometry(self) -> bool:
+        """With the unlike case."""
+        assert self._unlike is not None
+        there = self._plainest_geometries(self._unlike.trial)
         return bool(there) and any(
-            each and each in there for each in self._plainest_geometries(own)
+            each and each in there for each in self._plainest_geometries(self._mismatch)
         )
 
     @property
@@ -158,13 +167,21 @@ class FreshCases:
     def _roomier(self) -> list[Trial]:
         return list(filter(None, self._side_trials[:-2]))
 
-    @property
-    def _idle(self) -> Trial | None:
-        return self._side_trials[-2]
+    @cached_property
+    def _idle(self) -> Witness | None:
+        return Witness(trial) if (trial := self._side_trials[-2]) else None
 
-    @property
-    def _unlike(self) -> Trial | None:
-        return self._side_trials[-1]
+    @cached_property
+    def _unlike(self) -> Witness | None:
+        return Witness(trial) if (trial := self._side_trials[-1]) else None
+
+    @cached_property
+    def _larger_witnesses(self) -> list[Witness]:
+        return list(map(Witness, [*self._roomier, *self._stronger]))
+
+    @cached_property
+    def _grown_witnesses(self) -> list[Witness]:
+        return list(map(Witness, self._grown))
 
     @cached_property
     def _stronger(self) -> list[Trial]:
@@ -195,26 +212,19 @@ class FreshCases:
         return list(growing(self._mismatch, geometry_steps(self._case), self._ask, is_allowed))
 
 
-def _is_foretold(trial: Trial, causes: Causes) -> bool:
-    own = list(readings_named(trial.case, {causes}))
-    return _foretells_shape(trial, own) or any(fitting(trial, own))
-
-
-def _bearing(trial: Trial, causes: Causes) -> Bearing:
-    if _is_foretold(trial, causes):
+def _bearing(witness: Witness, causes: Causes) -> Bearing:
+    own = list(readings_named(witness.case, {causes}))
+    if _foretells_shape(witness, own) or any(witness.fitting(own)):
         return Bearing.FORETOLD
     # A roomier case may show another fault, alone or beside this one.
-    singles = list(readings(trial.case))
-    if fitting(trial, singles).shown:
+    if witness.fitting(witness.singles).shown:
         return Bearing.ANOTHER_CAUSE
-    pairs = list(islice(paired_readings(trial.case, singles), MOST_PAIRS))
-    with_it = [pair for pair in pairs if set(causes) & set(pair.causes)]
-    if _foretells_shape(trial, with_it) or fitting(trial, with_it).shown:
+    with_it = [pair for pair in witness.pairs if set(causes) & set(pair.causes)]
+    if _foretells_shape(witness, with_it) or witness.fitting(with_it).shown:
         return Bearing.FORETOLD if len(causes) == 1 else Bearing.ANOTHER_CAUSE
-    if trial.answer is None and fitting(trial, pairs).shown:
+    if witness.trial.answer is None and witness.fitting(witness.pairs).shown:
         return Bearing.ANOTHER_CAUSE
-    own = readings_named(trial.case, {causes})
-    is_in_part = any(_holds_where_it_acts(trial, reading) for reading in own)
+    is_in_part = any(_holds_where_it_acts(witness.trial, reading) for reading in own)
     return Bearing.IN_PART if is_in_part else Bearing.UNEXPLAINED
 
 
@@ -237,7 +247,7 @@ def _holds_where_it_acts(trial: Trial, reading: Reading) -> bool:
     return bool((changed & ~theirs.undefined).any() and not (changed & missed).any())
 
 
-def _foretells_shape(trial: Trial, candidates: list[Reading]) -> bool:
+def _foretells_shape(witness: Witness, candidates: list[Reading]) -> bool:
     """The cells of a result in a wrong shape may be wrong for a reason of their own."""
-    size = (trial.outcome.shape or ())[2:]
-    return trial.verdict == "shape" and any(each.layer.size == size for each in candidates)
+    size = (witness.trial.outcome.shape or ())[2:]
+    return witness.verdict == "shape" and any(each.layer.size == size for each in candidates)

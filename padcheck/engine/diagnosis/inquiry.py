@@ -7,6 +7,7 @@ then a map of what each cell read. Those that fit are then tested on other input
 from __future__ import annotations
 
 from collections.abc import Hashable
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -33,6 +34,7 @@ from padcheck.engine.diagnosis.fresh import MOST_GEOMETRIES, FreshCases
 from padcheck.engine.diagnosis.gists import geometry_gist
 from padcheck.engine.diagnosis.low_precision import as_rounding, low_precision
 from padcheck.engine.diagnosis.readings import readings, readings_named
+from padcheck.engine.diagnosis.witness import Witness
 from padcheck.engine.measuring.describe import described
 from padcheck.engine.measuring.sizes import size_rule
 from padcheck.ops.registry import op_of
@@ -167,11 +169,17 @@ class _Inquiry:
         larger = self.on_sibling(**longer, batch=2)
         if larger is None or larger.verdict == "ok":
             return []
-        shown, silent = fitting(larger, readings(larger.case))
+        suspected = {reading.causes for reading in candidates}
+        shown, silent = Witness(larger).fitting(readings_named(larger.case, suspected))
         # Where there should be no output, foretelling the size of the one that came is evidence.
         foretelling = shown + silent if larger.answer is None else shown
         proven = {reading.causes for reading in foretelling}
         return [reading for reading in candidates if reading.causes in proven]
+
+    @cached_property
+    def nearby(self) -> list[Witness]:
+        others = [sibling(self.case, **each, input=None) for each in self.op.nearby(self.case)]
+        return list(map(Witness, filter(None, tried_together(others, self.ask))))
 
     def separated(self, found: list[Reading]) -> list[Reading]:
         """Of causes that no input tells apart, keeps those that do best on nearby cases."""
@@ -180,11 +188,10 @@ class _Inquiry:
             return found
         # A cause may stand for several rules, and only those that fit here can speak for it.
         details = {(reading.causes, reading.detail) for reading in found}
-        nearby = [sibling(self.case, **each, input=None) for each in self.op.nearby(self.case)]
-        for other in filter(None, tried_together(nearby, self.ask)):
+        for other in self.nearby:
             named = readings_named(other.case, scores)
             candidates = [r for r in named if not r.detail or (r.causes, r.detail) in details]
-            fit = {reading.causes for reading in fitting(other, candidates).shown}
+            fit = {reading.causes for reading in other.fitting(candidates).shown}
             for causes in {reading.causes for reading in candidates}:
                 # Explaining a fault counts for a cause, and foretelling a false one against.
                 if causes in fit:
@@ -211,10 +218,11 @@ class _Inquiry:
             other = self.on_sibling(**change, input=None) if pairs else None
             if other and other.outcome.status == "output":
                 candidates = list(readings_named(other.case, {pair.causes for pair in pairs}))
-                shown, silent = fitting(other, candidates)
+                shown, silent = (witness := Witness(other)).fitting(candidates)
                 refuted = {r.causes for r in candidates} - {r.causes for r in shown + silent}
                 # One of the two may do nothing there. That is believed only of a telling case.
-                alone = fitting(other, readings(other.case)).shown if self.fresh.is_telling else []
+                parts = {(c,) for causes in refuted for c in causes if self.fresh.is_telling}
+                alone = witness.fitting(readings_named(other.case, parts)).shown
                 enough = {reading.causes[0] for reading in alone}
                 pairs = [p for p in pairs if p.causes not in refuted or enough & set(p.causes)]
         return pairs
