@@ -48,7 +48,9 @@ class _Heading(NamedTuple):
 
 def reduce_subject(subject: Subject, tally: Tally, examiner: Examiner, words: Words) -> Reduction:
     symptoms = tally.symptoms_of(subject)
-    failed = sum((each.traits for each in symptoms.values()), Counter[int]())
+    failed = Counter[int]()
+    for failures in symptoms.values():
+        failed.update(failures.traits)
     cases, left = Counted(tally.checked[subject], failed), dict(symptoms)
     taken = [*_named(subject, symptoms, left, examiner), *_unnamed(subject, left, examiner)]
     by_heading: defaultdict[_Heading, list[_Taken]] = defaultdict(list)
