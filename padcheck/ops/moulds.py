@@ -5,11 +5,12 @@ Cases that differ only in their geometry are cast from one mould, a case that wa
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from functools import lru_cache
 from typing import Any
 
 from padcheck.core.case import Case, Keys
+from padcheck.core.lazy import lazy
 from padcheck.core.space import Seat, on_axis
 from padcheck.ops.registry import CASES, build_case
 
@@ -21,40 +22,50 @@ Mould = tuple[Keys, set[str]]
 _moulds: dict[Hashable, list[Mould]] = {}
 
 
-def cast_twins(keys_at: Callable[[int], Keys], seats: tuple[Seat, ...]) -> list[Case]:
+class Twins:
     """Equal to `build_case(keys_at(n))` for each seat n, for cases that are known to be valid.
 
-    `shape`, and each key that has a number or pair for each axis, must be a tuple already.
+    `keys` are the first one's. `shape`, and each key that has a number or pair for each axis, must
+    be a tuple already. Most twins end as the first does, so the others are cast only if asked for.
     """
-    keys = keys_at(0)
-    kind = CASES[keys["op"]]
-    geometry = {k: keys[k] for k in ("shape", *kind.axis_keys) if type(keys.get(k)) is tuple}
-    alike = seats, *[key if key in geometry else (key, value) for key, value in keys.items()]
-    if (moulds := _moulds.get(alike)) is None:
-        if len(_moulds) >= MOST_MOULDS:
-            _moulds.clear()
-        moulds = _moulds[alike] = [_mould(build_case(keys_at(n))) for n in range(len(seats))]
-    values, given = moulds[0]
-    first = kind.unvalidated(values | geometry, given)
-    if len(seats) == 1:
-        return [first]
-    axis = seats[0].axis
-    columns = {
-        key: _at_each_seat(seats, entries[axis], kind.axis_keys.get(key, 1))
-        for key, entries in geometry.items()
-    }
-    # Twins have the same right result, so these needn't be worked out again for each.
-    columns["x_shape"] = _at_each_seat(seats, first.x_shape[2 + axis], 1, first.x_shape[:2])
-    columns["y_shape"] = _at_each_seat(seats, first.y_shape[2 + axis], 1, first.y_shape[:2])
-    columns["has_output"] = (first.has_output,) * len(seats)
-    twins = [first]
-    for number in range(1, len(seats)):
-        values, given = moulds[number]
-        values = values.copy()
-        for key, column in columns.items():
-            values[key] = column[number]
-        twins.append(kind.unvalidated(values, given))
-    return twins
+
+    def __init__(self, keys: Keys, keys_at: Callable[[int], Keys], seats: tuple[Seat, ...]) -> None:
+        kind = CASES[keys["op"]]
+        geometry = {k: keys[k] for k in ("shape", *kind.axis_keys) if type(keys.get(k)) is tuple}
+        alike = seats, *[key if key in geometry else (key, value) for key, value in keys.items()]
+        if (moulds := _moulds.get(alike)) is None:
+            if len(_moulds) >= MOST_MOULDS:
+                _moulds.clear()
+            moulds = _moulds[alike] = [_mould(build_case(keys_at(n))) for n in range(len(seats))]
+        values, given = moulds[0]
+        self._first = kind.unvalidated(values | geometry, given)
+        self._seats, self._moulds, self._geometry = seats, moulds, geometry
+
+    def __getitem__(self, number: int) -> Case:
+        return self._others[number - 1] if number else self._first
+
+    def __iter__(self) -> Iterator[Case]:
+        return iter([self._first, *self._others])
+
+    @lazy
+    def _others(self) -> list[Case]:
+        first, seats, axis = self._first, self._seats, self._seats[0].axis
+        columns = {
+            key: at_each_seat(seats, entries[axis], first.axis_keys.get(key, 1))
+            for key, entries in self._geometry.items()
+        }
+        # Twins have the same right result, so these needn't be worked out again for each.
+        columns["x_shape"] = at_each_seat(seats, first.x_shape[2 + axis], 1, first.x_shape[:2])
+        columns["y_shape"] = at_each_seat(seats, first.y_shape[2 + axis], 1, first.y_shape[:2])
+        columns["has_output"] = (first.has_output,) * len(seats)
+        others = []
+        for number in range(1, len(seats)):
+            values, given = self._moulds[number]
+            values = values.copy()
+            for key, column in columns.items():
+                values[key] = column[number]
+            others.append(first.unvalidated(values, given))
+        return others
 
 
 def _mould(case: Case) -> Mould:
@@ -63,7 +74,7 @@ def _mould(case: Case) -> Mould:
 
 
 @lru_cache(maxsize=4096)
-def _at_each_seat(
+def at_each_seat(
     seats: tuple[Seat, ...], entry: object, others: object, leading: tuple[int, ...] = ()
 ) -> tuple[Any, ...]:
     return tuple([(*leading, *on_axis(rank, axis, entry, others)) for rank, axis in seats])

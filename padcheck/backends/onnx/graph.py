@@ -115,17 +115,15 @@ def with_suffix(nodes: str, suffix: str) -> str:
     return nodes.replace(_SUFFIX, suffix)
 
 
-def input_type(graph: Graph, suffix: str) -> str:
-    x = graph.arrays["x"]
-    lengths: list[object] = list(x.shape)
-    for axis in graph.dynamic:
+def declared_input(suffix: str, dtype: str, shape: Sequence[int], dynamic: Sequence[int]) -> str:
+    lengths: list[object] = list(shape)
+    for axis in dynamic:
         lengths[axis] = f"x{suffix}_axis{axis}"
-    return f"{TYPES[x.dtype.char][0]}[{', '.join(map(str, lengths))}]"
+    return f"{TYPES[dtype][0]}[{', '.join(map(str, lengths))}] x{suffix}"
 
 
-def output_type(graph: Graph) -> str:
-    x = graph.arrays["x"]
-    return f"{TYPES[x.dtype.char][0]}[{', '.join('?' * x.ndim)}]"
+def declared_output(suffix: str, dtype: str, axes: int) -> str:
+    return f"{TYPES[dtype][0]}[{', '.join('?' * axes)}] y{suffix}"
 
 
 def header_text(opset: int, has_contrib: bool) -> str:
@@ -136,8 +134,9 @@ def header_text(opset: int, has_contrib: bool) -> str:
 def model_text(graphs: Sequence[Graph], opset: int) -> str:
     inputs, outputs, nodes = [], [], []
     for suffix, each in zip(suffixes_for(graphs), graphs, strict=True):
-        inputs.append(f"{input_type(each, suffix)} x{suffix}")
-        outputs.append(f"{output_type(each)} y{suffix}")
+        x = each.arrays["x"]
+        inputs.append(declared_input(suffix, x.dtype.char, x.shape, each.dynamic))
+        outputs.append(declared_output(suffix, x.dtype.char, x.ndim))
         nodes += with_suffix(each.code, suffix).splitlines()
     header = header_text(graphs[0].opset or opset, any(f"= {CONTRIB}." in line for line in nodes))
     signature = f"main ({', '.join(inputs)}) => ({', '.join(outputs)})"

@@ -2,13 +2,16 @@
 
 It is built here, so that a worker's environment needs its runtime but not the onnx package. Parsing
 a node's text takes longer than running the node, and a sweep sends each at many sizes, so the model
-is put together from pieces that are parsed once.
+is put together from pieces that are parsed once. Serialised messages that follow each other are
+read as one.
 """
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from copy import copy
 from functools import cache, lru_cache
+from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
 from padcheck.backends.call import suffixes_for
@@ -16,15 +19,18 @@ from padcheck.backends.onnx.graph import (
     CONTRIB,
     TYPES,
     Graph,
+    declared_input,
+    declared_output,
     header_text,
-    input_type,
-    output_type,
     with_suffix,
 )
 from padcheck.core.layer import Array
 
 if TYPE_CHECKING:
-    from onnx import GraphProto, ModelProto, TypeProto
+    from onnx import GraphProto, ModelProto
+
+_CONTRIB_OP = f"= {CONTRIB}."
+_KEPT = 2**14
 
 
 class Model(NamedTuple):
@@ -44,11 +50,9 @@ def model_of(graphs: Sequence[Graph], opset: int, sharing: bool = False) -> Mode
 
     Longer graphs never share, since an optimiser may fuse only what has a single reader.
     """
-    has_contrib = any(f"= {CONTRIB}." in each.code for each in graphs)
-    blank = _blank_model(header_text(graphs[0].opset or opset, has_contrib))
-    model = type(blank)()
-    model.CopyFrom(blank)
-    whole, inputs = model.graph, {}
+    has_contrib = any([_CONTRIB_OP in each.code for each in graphs])
+    model = copy(_blank_model(graphs[0].opset or opset, has_contrib))
+    whole, inputs, declared = model.graph, {}, []
     shared: dict[Hashable, str] = {}
     for suffix, each in zip(suffixes_for(graphs), graphs, strict=True):
         nodes, x = _nodes(each.code), each.arrays["x"]
@@ -57,22 +61,21 @@ def model_of(graphs: Sequence[Graph], opset: int, sharing: bool = False) -> Mode
         for name, array in (("x", x), *each.constants.items()):
             own = names[name] = name + suffix
             if shares:
-                content = name, array.dtype.char, array.shape, array.tobytes()
+                content = name, array.dtype, array.shape, array.tobytes()
                 names[name] = shared.setdefault(content, own)
             if names[name] is not own:
                 continue
             if name == "x":
-                whole.input.add(name=own, type=_type(input_type(each, suffix)))
+                declared.append(_input(suffix, x.dtype.char, x.shape, each.dynamic))
                 inputs[own] = array
             else:
                 kind, cells = TYPES[array.dtype.char][1], array.tobytes()
                 whole.initializer.add(name=own, dims=array.shape, data_type=kind, raw_data=cells)
         for reads, writes, rest in nodes:
-            node = whole.node.add()
-            node.MergeFromString(rest)
-            node.input.extend([names.get(name, name + suffix) for name in reads])
-            node.output.extend([name and name + suffix for name in writes])
-        whole.output.add(name="y" + suffix, type=_type(output_type(each)))
+            reads = tuple([names.get(name, name + suffix) for name in reads])
+            whole.node.add().MergeFromString(_reading(reads) + _writing(writes, suffix) + rest)
+        declared.append(_output(suffix, x.dtype.char, x.ndim))
+    whole.MergeFromString(b"".join(declared))
     return Model(model.SerializeToString(), inputs)
 
 
@@ -86,22 +89,47 @@ def _nodes(code: str) -> tuple[_Node, ...]:
     return tuple(nodes)
 
 
-@lru_cache(maxsize=1024)
-def _type(text: str) -> TypeProto:
-    kind: TypeProto = _parsed_graph(f"main ({text} x) => () {{}}").input[0].type
-    return kind
+@lru_cache(maxsize=_KEPT)
+def _reading(names: tuple[str, ...]) -> bytes:
+    return bytes(_onnx().NodeProto(input=names).SerializeToString())
+
+
+@lru_cache(maxsize=_KEPT)
+def _writing(names: tuple[str, ...], suffix: str) -> bytes:
+    own = [name and name + suffix for name in names]
+    return bytes(_onnx().NodeProto(output=own).SerializeToString())
+
+
+@lru_cache(maxsize=_KEPT)
+def _input(suffix: str, dtype: str, shape: tuple[int, ...], dynamic: tuple[int, ...]) -> bytes:
+    return _declaring(declared_input(suffix, dtype, shape, dynamic), "")
+
+
+@lru_cache(maxsize=_KEPT)
+def _output(suffix: str, dtype: str, axes: int) -> bytes:
+    return _declaring("", declared_output(suffix, dtype, axes))
+
+
+def _declaring(inputs: str, outputs: str) -> bytes:
+    return bytes(_parsed_graph(f"main ({inputs}) => ({outputs}) {{}}").SerializeToString())
 
 
 @cache
-def _blank_model(header: str) -> ModelProto:
+def _blank_model(opset: int, has_contrib: bool) -> ModelProto:
+    header = header_text(opset, has_contrib)
+    model: ModelProto = _onnx().parser.parse_model(f"{header}\nmain () => () {{}}")
+    return model
+
+
+def _parsed_graph(text: str) -> GraphProto:
+    graph: GraphProto = _onnx().parser.parse_graph(text)
+    return graph
+
+
+@cache
+def _onnx() -> ModuleType:
     # It is slow to import. Two threads that import it and its parser at once would deadlock.
     import onnx
     import onnx.parser
 
-    return onnx.parser.parse_model(f"{header}\nmain () => () {{}}")
-
-
-def _parsed_graph(text: str) -> GraphProto:
-    import onnx.parser
-
-    return onnx.parser.parse_graph(text)
+    return onnx

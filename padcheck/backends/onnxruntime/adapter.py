@@ -10,8 +10,6 @@ from padcheck.backends.typed import with_remark
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 
-_WITHOUT_SIZES = ("conv", "conv_transpose", "max_pool", "avg_pool", "lp_pool", "pool_unpool", "pad")
-
 
 class OnnxRuntime(OnnxBackend):
     title = "ONNX Runtime"
@@ -42,8 +40,8 @@ onnxruntime.InferenceSession = functools.partial(onnxruntime.InferenceSession, s
     )
 
     def ignores_size(self, case: Case) -> bool:
-        """MaxUnpool's output_shape is the input's, and a Resize is told its output's."""
-        return case.op in _WITHOUT_SIZES and not getattr(case, "pass_size", False)
+        """MaxUnpool's output_shape is the input's."""
+        return not getattr(case, "pass_size", False)
 
     def spell_in_type(self, case: Case, data: Tensors) -> Call:
         call = super().spell_in_type(case, data)

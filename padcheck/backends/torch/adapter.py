@@ -46,7 +46,6 @@ import contextlib
 with contextlib.suppress(ImportError):
     import torch.fx.experimental.symbolic_shapes
 """
-_WITHOUT_SIZES = ("conv", "conv_transpose", "max_pool", "avg_pool", "lp_pool", "pool_unpool")
 _METHODS = {
     "nearest": "nearest",
     "linear": "linear",
@@ -140,7 +139,10 @@ class Torch(TorchSteps, TorchTypes, PythonBackend):
         return spelled.removeprefix("F.")
 
     def ignores_size(self, case: Case) -> bool:
-        return case.op in _WITHOUT_SIZES and not getattr(case, "pass_size", False)
+        if isinstance(case, ResizeCase):  # These turn on whether an axis shrinks.
+            may_antialias = case.lanczos3 or (case.antialias and case.rank == 3)
+            return not may_antialias and case.coordinates != "pytorch_half_pixel"
+        return not (isinstance(case, PadCase) or getattr(case, "pass_size", False))
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         require(case.pad != "same_lower", "it has no same_lower padding")

@@ -121,9 +121,9 @@ class Checker:
 
 
 def _outcomes(rows: list[Row], speller: Speller, batcher: Batcher) -> list[list[Outcome]]:
-    if rows[0].cases[0].is_chain:
+    if rows[0].first.is_chain:
         # Each pair is a graph of its own, since what an optimiser fuses depends on the rest.
-        outcomes = batcher.session.run([(row.cases[0], row.first_data) for row in rows])
+        outcomes = batcher.session.run([(row.first, row.first_data) for row in rows])
         return [[outcome] for outcome in outcomes]
     planned = [_with_jobs(row, speller.spell(row)) for row in rows]
     jobs = [[each for each in row if isinstance(each, Job)] for row in planned]
@@ -135,6 +135,6 @@ def _with_jobs(row: Row, spelled: list[Spelled]) -> list[Job | Outcome]:
     return [
         each
         if isinstance(each, Outcome)
-        else Job(each, kind_of_call(row.stream.op, row.traits[twin], row.cases[0].has_output))
+        else Job(each, kind_of_call(row.stream.op, row.traits[twin], row.first.has_output))
         for twin, each in enumerate(spelled)
     ]

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby
 
-from padcheck.core.case import Case
-from padcheck.core.layer import Answer, Tensors
+from padcheck.core.case import Case, Keys
+from padcheck.core.layer import Answer, Array, Tensors
 from padcheck.core.lazy import lazy
 from padcheck.core.outcome import Outcome
 from padcheck.core.text import without_numbers
 from padcheck.core.trial import Trial
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.drivers.sweep.tally import Place
+from padcheck.ops.moulds import Twins, at_each_seat
 from padcheck.ops.registry import traits_of
 
 
@@ -33,22 +34,39 @@ class Row:
         self._answers: dict[int, Answer | None] = {}
 
     @lazy
-    def cases(self) -> list[Case]:
-        return self._space.row(self.stream, self._start)
+    def _keys(self) -> Keys:
+        return self.stream.keys(self._start)
+
+    @lazy
+    def cases(self) -> Twins | list[Case]:
+        return self._space.row(self.stream, self._start, self._keys)
+
+    @lazy
+    def first(self) -> Case:
+        return self.cases[0]
 
     @lazy
     def traits(self) -> list[int]:
-        return list(map(traits_of, self.cases))
+        if self.stream.twins == 1:
+            return [traits_of(self.first)]
+        known, key = self._space.traits_of_twins, (self._stream_number, traits_of(self.first))
+        if key not in known:
+            known[key] = list(map(traits_of, self.cases))
+        return known[key]
 
     @lazy
     def first_data(self) -> Tensors:
-        return self.cases[0].tensors()
+        return self.first.tensors()
 
     @lazy
     def settings(self) -> Hashable:
         """Equal for rows of twins that differ only in the input's size."""
-        keys = self.stream.keys(self._start) | {"shape": None}
-        return self._stream_number, *keys.items()
+        return self._stream_number, *(self._keys | {"shape": None}).items()
+
+    def inputs(self) -> list[Array]:
+        """Each twin's."""
+        x, seats = self.first_data.x, self.stream.seats
+        return list(map(x.reshape, at_each_seat(seats, x.size, 1, (1, 1))))
 
     def data(self, twin: int) -> Tensors:
         return self.cases[twin].tensors() if twin else self.first_data
@@ -74,7 +92,7 @@ class Row:
         if len(set(endings.values())) == 1:
             yield twins
             return
-        for _, run in groupby(twins, lambda twin: self.cases[twin].rank):
+        for _, run in groupby(twins, lambda twin: self.stream.seats[twin].rank):
             of_rank = list(run)
             if len({endings[twin] for twin in of_rank}) == 1:
                 yield of_rank

@@ -16,7 +16,7 @@ from padcheck.core.ranges import Ranges
 from padcheck.drivers.sweep.streams import CALLS_IN_A_REPEAT, Stream, layer_streams, range_streams
 from padcheck.drivers.sweep.typed_streams import describe_types, in_type
 from padcheck.ops.building import build_case_or_chain
-from padcheck.ops.moulds import cast_twins
+from padcheck.ops.moulds import Twins
 from padcheck.ops.registry import CASES, OPS
 
 NO_CASE = "the ranges hold no case; widen them (crop_and_resize has only rank 2)"
@@ -54,6 +54,8 @@ class Space:
         streams = [each for stream in plain for t in ranges.dtype for each in in_type(stream, t)]
         self.streams = sorted(streams, key=lambda s: (-s.pace, _COMMONEST_RANKS.index(s.rank)))
         self.total = sum(stream.length for stream in self.streams)
+        self.traits_of_twins: dict[tuple[int, int], list[int]] = {}
+        """By stream and the first twin's traits, from which the others' follow."""
         if not self.total:
             raise BadInput(NO_CASE)
         if self.total > MOST_CASES:
@@ -99,12 +101,14 @@ class Space:
         cases = chain.from_iterable(self.row(stream, start) for start in starts)
         return islice(cases, skipped, skipped + chunk.stop - chunk.start)
 
-    def row(self, stream: Stream, start: int) -> list[Case]:
-        """The run of twins that starts there, or else the one case."""
+    def row(self, stream: Stream, start: int, keys: Keys | None = None) -> Twins | list[Case]:
+        """The run of twins that starts there, or else the one case. `keys` are the first's."""
+        keys = keys or stream.keys(start)
+        cases: Twins | list[Case]
         if stream.seats:
-            cases = cast_twins(lambda twin: stream.keys(start + twin), stream.seats)
+            cases = Twins(keys, lambda twin: stream.keys(start + twin), stream.seats)
         else:
-            cases = [_validated(stream.op, stream.keys(start))]
+            cases = [_validated(stream.op, keys)]
         return list(map(_exported_at_another_size, cases)) if self.ranges.dynamic else cases
 
     def describe(self) -> list[str]:

@@ -11,7 +11,7 @@ from padcheck.engine.workers.memory import allowance
 from padcheck.engine.workers.session import Session
 
 MOST_KEPT_ROWS = 8192
-"""The default space has about half as many settings."""
+"""The default space has about 5,000 settings."""
 
 Spelled = Call | Outcome
 """A case's call, or else why it is unsupported."""
@@ -23,22 +23,21 @@ class Speller:
         self._kept: dict[Hashable, list[Spelled]] = {}
 
     def spell(self, row: Row) -> list[Spelled]:
-        has_twins = len(row.stream.seats) > 1
-        if has_twins and self._kept and (kept := self._kept.get(row.settings)):
+        if row.stream.seats and self._kept and (kept := self._kept.get(row.settings)):
             return _at_the_size_of(row, kept)
         cases, backend = row.cases, self.session.backend
         spelled = [self.session.spell_one(case, row.data(n)) for n, case in enumerate(cases)]
-        may_keep = has_twins and len(self._kept) < MOST_KEPT_ROWS and not backend.is_plug_in
-        if may_keep and cases[0].dtype == "float32" and backend.ignores_size(cases[0]):
+        may_keep = row.stream.seats and len(self._kept) < MOST_KEPT_ROWS and not backend.is_plug_in
+        if may_keep and row.first.dtype == "float32" and all(map(backend.ignores_size, cases)):
             self._kept[row.settings] = spelled
         return spelled
 
 
 def _at_the_size_of(row: Row, kept: list[Spelled]) -> list[Spelled]:
-    if all(isinstance(each, Outcome) for each in kept):
+    if all([isinstance(each, Outcome) for each in kept]):
         return kept
-    x, memory = row.first_data.x, allowance(row.cases[0])
+    memory = allowance(row.first)
     return [
-        each.on(x.reshape(case.x_shape), memory) if isinstance(each, Call) else each
-        for each, case in zip(kept, row.cases, strict=True)
+        each.on(x, memory) if isinstance(each, Call) else each
+        for each, x in zip(kept, row.inputs(), strict=True)
     ]

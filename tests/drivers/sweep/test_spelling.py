@@ -56,7 +56,7 @@ def comparable(spelled):
 @pytest.mark.parametrize("name", IGNORING)
 def test_a_kept_call_is_the_one_that_the_case_would_get(name):
     speller, alone = Speller(unstarted(backend_from(name))), unstarted(backend_from(name))
-    for row in rows_in(op=tuple(OPS), size=(1, 5, LARGEST_SIZE), sample_size=(2, 3), **FEW):
+    for row in rows_in(op=tuple(OPS), size=(1, 5, LARGEST_SIZE), sample_size=(1, 2, 3, 40), **FEW):
         own = [alone.spell_one(case, case.tensors()) for case in row.cases]
         assert list(map(comparable, speller.spell(row))) == list(map(comparable, own))
     assert speller.session.spelled < alone.spelled
