@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import time
 from collections.abc import Sequence
@@ -112,6 +113,8 @@ def sweep(
     can't start, or if nothing was compared.
     """
     began = time.monotonic()
+    # As in the other lanes: on small matrices, the threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from padcheck.backends.registry import select
     from padcheck.drivers.sweep.sweep import run_sweep
     from padcheck.formats.ranges import read_ranges

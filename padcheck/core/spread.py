@@ -58,4 +58,4 @@ def _remembered(cells: bytes, dtype: np.dtype[Any], shape: tuple[int, ...]) -> S
 
 def _mean_step(rows: NDArray[Any]) -> float:
     steps = abs(rows[1:] - rows[:-1])
-    return float(steps.sum()) / steps.size
+    return float(steps.sum()) / int(steps.size)

@@ -39,9 +39,16 @@ def receive(pipe: BinaryIO) -> Optional[Tuple[Message, bytes]]:
 
 
 def send(pipe: BinaryIO, message: Message, payload: bytes = b"") -> None:
-    header = json.dumps(message).encode()
+    outputs = message.get("outputs", ())
+    header = header_of_one(outputs) if len(outputs) == 1 else json.dumps(message).encode()
     pipe.write(LENGTHS.pack(len(header), len(payload)) + header + payload)
     pipe.flush()
+
+
+@lru_cache(maxsize=1024)
+def header_of_one(outputs: Tuple[Any, ...]) -> bytes:
+    """Writing a header takes a quarter as long as a small call, and most come again and again."""
+    return json.dumps({"outputs": outputs}).encode()
 
 
 def describe(error: BaseException) -> str:
@@ -61,7 +68,7 @@ def end_if_forked(worker: int, status: int) -> None:
         os._exit(status)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2**15)
 def compiled(code: str) -> CodeType:
     return compile(code, "<call>", "exec")
 
@@ -102,13 +109,13 @@ class Runner:
         outputs, payload = [], []
         for result in results:
             if isinstance(result, dict):
-                outputs.append([list(result["shape"]), False])
+                outputs.append((tuple(result["shape"]), False))
                 continue
             array = self.np.asarray([] if result is None else self.to_array(result), "float32")
-            outputs.append([list(array.shape), array.size <= LARGEST_RESULT])
+            outputs.append((array.shape, array.size <= LARGEST_RESULT))
             if array.size <= LARGEST_RESULT:
                 payload.append(array.tobytes())
-        return {"outputs": outputs}, b"".join(payload)
+        return {"outputs": tuple(outputs)}, b"".join(payload)
 
 
 class KernelRunner(Runner):

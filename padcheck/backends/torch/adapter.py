@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 from padcheck.backends.call import Call, Form, arguments, require, require_allowed, require_covered
 from padcheck.backends.notation import Notation
@@ -114,6 +115,11 @@ def _pool(name: str, case: Pooling, **options: object) -> str:
     return f"F.{name}{case.rank}d({call})"
 
 
+def _turns_on_shrinking(case: ResizeCase) -> bool:
+    may_antialias = case.lanczos3 or (case.antialias and case.rank == 3)
+    return may_antialias or case.coordinates == "pytorch_half_pixel"
+
+
 class Torch(TorchSteps, TorchTypes, PythonBackend):
     title = framework = "PyTorch"
     op_pattern = r"\b(?:(?:F|torch\.nn)\.\w+|quantized\.conv\w*\dd\b)"
@@ -139,10 +145,9 @@ class Torch(TorchSteps, TorchTypes, PythonBackend):
         return spelled.removeprefix("F.")
 
     def ignores_size(self, case: Case) -> bool:
-        if isinstance(case, ResizeCase):  # These turn on whether an axis shrinks.
-            may_antialias = case.lanczos3 or (case.antialias and case.rank == 3)
-            return not may_antialias and case.coordinates != "pytorch_half_pixel"
-        return not (isinstance(case, PadCase) or getattr(case, "pass_size", False))
+        if case.op == "resize":
+            return not _turns_on_shrinking(cast(ResizeCase, case))
+        return case.op != "pad" and not getattr(case, "pass_size", False)
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         require(case.pad != "same_lower", "it has no same_lower padding")

@@ -66,6 +66,8 @@ class Row:
     def inputs(self) -> list[Array]:
         """Each twin's."""
         x, seats = self.first_data.x, self.stream.seats
+        if len(seats) == 1:
+            return [x]
         return list(map(x.reshape, at_each_seat(seats, x.size, 1, (1, 1))))
 
     def data(self, twin: int) -> Tensors:

@@ -34,7 +34,7 @@ class Speller:
 
 
 def _at_the_size_of(row: Row, kept: list[Spelled]) -> list[Spelled]:
-    if all([isinstance(each, Outcome) for each in kept]):
+    if all(isinstance(each, Outcome) for each in kept):
         return kept
     memory = allowance(row.first)
     return [

@@ -46,15 +46,16 @@ def outputs_in(reply: Reply, calls: Sequence[Call], precision: Precision) -> lis
     message, payload = reply
     outcomes, offset = [], 0
     for call, (shape, has_values) in zip(calls, message["outputs"], strict=True):
+        remarks = (call.remark,) if call.remark else ()
         if has_values:
             values = call.result(np.ndarray(shape, _FLOAT32, payload, offset))
-            outcome = Outcome("output", values.shape, values, precision=precision)
+            outcome = Outcome("output", values.shape, values, remarks=remarks, precision=precision)
             if call.held_in:
                 outcome = outcome.held_in(call.held_in)
             offset += 4 * prod(shape)
         else:
             # An array of no bytes, so that the shape is rearranged as values would be.
             hollow = np.empty([max(length or 0, 0) for length in shape], np.dtype([]))
-            outcome = Outcome("output", call.result(hollow).shape)
-        outcomes.append(remarked(outcome, call))
+            outcome = Outcome("output", call.result(hollow).shape, remarks=remarks)
+        outcomes.append(outcome)
     return outcomes

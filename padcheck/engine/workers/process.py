@@ -23,6 +23,7 @@ import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from padcheck.backends.backend import NO_TELEMETRY, Launch
@@ -33,6 +34,9 @@ _LOG_BYTES = 2**20
 _POLL_SECONDS = 0.25
 _QUICKEST_CALL_SECONDS = 5e-5
 _FEWEST_GATHERED, _MOST_GATHERED = 8, 100
+_SHORT_HEADER = 48
+"""One that gives a single shape comes again and again."""
+_parsed_once = lru_cache(maxsize=1024)(json.loads)
 
 
 class Died(Exception):
@@ -86,8 +90,8 @@ class Process:
         self._readable.register(self._replies, selectors.EVENT_READ)
 
     def send(self, message: Mapping[str, Any], payload: bytes, timeout: float) -> None:
-        header = json.dumps(message).encode()
-        rest = memoryview(LENGTHS.pack(len(header), len(payload)) + header + payload)
+        header = json.dumps(message, check_circular=False).encode()
+        rest = memoryview(b"".join([LENGTHS.pack(len(header), len(payload)), header, payload]))
         deadline = time.monotonic() + timeout
         self._log.truncate(0)
         while rest:
@@ -108,7 +112,9 @@ class Process:
             self._let_replies_gather(awaited)
             length = self._read_message(timeout, memory)
         header_ends = LENGTHS.size + LENGTHS.unpack_from(self._received)[0]
-        header = json.loads(self._received[LENGTHS.size : header_ends].decode())
+        text = self._received[LENGTHS.size : header_ends].decode()
+        is_common = len(text) <= _SHORT_HEADER and "outputs" in text
+        header = _parsed_once(text) if is_common else json.loads(text)
         payload = bytes(self._received[header_ends:length])
         del self._received[:length]
         if "died" in header:

@@ -5,9 +5,9 @@ import pytest
 
 from padcheck.core.outcome import Outcome
 from padcheck.core.ranges import Ranges
-from padcheck.drivers.sweep.rows import Row
+from padcheck.drivers.sweep.rows import Row, rows_of
 from padcheck.drivers.sweep.space import Chunk, Space
-from padcheck.ops.registry import OPS
+from padcheck.ops.registry import OPS, traits_of
 
 
 @pytest.mark.parametrize("op", OPS)
@@ -56,3 +56,17 @@ def test_a_rank_or_an_axis_that_differs_is_judged_apart():
 def test_the_right_cells_on_the_wrong_axis_are_not_alike():
     turned = Outcome.of(np.float32([1, 2]).reshape(1, 1, 1, 2))
     assert groups_of([1, 2], [1, 2], turned, *[[1, 2]] * 3) == [[0], [1], [2], [3, 4, 5]]
+
+
+@pytest.mark.parametrize("op", OPS)
+@pytest.mark.parametrize("ranks", [(1, 2, 3), (2, 3)])
+def test_the_first_twins_traits_settle_the_others(op, ranks):
+    wide = {
+        "size": (1, 2, 3, 5, 9),
+        "sample_size": (1, 2, 5),
+        "filter": (1, 2, 5),
+        "stride": (1, 3),
+    }
+    space = Space(Ranges(op=(op,), rank=ranks, mixed=False, **wide))
+    for row in (row for chunk in space.chunks(1024) for row in rows_of(space, chunk)):
+        assert row.traits == [traits_of(case) for case in row.cases]
