@@ -11,6 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
+from padcheck.backends.bulk import InBulk
 from padcheck.backends.call import Call, Unsupported, require_covered
 from padcheck.backends.names import Names, identifiers
 from padcheck.backends.notation import Notation, with_names
@@ -105,7 +106,7 @@ class Blamed(NamedTuple):
 
 
 @dataclass
-class Backend(Types):
+class Backend(Types, InBulk):
     """An adapter. It has one method for each op that its framework has, named after the op.
 
     The method takes (case, data) and returns a Call, or raises Unsupported. It spells the case in
@@ -138,10 +139,6 @@ class Backend(Types):
     """Slow starters run only when named, or with -b all."""
     compiles: ClassVar[bool] = False
     """Whether each new case costs it a compilation, and so many times what others take."""
-    fuses: ClassVar[int] = 1
-    """How many calls a sweep may join into one with `fuse`."""
-    fuses_alike: ClassVar[bool] = False
-    """Whether joined calls run as each would alone, so that a diagnosis may join some too."""
     forks_safely: ClassVar[bool] = False
     """Whether importing it starts no threads, so that a fork is as fresh as a new process.
 
@@ -358,15 +355,6 @@ class Backend(Types):
     def differentiate(self, case: Case, code: str, variable: str) -> str:
         """Code that leaves in y the gradient of `code` in `variable`, for the cotangent dy."""
         raise Unsupported(f"{self.title} doesn't differentiate")
-
-    def ignores_size(self, case: Case) -> bool:
-        """Whether a sweep's one-axis case has the same call, but for x, at every size of input."""
-        return False
-
-    def fuse(self, calls: Sequence[Call]) -> Call:
-        """The call that a worker gets for `calls`. For several, its y lists their results."""
-        (call,) = calls
-        return call
 
     @abstractmethod
     def listing(self, call: Call) -> Listing: ...

@@ -35,6 +35,8 @@ _VALID_AS_NUMBERS = (
     'With a stride longer than the filter, "VALID" gives more cells than the cotangent has, so '
     "this gradient's padding is sent as numbers."
 )
+# Most of jax.numpy is jitted too, and each would be traced apart, only for XLA to inline it.
+_ONE_TRACE = "jax.jit\n@jax.disable_jit()"
 
 
 def _conv(
@@ -223,7 +225,7 @@ class Jax(JaxSteps, GlobalPools, PythonBackend):
     def fuse(self, calls: Sequence[Call]) -> Call:
         if len(calls) == 1:
             return calls[0]
-        together = compiled_together(calls, "jax.jit")
+        together = compiled_together(calls, _ONE_TRACE)
         # JAX keeps thousands of compiled programs, which in a sweep come to gigabytes.
         together.code = f"jax.clear_caches()\n{together.code}"
         return together

@@ -9,7 +9,6 @@ read as one.
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from copy import copy
 from functools import cache, lru_cache
 from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
@@ -27,7 +26,7 @@ from padcheck.backends.onnx.graph import (
 from padcheck.core.layer import Array
 
 if TYPE_CHECKING:
-    from onnx import GraphProto, ModelProto
+    from onnx import GraphProto
 
 _CONTRIB_OP = f"= {CONTRIB}."
 _KEPT = 2**14
@@ -50,8 +49,8 @@ def model_of(graphs: Sequence[Graph], opset: int, sharing: bool = False) -> Mode
 
     Longer graphs never share, since an optimiser may fuse only what has a single reader.
     """
-    has_contrib = any([_CONTRIB_OP in each.code for each in graphs])
-    model = copy(_blank_model(graphs[0].opset or opset, has_contrib))
+    has_contrib = any(_CONTRIB_OP in each.code for each in graphs)
+    model = _onnx().ModelProto.FromString(_blank_model(graphs[0].opset or opset, has_contrib))
     whole, inputs, declared = model.graph, {}, []
     shared: dict[Hashable, str] = {}
     for suffix, each in zip(suffixes_for(graphs), graphs, strict=True):
@@ -115,10 +114,9 @@ def _declaring(inputs: str, outputs: str) -> bytes:
 
 
 @cache
-def _blank_model(opset: int, has_contrib: bool) -> ModelProto:
+def _blank_model(opset: int, has_contrib: bool) -> bytes:
     header = header_text(opset, has_contrib)
-    model: ModelProto = _onnx().parser.parse_model(f"{header}\nmain () => () {{}}")
-    return model
+    return bytes(_onnx().parser.parse_model(f"{header}\nmain () => () {{}}").SerializeToString())
 
 
 def _parsed_graph(text: str) -> GraphProto:

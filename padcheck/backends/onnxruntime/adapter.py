@@ -10,6 +10,33 @@ from padcheck.backends.typed import with_remark
 from padcheck.core.case import Case
 from padcheck.core.layer import Tensors
 
+# Each rewrites an op that no case has, and would only walk through the graph.
+_IDLE_OPTIMISERS = (
+    "AttentionFusion;BiasDropoutFusion;BiasGeluFusion;BiasSkipLayerNormFusion;BiasSoftmaxFusion;"
+    "DynamicQuantizeMatMulFusion;EmbedLayerNormFusion;FastGeluFusion;GeluFusionL1;GeluFusionL2;"
+    "GemmActivationFusion;GroupQueryAttentionFusion;GroupQueryAttentionPreNormFusion;"
+    "LayerNormFusionL1;LayerNormFusionL2;MatMulActivationFusion;MatMulAddFusion;"
+    "MatMulIntegerToFloatFusion;MatMulNBitsFusion;MatMulScaleFusion;MatmulTransposeFusion;"
+    "QuickGeluFusion;SimplifiedLayerNormFusion;SkipLayerNormFusion;SwiGluFusion"
+)
+# Starting a pool of threads or of memory takes longer than running a small model.
+_QUICK_SESSIONS = f"""
+def quick_options(is_quantised):
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 4
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    add = options.add_session_config_entry
+    add("optimization.disable_specified_optimizers", "{_IDLE_OPTIMISERS}")
+    add("session.disable_quant_qdq", "0" if is_quantised else "1")
+    return options
+
+def quick_session(model, start=onnxruntime.InferenceSession, **rest):
+    return start(model, options_by_type[b"uantizeLinear" in model], **rest)  # Q or DQ.
+
+options_by_type = quick_options(False), quick_options(True)
+onnxruntime.InferenceSession = quick_session
+"""
+
 
 class OnnxRuntime(OnnxBackend):
     title = "ONNX Runtime"
@@ -23,15 +50,8 @@ class OnnxRuntime(OnnxBackend):
         "outputs = session.run(None, inputs)"
     )
     env = {"ORT_DISABLE_TELEMETRY": "1"}
-    # Starting a pool of threads or of memory takes longer than running a small model.
-    quick_prelude = """
-import functools
-options = onnxruntime.SessionOptions()
-options.intra_op_num_threads, options.log_severity_level = 1, 4
-options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-onnxruntime.InferenceSession = functools.partial(onnxruntime.InferenceSession, sess_options=options)
-"""
-    fuses = 64
+    quick_prelude = _QUICK_SESSIONS
+    fuses = 128
     shares_tensors = True
     dtypes = ("float16", "int8", "uint8")
     claims = (

@@ -67,6 +67,8 @@ class Batcher:
         self.tried: Counter[Hashable] = Counter()
         self.refused: Counter[Hashable] = Counter()
         self.hung: set[Hashable] = set()
+        self._ends_otherwise: dict[Hashable, bool] = {}
+        """By kind: whether each twin had an output though the first hadn't, as at another rank."""
         self.patience = inf
         """In a budget, a call that takes longer is given up, and so are those like it."""
         self._given_up: dict[Hashable, int] = {}
@@ -99,17 +101,25 @@ class Batcher:
         likely: list[Job] = []
         unlikely: list[Job] = []
         for row in rows:
-            (likely if row[0].outcome.status == "output" else unlikely).extend(row[1:])
+            if row[0].outcome.status == "output":
+                likely += row[1:]
+                continue
+            for job in row[1:]:
+                (likely if self._ends_otherwise.get(job.kind.broadly) else unlikely).append(job)
         self._fused(likely)
         self._alone(unlikely)
+        for job in unlikely:
+            so_far = self._ends_otherwise.get(job.kind.broadly, True)
+            self._ends_otherwise[job.kind.broadly] = so_far and job.outcome.status == "output"
 
     def _fused(self, jobs: Sequence[Job]) -> None:
         alone: list[Job] = []
+        runs_long = self.session.backend.runs_long
 
         def without_risky(some: Iterable[Job]) -> list[Job]:
             safe: list[Job] = []
             for job in some:
-                (alone if self.is_risky(job.kind) else safe).append(job)
+                (alone if self.is_risky(job.kind) or runs_long(job.call) else safe).append(job)
             return safe
 
         # Like calls stand together, so that those that fail spoil few batches.
@@ -120,9 +130,14 @@ class Batcher:
             batch = without_risky(batches.pop()) if has_spoiled else batches.pop()
             if len(batch) < SMALLEST_BATCH or not self._may_call():
                 self._alone(batch)
-            elif (fused := self.session.call_fused([job.call for job in batch])) is not None:
+            elif fused := self.session.call_fused([job.call for job in batch], cheaply=True):
                 for job, outcome in zip(batch, fused, strict=True):
                     job.outcome = outcome
+            elif spoilers := self._screened_out(batch):
+                # They aren't noted: like calls are better screened too than all compiled alone.
+                self._alone([batch[place] for place in spoilers])
+                batches.append([job for place, job in enumerate(batch) if place not in spoilers])
+                continue
             else:
                 batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
                 has_spoiled = True
@@ -130,6 +145,15 @@ class Batcher:
             self._note(batch)
         self._alone(alone)
         self._note(alone)
+
+    def _screened_out(self, batch: Sequence[Job]) -> list[int]:
+        """The places of those that the backend expects to refuse, if it can tell cheaply."""
+        screening = self.session.backend.screening([job.call for job in batch])
+        if screening is None:
+            return []
+        screening.memory = max(job.call.memory for job in batch)
+        (outcome,) = self.session.call([screening])
+        return [] if outcome.values is None else list(map(int, outcome.values))
 
     def _may_call(self) -> bool:
         self._calls_left -= 1

@@ -1,0 +1,40 @@
+"""What a backend may offer so that a sweep can make its many calls more quickly."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from padcheck.backends.call import Call
+from padcheck.core.case import Case
+
+
+class InBulk:
+    fuses: ClassVar[int] = 1
+    """How many calls a sweep may join into one with `fuse`."""
+    fuses_alike: ClassVar[bool] = False
+    """Whether joined calls run as each would alone, so that a diagnosis may join some too."""
+
+    def ignores_size(self, case: Case) -> bool:
+        """Whether a sweep's one-axis case has the same call, but for x, at every size of input."""
+        return False
+
+    def fuse(self, calls: Sequence[Call]) -> Call:
+        """The call that a worker gets for `calls`. For several, its y lists their results."""
+        (call,) = calls
+        return call
+
+    def fuse_cheaply(self, calls: Sequence[Call]) -> Call:
+        """For a sweep, which confirms each finding alone, the calls needn't run quite alike."""
+        return self.fuse(calls)
+
+    def screening(self, calls: Sequence[Call]) -> Call | None:
+        """A cheap call whose y lists the places of those that it would refuse, if there is one.
+
+        It only tells a sweep which to make alone, so it may miss some.
+        """
+        return None
+
+    def runs_long(self, call: Call) -> bool:
+        """Whether it may use up the timeout of all that it is joined with."""
+        return False

@@ -1,0 +1,86 @@
+"""However a sweep joins, shares and screens its calls, each ends as it does alone."""
+
+import numpy as np
+import pytest
+from helpers import case, needs
+
+from padcheck.backends.registry import backend_from
+from padcheck.core.ranges import Ranges
+from padcheck.drivers.sweep.batching import Batcher, Job, kind_of_call
+from padcheck.drivers.sweep.rows import rows_of
+from padcheck.drivers.sweep.space import Space
+from padcheck.engine.workers.session import Session
+from padcheck.ops.registry import traits_of
+
+pytestmark = pytest.mark.heavy
+
+
+class Counting(Session):
+    lone_outputs = batches = 0
+
+    def call(self, calls):
+        for outcome in super().call(calls):
+            self.lone_outputs += outcome.status == "output"
+            yield outcome
+
+    def call_fused(self, calls, cheaply=False):
+        self.batches += 1
+        return super().call_fused(calls, cheaply)
+
+
+def sweeping(name):
+    needs(name)
+    return Counting(backend_from(name), quick=True, forking=True)
+
+
+def job_of(session, made):
+    kind = kind_of_call(made.op, traits_of(made), made.has_output)
+    return Job(session.spell_one(made, made.tensors()), kind)
+
+
+def assert_ends_as_alone(jobs, plain):
+    for job, alone in zip(jobs, plain.call([job.call for job in jobs]), strict=True):
+        assert (job.outcome.status, job.outcome.shape) == (alone.status, alone.shape)
+        if alone.values is not None:
+            np.testing.assert_array_equal(job.outcome.values, alone.values)
+
+
+def test_refused_calls_are_screened_out_of_a_batch_without_halving_it(session_of):
+    # At an odd size the last window overhangs, and OpenVINO's unpool refuses that.
+    keys = {"filter": 2, "stride": 2, "ceil": True, "pass_size": True}
+    sizes = [4, 6, 7, 8, 10, 12, 14, 15, 16, 18, 20, 22]
+    with sweeping("openvino") as session:
+        jobs = [job_of(session, case("pool_unpool", [size], **keys)) for size in sizes]
+        Batcher(session).run([[job] for job in jobs])
+    assert [size for size, job in zip(sizes, jobs, strict=True) if job.outcome.message] == [7, 15]
+    assert session.batches == 2
+    assert_ends_as_alone(jobs, session_of("openvino"))
+
+
+def test_twins_at_a_rank_that_is_accepted_are_joined_though_the_first_is_refused(session_of):
+    with sweeping("onnxruntime") as session:
+        batcher, lone_outputs = Batcher(session), []
+        for first in (3, 9):
+            rows = [
+                [
+                    job_of(session, case("resize", shape, method="cubic", size=size))
+                    for shape, size in (([n], [2 * n]), ([1, n], [1, 2 * n]))
+                ]
+                for n in range(first, first + 6)
+            ]
+            batcher.run(rows)
+            lone_outputs.append(session.lone_outputs)
+    assert [[job.outcome.status for job in row] for row in rows] == [["error", "output"]] * 6
+    assert lone_outputs == [6, 6]
+    assert_ends_as_alone([job for row in rows for job in row], session_of("onnxruntime"))
+
+
+@pytest.mark.parametrize("dtype", ["float32", "uint8"])
+def test_quick_sessions_give_what_default_ones_do(session_of, dtype):
+    ranges = {"size": (5, 8), "filter": (2, 3), "stride": (2,), "dilation": (1,), "rank": (2,)}
+    space = Space(Ranges(op=("conv", "avg_pool"), mixed=False, dtype=(dtype,), **ranges))
+    rows = [row for chunk in space.chunks(1024) for row in rows_of(space, chunk)]
+    with sweeping("onnxruntime") as session:
+        jobs = [[job_of(session, made) for made in row.cases] for row in rows]
+        Batcher(session).run(jobs)
+    assert_ends_as_alone([job for row in jobs for job in row], session_of("onnxruntime"))
