@@ -6,6 +6,7 @@ in the file SPACE, and prints how many calls it made, and how long they took aft
 
 import contextlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
+from padcheck.backends.backend import NO_TELEMETRY
 from padcheck.backends.call import Call, Unsupported
 from padcheck.backends.registry import backend_from, route_names
 from padcheck.drivers.sweep.space import Chunk, Space
@@ -47,37 +49,49 @@ def plainly(backend, call):
     return Call(code, dict(arrays))
 
 
-def supported_calls(backend, every, ranges, with_reference):
+def ordered_space(ranges):
+    """A stream is sorted when it is first read, which would weigh on a sample as on the whole."""
     space = Space(read_ranges(Path(ranges)))
+    for stream in space.streams:
+        stream.keys(0)
+    return space
+
+
+def supported_calls(backend, every, space, with_reference):
+    """One call that runs for minutes would decide a sample's time, so those are left out."""
     position = 0
     for number, part in enumerate(space.streams):
         for index in range(-position % every, part.length, every):
             (case,) = space.cases(Chunk(number, index, index + 1))
             data = case.tensors()
             with contextlib.suppress(Unsupported):
-                call = plainly(backend, backend.spell_case(case, data))
-                yield call, with_reference and case.answer(data)
+                call = backend.spell_case(case, data)
+                if not backend.runs_long(call):
+                    yield plainly(backend, call), with_reference and case.answer(data)
         position += part.length
 
 
 def in_python(backend, calls):
     setup, names, count = backend.launch(False).setup, {"np": np}, 0
+    os.environ.update(NO_TELEMETRY | backend.script_env())
     exec(backend.prelude() if backend.name in route_names() else setup["prelude"], names)
     to_tensor = eval(f"lambda value: {setup['tensor']}", names)
     to_array = eval(f"lambda value: {setup['array']}", names)
-    if trial := backend.trial_call():  # A converter's first export is part of its start-up.
-        first = plainly(backend, trial)
-        exec(first.code, names | first.arrays | {"arrays": first.arrays})
-    start = time.perf_counter()
-    for call, answer in calls:
+
+    def make(call, answer):
         tensors = {name: to_tensor(array.copy()) for name, array in call.arrays.items()}
         scope = names | tensors | {"arrays": tensors}
-        count += 1
         with contextlib.suppress(Exception):
             exec(call.code, scope)
             y = np.asarray(to_array(scope["y"]))
             if answer:
                 np.allclose(call.result(y), answer.values)
+
+    make(*next(calls))  # The first export or compilation is part of start-up.
+    start = time.perf_counter()
+    for call, answer in calls:
+        make(call, answer)
+        count += 1
     return count, time.perf_counter() - start
 
 
@@ -104,4 +118,7 @@ if __name__ == "__main__":
     with Session(chosen) as session:
         session.start()
     loop = in_node if chosen.language == "javascript" else in_python
-    print(*loop(chosen, supported_calls(chosen, int(sys.argv[2]), sys.argv[3], len(sys.argv) > 4)))
+    sample = supported_calls(
+        chosen, int(sys.argv[2]), ordered_space(sys.argv[3]), len(sys.argv) > 4
+    )
+    print(*loop(chosen, sample))

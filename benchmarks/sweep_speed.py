@@ -22,6 +22,7 @@ import psutil
 from timing import ROOT
 
 RANGES = {"whole": "{mixed: true}", "windows": "{op: [conv, max_pool, avg_pool], size: 1..24}"}
+DEFAULT_SPACE = "{mixed: true, layers: true}"
 FOR_ROUTES = "{op: [conv, max_pool, avg_pool], size: 5..8}"
 
 
@@ -35,10 +36,10 @@ class Target(NamedTuple):
 
 TARGETS = {
     "onnxruntime": Target(19, 2),
-    "jax": Target(211, 20),
+    "jax": Target(211, 20, ranges=DEFAULT_SPACE),
     "torch": Target(7, 1, with_reference=True),
     "tfjs-cpu": Target(7, 1, with_reference=True),
-    "openvino": Target(101, 10),
+    "openvino": Target(101, 10, ranges=DEFAULT_SPACE),
     "torch-onnx": Target(101, 5, ranges=FOR_ROUTES),
     "tf2onnx": Target(53, 5, ranges=FOR_ROUTES),
 }
