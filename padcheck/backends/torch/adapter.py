@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import cast
+from typing import Any
 
 from padcheck.backends.call import Call, Form, arguments, require, require_allowed, require_covered
 from padcheck.backends.notation import Notation
@@ -120,6 +120,14 @@ def _turns_on_shrinking(case: ResizeCase) -> bool:
     return may_antialias or case.coordinates == "pytorch_half_pixel"
 
 
+_READS_SIZE: dict[str, Callable[[Any], bool]] = {
+    "pad": lambda case: case.mode in ("reflect", "wrap"),
+    "pool_unpool": lambda case: case.pass_size,
+    "resize": _turns_on_shrinking,
+}
+"""By op: whether a one-axis case's call, or its having one, depends on the input's size."""
+
+
 class Torch(TorchSteps, TorchTypes, PythonBackend):
     title = framework = "PyTorch"
     op_pattern = r"\b(?:(?:F|torch\.nn)\.\w+|quantized\.conv\w*\dd\b)"
@@ -145,9 +153,7 @@ class Torch(TorchSteps, TorchTypes, PythonBackend):
         return spelled.removeprefix("F.")
 
     def ignores_size(self, case: Case) -> bool:
-        if case.op == "resize":
-            return not _turns_on_shrinking(cast(ResizeCase, case))
-        return case.op != "pad" and not getattr(case, "pass_size", False)
+        return not (case.op in _READS_SIZE and _READS_SIZE[case.op](case))
 
     def conv(self, case: ConvCase, data: Tensors) -> Call:
         require(case.pad != "same_lower", "it has no same_lower padding")
