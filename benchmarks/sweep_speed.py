@@ -14,8 +14,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from statistics import mean
 from typing import NamedTuple
 
 import psutil
@@ -123,18 +125,34 @@ def earlier_source(scratch: Path) -> Path:
     return source
 
 
+def at_once(backend: str, name: str, scratch: Path) -> tuple[Timed, Timed]:
+    """Both commits share the cores, since a shared machine's speed drifts by a third in a minute.
+
+    This one sweeps again and again until the earlier has ended, and its times are averaged.
+    """
+    ranges, source, reports = RANGES[name], earlier_source(scratch), f"{backend}-{name}"
+    # Each side has a process of its own, which takes in that side's orphans.
+    with ProcessPoolExecutor(2, initializer=adopt_orphans) as pool:
+        earlier = pool.submit(sweep, scratch / f"{reports}-{EARLIER}.json", backend, ranges, source)
+        runs = []
+        while not earlier.done():
+            runs.append(pool.submit(sweep, scratch / f"{reports}.json", backend, ranges).result())
+    # The last had the cores to itself for a while.
+    cases, *times = zip(*(runs[:-1] or runs), strict=True)
+    return earlier.result(), Timed(cases[0], *map(mean, times))
+
+
 def beside_the_earlier_commit(backend: str, name: str, scratch: Path) -> None:
-    """Gives the median round, since a shared machine's speed drifts."""
-    ranges, source, rounds = RANGES[name], earlier_source(scratch), []
+    """Gives the median round."""
+    rounds = []
     for _ in range(ROUNDS):
-        earlier = sweep(scratch / f"{backend}-{name}-{EARLIER}.json", backend, ranges, source)
-        now = sweep(scratch / f"{backend}-{name}.json", backend, ranges)
+        earlier, now = at_once(backend, name, scratch)
         ratio = (now.cases / now.cpu_seconds) / (earlier.cases / earlier.cpu_seconds)
         rounds.append((ratio, earlier, now))
     rounds.sort()
     ratio, earlier, now = rounds[len(rounds) // 2]
     figure = f"{ratio:.2f}, from {rounds[0][0]:.2f} to {rounds[-1][0]:.2f}"
-    print(f"{backend}, {ranges}: ratio {figure} (target: at least {TARGET_OVER_EARLIER})")
+    print(f"{backend}, {RANGES[name]}: ratio {figure} (target: at least {TARGET_OVER_EARLIER})")
     print(f"  {EARLIER}: {earlier}\n  now: {now}", flush=True)
 
 
