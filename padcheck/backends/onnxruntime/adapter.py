@@ -30,8 +30,9 @@ def quick_options(is_quantised):
     add("session.disable_quant_qdq", "0" if is_quantised else "1")
     return options
 
-def quick_session(model, start=onnxruntime.InferenceSession, **rest):
-    return start(model, options_by_type[b"uantizeLinear" in model], **rest)  # Q or DQ.
+def quick_session(model, sess_options=None, *more, start=onnxruntime.InferenceSession, **named):
+    may_be_quantised = not isinstance(model, bytes) or b"uantizeLinear" in model  # Q or DQ.
+    return start(model, sess_options or options_by_type[may_be_quantised], *more, **named)
 
 options_by_type = quick_options(False), quick_options(True)
 onnxruntime.InferenceSession = quick_session
@@ -60,8 +61,8 @@ class OnnxRuntime(OnnxBackend):
     )
 
     def ignores_size(self, case: Case) -> bool:
-        """MaxUnpool's output_shape is the input's."""
-        return not getattr(case, "pass_size", False)
+        """MaxUnpool's output_shape is the input's, and a scale's rounding turns on the size."""
+        return not (getattr(case, "pass_size", False) or getattr(case, "scale", None))
 
     def spell_in_type(self, case: Case, data: Tensors) -> Call:
         call = super().spell_in_type(case, data)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from helpers import case, needs
 
+from padcheck.backends.call import Call
 from padcheck.backends.registry import backend_from
 from padcheck.core.ranges import Ranges
 from padcheck.drivers.sweep.batching import Batcher, Job, kind_of_call
@@ -84,3 +85,15 @@ def test_quick_sessions_give_what_default_ones_do(session_of, dtype):
         jobs = [[job_of(session, made) for made in row.cases] for row in rows]
         Batcher(session).run(jobs)
     assert_ends_as_alone([job for row in jobs for job in row], session_of("onnxruntime"))
+
+
+def test_a_quick_session_keeps_the_options_that_its_caller_gives():
+    code = (
+        "options = onnxruntime.SessionOptions()\noptions.intra_op_num_threads = 2\n"
+        "session = onnxruntime.InferenceSession(model.tobytes(), sess_options=options)\n"
+        "y = [session.get_session_options().intra_op_num_threads]"
+    )
+    with sweeping("onnxruntime") as session:
+        model = session.backend.fuse([session.backend.trial_call()]).arrays["model"]
+        (outcome,) = session.call([Call(code, {"model": model})])
+    assert outcome.values.tolist() == [2]
