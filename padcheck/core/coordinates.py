@@ -30,7 +30,7 @@ class Spacing(NamedTuple):
 
     def fits_float64(self, count: int) -> bool:
         first, stride, unit = self
-        return unit < _EXACT_IN_FLOAT64 > abs(first) + abs(stride) * count
+        return max(unit, abs(first) + abs(stride) * count) < _EXACT_IN_FLOAT64
 
     def samples(self, count: int) -> Coordinates:
         first, stride, unit = self

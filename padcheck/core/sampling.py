@@ -31,10 +31,10 @@ AT_ONCE = 2**18
 _CELL_NUMBERS = np.arange(2**12, dtype=np.int32)
 
 
-def blocks(rows: int, columns: int) -> Iterator[tuple[slice, slice]]:
+def blocks(rows: int, columns: int, at_once: int = AT_ONCE) -> Iterator[tuple[slice, slice]]:
     """A table in pieces, so that work on a very long axis needs little memory beside the table."""
-    width = min(columns, AT_ONCE)
-    height = AT_ONCE // width
+    width = min(columns, at_once)
+    height = at_once // width
     for top in range(0, rows, height):
         for left in range(0, columns, width):
             yield slice(top, top + height), slice(left, min(left + width, columns))
@@ -108,7 +108,7 @@ class Taps(NamedTuple):
         x = np.zeros((*along.shape[:-1], self.size))
         # With one flat index, `add.at` is several times as quick.
         firsts = np.arange(0, x.size, self.size).reshape(*x.shape[:-1], 1, 1)
-        for rows, taps in blocks(*self.cells.shape):
+        for rows, taps in blocks(*self.cells.shape, AT_ONCE // (firsts.size + 1) + 1):
             terms = np.multiply(along[..., rows, None], self.weights[rows, taps], order="C")
             np.add.at(x.ravel(), (firsts + self.cells[rows, taps]).ravel(), terms.ravel())
         return x.swapaxes(axis, -1)

@@ -32,7 +32,7 @@ class Seat(NamedTuple):
 
 
 class Part(NamedTuple):
-    """A complete part's cases skip validation, so their keys must be as `cast_twins` asks."""
+    """A complete part's cases skip validation, so their keys must be as `Twins` asks."""
 
     order: tuple[int, ...]
     """The input's size in a complete part, or else the kind of part, and then the rank."""

@@ -1,5 +1,6 @@
 """The shortcuts in reading and writing an axis give what the plain way does."""
 
+import tracemalloc
 from fractions import Fraction
 from itertools import product
 
@@ -56,3 +57,14 @@ def test_a_spread_follows_the_cells_that_the_tensor_has_now(length):
     x[0, 0, 1] = np.nan
     assert not spread_of(x).is_finite
     assert np.isnan(spread_of(x).peak)
+
+
+def test_writing_takes_little_memory_beside_its_result():
+    taps = case("resize", [256], size=512, method="cubic").layer().taps[0]
+    y = np.ones((1, 16, 256, 512))
+    tracemalloc.start()
+    x = taps.write(y, 3)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2 * x.nbytes
+    np.testing.assert_allclose(x.sum(-1), 512)

@@ -21,7 +21,8 @@ _UNSCALED = Fraction(1)
 
 def box_spacing(low: Fraction, high: Fraction, size: int, samples: int) -> Spacing:
     """Of samples that run from one end of a box to the other. A single one sits in its middle."""
-    start, end, unit = Spacing.of(low, high)
+    start, end = low.numerator * high.denominator, high.numerator * low.denominator
+    unit = low.denominator * high.denominator
     if samples == 1:
         return Spacing((start + end) * (size - 1), 0, 2 * unit)
     gaps = samples - 1
@@ -40,13 +41,13 @@ def axis_of(size: int, method: CropMethod) -> ResizeAxis:
 class Box(NamedTuple):
     image: int
     sampler: Resample
-    on_image: tuple[Array, ...] | None
+    masks: tuple[Array, ...] | None
     """For each axis, which samples lie on the image. None says that all do, on both."""
 
     @property
     def inside(self) -> Array:
         """The samples that lie on the image. The others get the extrapolation value."""
-        return outer(list(self.on_image)) if self.on_image else np.ones(self.sampler.size, bool)
+        return outer(list(self.masks)) if self.masks else np.ones(self.sampler.size, bool)
 
     @classmethod
     def at(
@@ -75,7 +76,7 @@ class CropAndResize(Layer):
         y = np.empty((len(self.boxes), data.x.shape[1], *self.size))
         for row, box in zip(y, self.boxes, strict=True):
             cells = each(box.sampler, Tensors(data.x[box.image, None]))
-            row[None] = np.where(box.inside, cells, outside) if box.on_image else cells
+            row[None] = np.where(box.inside, cells, outside) if box.masks else cells
         return y
 
     def _scatter(
@@ -127,7 +128,7 @@ class CropAndResize(Layer):
         return self._gather(data, Resample.least_rounding, 0)
 
     def rounding_floor(self, least: float) -> float:
-        return min([0 if box.on_image else box.sampler.rounding_floor(least) for box in self.boxes])
+        return min([0 if box.masks else box.sampler.rounding_floor(least) for box in self.boxes])
 
     def carried(self, data: Tensors, error: Array) -> Array:
         return self._gather(Tensors(error), lambda sampler, own: sampler.carried(own, own.x), 0)

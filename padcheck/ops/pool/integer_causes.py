@@ -67,6 +67,8 @@ def max_pads_with_edge(case: Pooling, layer: MaxPool[Axis]) -> Iterator[Variant]
     """Without dilation, a window that reads padding has the edge cell anyway."""
     if case.dtype not in INTEGERS or type(layer) is not MaxPool or not layer.has_windows:
         return
+    if case.grad:  # Integers have none.
+        return
     if case.is_dilated and any((axis.real_cells() < axis.filter).any() for axis in layer.axes):
         sentence = "padding repeats the edge cell, which a dilated window would otherwise step over"
         yield Variant(MaxOfClamped(layer.axes), sentence)

@@ -89,7 +89,9 @@ class Pool(Sliding[A]):
         return outer([axis.coverage(0, axis.size) for axis in self.axes])
 
     def has_empty_window(self) -> bool:
-        return any(axis.has_empty_window() for axis in self.axes)
+        """An axis without windows leaves none at all."""
+        is_any_empty = any(axis.has_empty_window() for axis in self.axes)
+        return is_any_empty and all(axis.windows > 0 for axis in self.axes)
 
     def undefined(self, data: Tensors, grad: Grad) -> Array | bool:
         return not grad and self.has_empty_window() and np.equal(self.real_cells(), 0)
@@ -275,6 +277,7 @@ class MaxPool(Pool[A]):
         return self.contested(data.x, winners) if np.count_nonzero(winners != 1) else False
 
     def most_rounding(self, peak: float) -> float:
+        """A copy is allowed the one rounding that any result is."""
         return ROUNDOFF * peak + (self.most_cells() + SPARE_OPERATIONS) * FLOAT32_TINY
 
     def magnitude(self, data: Tensors, grad: Grad) -> Array:

@@ -46,7 +46,7 @@ class Table(NamedTuple):
         return gathered
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _cells_of_windows(axis: AnyAxis) -> Table:
     if isinstance(axis, AdaptiveAxis):
         starts, stops = axis.bounds()

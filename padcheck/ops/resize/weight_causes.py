@@ -48,6 +48,11 @@ def _box_taps(axis: ResizeAxis) -> Taps:
     return Taps(axis.size, clamped(cells.astype(int), axis.size), weights)
 
 
+def _keeps_one_cell(axis: ResizeAxis) -> bool:
+    """Then area has the same taps by either rule."""
+    return axis.method == "area" and axis.size == axis.outputs == axis.scale == 1
+
+
 @cause("area-by-centres")
 def area_by_centres(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
     if case.method == "area" and not keeps_size(layer):
@@ -56,10 +61,7 @@ def area_by_centres(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
         )
         if any(axis.direction > 0 for axis in layer.axes):
             sentence += ", and it enlarges by copying the nearest cell"
-        # One cell that stays one has the same taps by either rule.
-        taps = [
-            a.taps() if a.size == a.outputs == a.scale == 1 else _box_taps(a) for a in layer.axes
-        ]
+        taps = [a.taps() if _keeps_one_cell(a) else _box_taps(a) for a in layer.axes]
         yield Variant(Resample(tuple(taps)), sentence)
 
 
@@ -79,7 +81,7 @@ def _boxes_tile(axis: ResizeAxis) -> bool:
 
 @cause("tie-rounding")
 def box_tie_rounding(case: ResizeCase, layer: Resize) -> Iterator[Variant]:
-    if case.method != "box" or not all(map(_boxes_tile, layer.axes)):
+    if case.method != "box" or min(layer.size) < 1 or not all(map(_boxes_tile, layer.axes)):
         return
     changes = {}
     for index, axis in enumerate(layer.axes):
