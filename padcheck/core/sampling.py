@@ -108,7 +108,8 @@ class Taps(NamedTuple):
         x = np.zeros((*along.shape[:-1], self.size))
         # With one flat index, `add.at` is several times as quick.
         firsts = np.arange(0, x.size, self.size).reshape(*x.shape[:-1], 1, 1)
-        for rows, taps in blocks(*self.cells.shape, AT_ONCE // (firsts.size + 1) + 1):
+        outputs, width = self.cells.shape
+        for rows, taps in blocks(outputs, width, AT_ONCE // (firsts.size + 1) + 1):
             terms = np.multiply(along[..., rows, None], self.weights[rows, taps], order="C")
             np.add.at(x.ravel(), (firsts + self.cells[rows, taps]).ravel(), terms.ravel())
         return x.swapaxes(axis, -1)
