@@ -95,7 +95,8 @@ def test_other_gradients_match_finite_differences(op, keys):
 
 
 def test_the_reference_imports_only_numpy():
-    ground = [ROOT / f"padcheck/core/{name}.py" for name in ("layer", "windows", "sampling")]
+    core = ("layer", "windows", "sampling", "coordinates", "spread", "lazy")
+    ground = [ROOT / f"padcheck/core/{name}.py" for name in core]
     ground += [ROOT / "padcheck/ops/resize/kernels.py", ROOT / "padcheck/ops/conv/transforms.py"]
     paths = [*ground, *ROOT.glob("padcheck/ops/*/reference.py")]
     paths.append(ROOT / "padcheck/ops/pool/tables.py")

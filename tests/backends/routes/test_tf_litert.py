@@ -1,7 +1,9 @@
 import pytest
-from helpers import assert_each_is_right_in_one_call, case
+from helpers import assert_each_is_right_in_one_call, case, needs
 
+from padcheck.backends.registry import backend_from
 from padcheck.engine.judge import live_result, run_trial
+from padcheck.engine.workers.session import Session
 
 pytestmark = pytest.mark.heavy
 
@@ -18,9 +20,13 @@ def test_an_axis_can_be_dynamic(session):
     assert run_trial(made, session).verdict == "ok"
 
 
-def test_a_dynamic_channels_first_conv1d_keeps_the_axis_that_it_adds(session):
+def test_a_dynamic_channels_first_conv1d_keeps_the_axis_that_it_adds(monkeypatch):
+    needs(ROUTE)
+    # Only with oneDNN does TensorFlow itself take the call, which makes this fault a bug.
+    monkeypatch.setenv("TF_ENABLE_ONEDNN_OPTS", "1")
     made = case("conv", [1, 1, 3], layout="NCW", filter=2, export_shape=[1, 1, 12])
-    result = live_result(made, session)
+    with Session(backend_from(ROUTE)) as session, session.without_measuring():
+        result = live_result(made, session)
     assert (made.y_shape, result.output.shape) == ((1, 1, 2), (1, 1, 1, 2))
     assert (result.stage, result.kind) == ("converter", "bug")
     assert "CONV_2D(padding=VALID, strideW=1, strideH=1)" in result.blame.emitted

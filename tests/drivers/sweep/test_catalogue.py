@@ -73,8 +73,9 @@ def first_stretch(cause, space):
         for index in range(chunk.start, chunk.stop):
             if shows(cause, case_at(space, chunk.stream, index)):
                 stream = space.streams[chunk.stream]
-                stop = min(index + STRETCH * stream.twins, stream.length)
-                return Chunk(chunk.stream, index, stop)
+                start = index - index % stream.twins  # A sweep checks whole rows.
+                stop = min(start + STRETCH * stream.twins, stream.length)
+                return Chunk(chunk.stream, start, stop)
     raise AssertionError(f"no case of the default space shows {cause}")
 
 
@@ -95,5 +96,5 @@ def test_the_cause_is_caught(planted, cause):
         findings = findings_in(planted, function, space.ranges, [chunk], shrinks=False)
         return [finding.cause for finding in findings]
 
-    # The first case is mostly enough. Where other causes fit it too, its neighbours decide.
+    # The first row is mostly enough. Where other causes fit it too, its neighbours decide.
     assert cause in causes(stretch._replace(stop=stretch.start + 1)) or cause in causes(stretch)

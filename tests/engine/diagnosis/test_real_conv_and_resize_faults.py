@@ -1,7 +1,10 @@
 """Each real fault keeps the one cause that its framework's source bears out."""
 
+import numpy as np
 import pytest
-from helpers import case, needs, results_on
+from helpers import case, needs, results_on, values
+
+from padcheck.core.diagnosis import UNNAMED_CAUSES
 
 pytestmark = pytest.mark.heavy
 
@@ -92,7 +95,6 @@ FAULTS = {
         ),
         ("transposed-same-short", "conv_transpose", [2], {"filter": 1, "stride": 2, "pad": "same"}),
         ("layout-refused", "resize", [1, 3, 4, 3, 1], {"layout": "NDHWC", "size": 5, **NEAREST}),
-        ("first-column-only", "resize", [1, 2, 3, 1], {"layout": "NHWC", "size": [3, 4], **CUBIC}),
     ],
     "keras-torch": [("unpadded-axis-refused", "pad", [4, 4], {"pad": [0, 1], "mode": "reflect"})],
     "mlx": [
@@ -109,3 +111,16 @@ def test_each_fault_has_its_own_cause_and_no_other(backend):
     cases = [case(op, shape, **keys) for _, op, shape, keys in FAULTS[backend]]
     found = [(*result.causes, *result.other_causes) for result in results_on(backend, cases)]
     assert found == [(cause,) for cause, *_ in FAULTS[backend]]
+
+
+def test_a_channels_last_cubic_resize_is_named_only_where_the_first_column_is_what_is_written():
+    """On some processors, OpenVINO writes the first row in its place."""
+    needs("openvino")
+    made = case("resize", [1, 2, 3, 1], layout="NHWC", size=[3, 4], **CUBIC)
+    (result,) = results_on("openvino", [made])
+    got = np.reshape(values(result), (3, 4))
+    if np.allclose(got[:, 0], [44.27, 69.5, 94.73], atol=0.01):
+        assert (*result.causes, *result.other_causes) == ("first-column-only",)
+    else:
+        assert np.allclose(got[0], [57.47, -39.95, -86.97, -49.7], atol=0.01)
+        assert result.cause in UNNAMED_CAUSES

@@ -99,8 +99,10 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("backend", FAULTS)
-def test_each_fault_gets_its_own_cause(backend):
+def test_each_fault_gets_its_own_cause(backend, monkeypatch):
     needs(backend)
+    if backend == "keras-tensorflow":  # Its default turns on the processor.
+        monkeypatch.setenv("TF_ENABLE_ONEDNN_OPTS", "1")
     causes, cases = zip(*FAULTS[backend], strict=True)
     results = results_on(backend, list(cases))
     assert [result.causes for result in results] == [(cause,) for cause in causes]
