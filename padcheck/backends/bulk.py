@@ -24,17 +24,6 @@ class InBulk:
         (call,) = calls
         return call
 
-    def fuse_cheaply(self, calls: Sequence[Call]) -> Call:
-        """For a sweep, which confirms each finding alone, the calls needn't run quite alike."""
-        return self.fuse(calls)
-
-    def screening(self, calls: Sequence[Call]) -> Call | None:
-        """A cheap call whose y lists the places of those that it would refuse, if there is one.
-
-        It only tells a sweep which to make alone, so it may miss some.
-        """
-        return None
-
     def runs_long(self, call: Call) -> bool:
         """Whether it may use up the timeout of all that it is joined with."""
         return False

@@ -88,7 +88,7 @@ class OnnxBackend(OnnxSteps, PythonBackend):
     takes_dynamic_axes: ClassVar[bool] = False
     """Whether it runs a model whose input's lengths are left open, as a pasted call may ask."""
     shares_tensors: ClassVar[bool] = False
-    """Whether a sweep's joined nodes should read one copy of equal inputs, which is quicker."""
+    """Whether joined nodes should read one copy of equal inputs, which is quicker."""
 
     def own_name(self, spelled: str) -> str:
         return spelled.removeprefix("onnx.")
@@ -170,15 +170,11 @@ class OnnxBackend(OnnxSteps, PythonBackend):
     def since(self, opset: int, what: str, used: bool) -> None:
         require_opset(self.opset, opset, what, used)
 
-    def fuse_cheaply(self, calls: Sequence[Call]) -> Call:
-        shares = self.shares_tensors and not self.is_plug_in
-        return self.fuse(calls, sharing=True) if shares else self.fuse(calls)
-
-    def fuse(self, calls: Sequence[Call], sharing: bool = False) -> Call:
+    def fuse(self, calls: Sequence[Call]) -> Call:
         graphs = [call for call in calls if isinstance(call, Graph)]
         if not graphs:
             return super().fuse(calls)
-        model, inputs = model_of(graphs, self.opset, sharing)
+        model, inputs = model_of(graphs, self.opset, self.shares_tensors and len(graphs) > 1)
         arrays = inputs | {"model": np.frombuffer(model, np.uint8)}
         prepare = "inputs = arrays.copy()\nmodel = inputs.pop('model').tobytes()"
         result = "y = outputs[0]" if len(graphs) == 1 else "y = list(outputs)"

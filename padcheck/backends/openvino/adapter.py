@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
 from padcheck.backends.call import Call, Unsupported, require
 from padcheck.backends.onnx.adapter import OnnxBackend
@@ -35,16 +34,6 @@ def compiled(model):
     return core.compile_model(core.read_model(model), "CPU")
 """
 
-# Unlike read_model, this goes on past a node that it refuses. A name ends in its call's place.
-_SCREENING = """\
-import io
-from openvino.frontend import FrontEndManager
-
-front_end = FrontEndManager().load_by_framework("onnx")
-nodes = front_end.convert_partially(front_end.load(io.BytesIO(model.tobytes()))).get_ops()
-refused = [node for node in nodes if node.get_type_name() == "NotSupportedONNXNode"]
-y = sorted({int(node.output(0).any_name.rpartition("_")[2]) for node in refused})"""
-
 _FEW_CELLS = 1000
 
 
@@ -61,16 +50,14 @@ class OpenVino(OnnxBackend):
     quick_prelude = 'core.set_property("CPU", {"INFERENCE_NUM_THREADS": 1})'
     forks_safely = takes_dynamic_axes = True
     dtypes = ("int8", "uint8")
-    compiles = fuses_alike = shares_tensors = True
+    # Sharing tensors is quicker, but changes what the kernels that leave cells unwritten return.
+    compiles = fuses_alike = True
     fuses = 512  # Compiling a model takes about as long for one node as for twenty.
 
     def spell_in_type(self, case: Case, data: Tensors) -> Call:
         call = super().spell_in_type(case, data)
         falls_back = is_qdq(call) and _IN_FLOAT32.search(call.code)
         return with_remark(call, _FALLS_BACK) if falls_back else call
-
-    def screening(self, calls: Sequence[Call]) -> Call:
-        return Call(_SCREENING, {"model": self.fuse(calls).arrays["model"]})
 
     def runs_long(self, call: Call) -> bool:
         """As of 2026.5, a 3-D cubic resize takes a second for about 5,000 cells of output."""

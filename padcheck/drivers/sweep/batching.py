@@ -130,14 +130,9 @@ class Batcher:
             batch = without_risky(batches.pop()) if has_spoiled else batches.pop()
             if len(batch) < SMALLEST_BATCH or not self._may_call():
                 self._alone(batch)
-            elif fused := self.session.call_fused([job.call for job in batch], cheaply=True):
+            elif fused := self.session.call_fused([job.call for job in batch]):
                 for job, outcome in zip(batch, fused, strict=True):
                     job.outcome = outcome
-            elif spoilers := self._screened_out(batch):
-                # They aren't noted: like calls are better screened too than all compiled alone.
-                self._alone([batch[place] for place in spoilers])
-                batches.append([job for place, job in enumerate(batch) if place not in spoilers])
-                continue
             else:
                 batches += [batch[: len(batch) // 2], batch[len(batch) // 2 :]]
                 has_spoiled = True
@@ -145,15 +140,6 @@ class Batcher:
             self._note(batch)
         self._alone(alone)
         self._note(alone)
-
-    def _screened_out(self, batch: Sequence[Job]) -> list[int]:
-        """The places of those that the backend expects to refuse, if it can tell cheaply."""
-        screening = self.session.backend.screening([job.call for job in batch])
-        if screening is None:
-            return []
-        screening.memory = max(job.call.memory for job in batch)
-        (outcome,) = self.session.call([screening])
-        return [] if outcome.values is None else list(map(int, outcome.values))
 
     def _may_call(self) -> bool:
         self._calls_left -= 1

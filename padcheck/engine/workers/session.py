@@ -280,11 +280,10 @@ class Session:
             else:
                 yield outputs_in(reply, [call], self.backend.precision)[0]
 
-    def call_fused(self, calls: Sequence[Call], cheaply: bool = False) -> list[Outcome] | None:
+    def call_fused(self, calls: Sequence[Call]) -> list[Outcome] | None:
         """Two or more calls as one. None if that fails."""
         memory = max(call.memory for call in calls)
-        fuse = self.backend.fuse_cheaply if cheaply else self.backend.fuse
-        (reply,) = self._replies([fuse(calls)], True, [memory])
+        (reply,) = self._replies([self.backend.fuse(calls)], True, [memory])
         if isinstance(reply, Outcome):
             return None
         return outputs_in(reply, calls, self.backend.precision)

@@ -1,4 +1,4 @@
-"""However a sweep joins, shares and screens its calls, each ends as it does alone."""
+"""However a sweep joins its calls and shares their inputs, each ends as it does alone."""
 
 import numpy as np
 import pytest
@@ -17,16 +17,12 @@ pytestmark = pytest.mark.heavy
 
 
 class Counting(Session):
-    lone_outputs = batches = 0
+    lone_outputs = 0
 
     def call(self, calls):
         for outcome in super().call(calls):
             self.lone_outputs += outcome.status == "output"
             yield outcome
-
-    def call_fused(self, calls, cheaply=False):
-        self.batches += 1
-        return super().call_fused(calls, cheaply)
 
 
 def sweeping(name):
@@ -44,18 +40,6 @@ def assert_ends_as_alone(jobs, plain):
         assert (job.outcome.status, job.outcome.shape) == (alone.status, alone.shape)
         if alone.values is not None:
             np.testing.assert_array_equal(job.outcome.values, alone.values)
-
-
-def test_refused_calls_are_screened_out_of_a_batch_without_halving_it(session_of):
-    # At an odd size the last window overhangs, and OpenVINO's unpool refuses that.
-    keys = {"filter": 2, "stride": 2, "ceil": True, "pass_size": True}
-    sizes = [4, 6, 7, 8, 10, 12, 14, 15, 16, 18, 20, 22]
-    with sweeping("openvino") as session:
-        jobs = [job_of(session, case("pool_unpool", [size], **keys)) for size in sizes]
-        Batcher(session).run([[job] for job in jobs])
-    assert [size for size, job in zip(sizes, jobs, strict=True) if job.outcome.message] == [7, 15]
-    assert session.batches == 2
-    assert_ends_as_alone(jobs, session_of("openvino"))
 
 
 def test_twins_at_a_rank_that_is_accepted_are_joined_though_the_first_is_refused(session_of):
