@@ -11,12 +11,13 @@ from typing import ClassVar
 from padcheck.backends.call import Call, Form, Rearrange, arguments, python_float, require
 from padcheck.backends.calls.arrays import outputs_first
 from padcheck.backends.global_pools import GlobalPools, Reduction
+from padcheck.backends.jax.batches import SHARING_WEIGHTS, jitted_together
 from padcheck.backends.jax.port_steps import JaxSteps
 from padcheck.backends.jax.resizing import resize_call
 from padcheck.backends.notation import Notation
 from padcheck.backends.padding import fill_value, listed_pairs, quoted_mode
 from padcheck.backends.python.backend import PythonBackend
-from padcheck.backends.python.functions import compiled_together, function
+from padcheck.backends.python.functions import function
 from padcheck.backends.resizing import fixed_resize_rules
 from padcheck.backends.typed import with_casts
 from padcheck.core.case import Case
@@ -35,8 +36,6 @@ _VALID_AS_NUMBERS = (
     'With a stride longer than the filter, "VALID" gives more cells than the cotangent has, so '
     "this gradient's padding is sent as numbers."
 )
-# Most of jax.numpy is jitted too, and each would be traced apart, only for XLA to inline it.
-_ONE_TRACE = "jax.jit\n@jax.disable_jit()"
 
 
 def _conv(
@@ -118,6 +117,7 @@ class Jax(JaxSteps, GlobalPools, PythonBackend):
         "XLA_FLAGS": "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false "
         "--xla_cpu_parallel_codegen_split_count=1"
     }
+    worker_prelude = SHARING_WEIGHTS
     # Tracing makes a great many objects, and collecting them often would take a third of its time.
     quick_prelude = "import gc; gc.set_threshold(200_000)"
     asks = {
@@ -127,7 +127,8 @@ class Jax(JaxSteps, GlobalPools, PythonBackend):
     }
     dtypes: ClassVar[tuple[DType, ...]] = FLOATS
     compiles = True
-    fuses = 100
+    fuses = 96
+    fuses_twins = True
     notation = Notation()
     claims = (
         Claim(
@@ -223,9 +224,4 @@ class Jax(JaxSteps, GlobalPools, PythonBackend):
         return f"{layer}\n_, pull_back = jax.vjp(layer, {variable})\n(y,) = pull_back(dy)"
 
     def fuse(self, calls: Sequence[Call]) -> Call:
-        if len(calls) == 1:
-            return calls[0]
-        together = compiled_together(calls, _ONE_TRACE)
-        # JAX keeps thousands of compiled programs, which in a sweep come to gigabytes.
-        together.code = f"jax.clear_caches()\n{together.code}"
-        return together
+        return calls[0] if len(calls) == 1 else jitted_together(calls)

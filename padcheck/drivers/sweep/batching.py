@@ -10,6 +10,7 @@ from math import inf
 from typing import NamedTuple
 
 from padcheck.backends.call import Call
+from padcheck.core.layer import Grad
 from padcheck.core.outcome import Outcome
 from padcheck.core.traits import refusal_mask
 from padcheck.engine.workers.session import Session
@@ -35,15 +36,15 @@ def short_wait(timeout: float) -> float:
 
 
 class CallKind(NamedTuple):
-    broadly: tuple[str, int]
-    """The op, and the traits that tend to decide how a runtime fails."""
+    broadly: tuple[str, int, str]
+    """The op, the traits that tend to decide how a runtime fails, and which gradient it is."""
     traits: int
     has_output: bool
 
 
 @lru_cache(maxsize=2**15)
-def kind_of_call(op: str, traits: int, has_output: bool) -> CallKind:
-    return CallKind((op, traits & refusal_mask()), traits, has_output)
+def kind_of_call(op: str, traits: int, has_output: bool, grad: Grad = None) -> CallKind:
+    return CallKind((op, traits & refusal_mask(), grad or ""), traits, has_output)
 
 
 @dataclass(slots=True)
@@ -57,6 +58,11 @@ class Job:
     @property
     def cells(self) -> int:
         return sum(array.size for array in self.call.arrays.values())
+
+
+def _by_kind(jobs: Sequence[Job]) -> list[Job]:
+    """Like calls stand together, so that those that fail spoil few batches."""
+    return sorted(jobs, key=lambda job: job.kind.broadly)
 
 
 class Batcher:
@@ -90,14 +96,17 @@ class Batcher:
         self._calls_left = self.most_calls
         for has_output in (True, False):
             some = [row for row in rows if row[0].kind.has_output == has_output]
-            if self.session.backend.fuses == 1:
-                self._alone([job for row in some for job in row])
+            jobs, backend = [job for row in some for job in row], self.session.backend
+            if backend.fuses == 1:
+                self._alone(jobs)
+            elif backend.fuses_twins and has_output and any(len(row) > 1 for row in some):
+                self._fused(jobs)
             else:
                 self._first_twins_first(some)
 
     def _first_twins_first(self, rows: Sequence[Sequence[Job]]) -> None:
         """How one twin ends is the best guide to how the others will."""
-        self._fused([row[0] for row in rows])
+        self._fused(_by_kind([row[0] for row in rows]))
         likely: list[Job] = []
         unlikely: list[Job] = []
         for row in rows:
@@ -106,7 +115,7 @@ class Batcher:
                 continue
             for job in row[1:]:
                 (likely if self._ends_otherwise.get(job.kind.broadly) else unlikely).append(job)
-        self._fused(likely)
+        self._fused(_by_kind(likely))
         self._alone(unlikely)
         for job in unlikely:
             so_far = self._ends_otherwise.get(job.kind.broadly, True)
@@ -122,8 +131,7 @@ class Batcher:
                 (alone if self.is_risky(job.kind) or runs_long(job.call) else safe).append(job)
             return safe
 
-        # Like calls stand together, so that those that fail spoil few batches.
-        together = sorted(without_risky(jobs), key=lambda job: job.kind.broadly)
+        together = without_risky(jobs)
         size, has_spoiled = self.session.backend.fuses, False
         batches = [together[start : start + size] for start in range(0, len(together), size)]
         while batches:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from math import inf
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -132,9 +132,10 @@ def _outcomes(rows: list[Row], speller: Speller, batcher: Batcher) -> list[list[
 
 
 def _with_jobs(row: Row, spelled: list[Spelled]) -> list[Job | Outcome]:
+    if all(isinstance(each, Outcome) for each in spelled):
+        return cast(list[Job | Outcome], spelled)
+    op, grad, has_output = row.stream.op, row.first.grad, row.first.has_output
     return [
-        each
-        if isinstance(each, Outcome)
-        else Job(each, kind_of_call(row.stream.op, row.traits[twin], row.first.has_output))
-        for twin, each in enumerate(spelled)
+        each if isinstance(each, Outcome) else Job(each, kind_of_call(op, traits, has_output, grad))
+        for each, traits in zip(spelled, row.traits, strict=True)
     ]
