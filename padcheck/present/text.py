@@ -8,12 +8,13 @@ from math import floor, inf, isfinite, log10
 
 from padcheck.core.account import Reason
 from padcheck.core.case import Case
-from padcheck.core.results import Result, Sizes
+from padcheck.core.results import Group, Result, Sizes
 from padcheck.core.text import printable
 from padcheck.core.verdict import Obstacle
 
 FEWEST_DIGITS, MOST_DIGITS = 4, 9
 """Nine tell any two float32 numbers apart."""
+_MOST_EARLIER_CALLS = 4
 OBSTACLES: dict[Obstacle, str] = {
     "inexpressible": "its API has no way to say this",
     "forbidden": "its docs forbid this",
@@ -101,3 +102,11 @@ def stage_text(result: Result) -> str:
 
 def emitted_lines(result: Result) -> list[str]:
     return printable_lines(result.blame.emitted) if result.blame else []
+
+
+def earlier_calls(group: Group | None) -> list[str]:
+    """A sentence for each call that must come before a finding's example. Hundreds may."""
+    earlier = group.earlier if group else ()
+    if len(earlier) <= _MOST_EARLIER_CALLS:
+        return [case.describe() for case in earlier]
+    return [earlier[0].describe(), f"{len(earlier) - 1:,} more calls, which --out writes."]

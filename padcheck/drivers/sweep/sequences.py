@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
+from math import inf
 
 from padcheck.backends.backend import Backend
 from padcheck.core.case import Case, Keys
@@ -21,6 +22,8 @@ from padcheck.engine.workers.session import Session
 MOST_NEIGHBOURS = 4
 MOST_TRIES = 24
 """In cutting a long sequence down. Each try needs a fresh worker."""
+MOST_COMPILED_CALLS = 512
+"""In all of those tries, where each call is compiled. That is enough to find one among 256."""
 
 
 def after(earlier: Sequence[Case], case: Case, session: Session) -> Trial | None:
@@ -72,11 +75,13 @@ def _likely_calls(case: Case) -> Iterator[Case]:
 def _cut_down(earlier: list[Case], case: Case, session: Session) -> list[Case]:
     """Leaves out halves, then quarters, and so on, for as long as the case is still wrong."""
     length, tries = len(earlier) // 2, MOST_TRIES
+    calls = MOST_COMPILED_CALLS if session.backend.compiles else inf
     while length:
         for start in range(0, len(earlier), length):
-            if (tries := tries - 1) < 0:
-                return earlier
             fewer = earlier[:start] + earlier[start + length :]
+            tries, calls = tries - 1, calls - len(fewer)
+            if min(tries, calls) < 0:
+                return earlier
             if after(fewer, case, session):
                 earlier, length = fewer, min(length, len(fewer) // 2)
                 break

@@ -17,7 +17,7 @@ from padcheck.present.terminal.ending import print_ending
 from padcheck.present.terminal.fault_table import Row, print_lead, print_rows, rows_of
 from padcheck.present.terminal.view import MOST_LINES, View
 from padcheck.present.terminal.writer import LineCounter, Writer
-from padcheck.present.text import stage_text
+from padcheck.present.text import earlier_calls, stage_text
 
 FEW_FINDINGS = 10
 """Up to this many, a sweep shows every finding."""
@@ -68,7 +68,7 @@ def _print_example(row: Row, out: Writer) -> None:
         return
     each, result = row.example
     assert each.group is not None
-    calls = " Then ".join(case.describe() for case in (*each.group.earlier, each.case))
+    calls = " Then ".join([*earlier_calls(each.group), each.case.describe()])
     where = f"On {result.backend}, " if len(row.backends) > 1 else ""
     why = f"{result.message.removesuffix('.')}. {stage_text(result)}"
     out.paragraph(printable(f"{where}{calls.removesuffix('.')}: {why}"), 6, style="cyan")
@@ -84,8 +84,8 @@ def _print_fault(fault: Fault, out: Writer) -> None:
     out.paragraph(printable(fault.title), 2, 2, "red")
     out.paragraph(fault_facts(fault, is_swept=True), 4, 2)
     where = f"on {printable(result.backend)}, " if len(fault.backends) > 1 else ""
-    for earlier in each.group.earlier if each.group else ():
-        out.paragraph(f"first     {earlier.describe()}", 4, 10)
+    for earlier in earlier_calls(each.group):
+        out.paragraph(f"first     {earlier}", 4, 10)
     out.paragraph(f"example   {where}{each.case.describe()}", 4, 10)
     expected, got, place = brief_cells(each, result, _VALUES_WIDTH)
     if result.output and got:

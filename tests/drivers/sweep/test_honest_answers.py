@@ -46,6 +46,20 @@ def test_a_sequence_that_no_guess_finds_is_cut_down_from_the_sweeps_own(tmp_path
 
 
 @pytest.mark.heavy
+def test_a_long_sequence_is_counted_in_print_and_written_out_whole(tmp_path):
+    body = ["kept[case.filter, x.size] = 1", "return right(case, x, weights) + (len(kept) > 8)"]
+    flags = "--out", "found", "--jobs", 1
+    done, report = sweep(tmp_path, body, *flags, ranges=CONVS.replace("4..6", "2..9"))
+    (finding,) = report["findings"]
+    assert len(finding["after"]) == 8
+    assert "first     7 more calls, which --out writes." in done.stdout
+    assert done.stdout.count("conv of") == 2
+    padcheck("run", "found", "-b", "mine=k.py:f", "--json", "run.json", cwd=tmp_path)
+    verdicts = [each["results"][0]["verdict"] for each in read_json(tmp_path / "run.json")["cases"]]
+    assert verdicts == ["ok"] * 8 + ["value"]
+
+
+@pytest.mark.heavy
 def test_only_the_first_of_like_hangs_gets_the_whole_timeout(tmp_path):
     body = ["time.sleep(600 * (case.filter == (2,)))", "return right(case, x, weights)"]
     _, report = sweep(tmp_path, body, "--timeout", 2)
