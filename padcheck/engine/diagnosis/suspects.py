@@ -57,8 +57,12 @@ def suspect(trial: Trial, ask: Ask, search: bool = True) -> Suspects:
     if not (shown or silent) and (rounding := as_rounding(trial, ask)):
         trial, ask = rounding
         shown, silent = fitting(trial, singles)
-    if shown or silent:
-        return Suspects(_first_causes(shown or silent), 0 if shown else 1)
+    if shown:
+        return Suspects(_first_causes(shown))
+    if silent:
+        # In the right shape, these only leave the wrong cells undefined, and a pair may give them.
+        pairs = fitting_pairs(trial, singles, ask) if trial.verdict == "value" else []
+        return Suspects(_first_causes([*silent, *pairs]), 1)
     if not search:
         return Suspects()
     found = fitting_pairs(trial, singles, ask) or islice(fitting_measurements(trial, ask), 1)
