@@ -10,6 +10,7 @@ import numbers
 import os
 import resource
 import signal
+import socket
 import struct
 import sys
 import sysconfig
@@ -23,6 +24,7 @@ from typing import Any, BinaryIO, Dict, List, Optional, Tuple
 
 Message = Dict[str, Any]
 LENGTHS = struct.Struct("<IQ")
+FILES = struct.Struct("3i")
 LARGEST_RESULT = 2**28
 LONGEST_TRACEBACK = 4000
 
@@ -208,18 +210,57 @@ def serve_in_forks(runner: Runner, requests: BinaryIO, replies: BinaryIO, quick:
         send(replies, {"died": ending})
 
 
+def serve_copies(runner: Runner, door: socket.socket, quick: str, own: List[BinaryIO]) -> None:
+    """Each copy is a worker in its own right, with its own pipes, log and process group."""
+    parent = os.getpid()
+    while True:
+        _, attached, _, _ = door.recvmsg(1, socket.CMSG_SPACE(FILES.size))
+        if not attached:
+            return
+        files = FILES.unpack(attached[0][2])
+        if os.fork() == 0:
+            try:
+                door.close()
+                for pipe in own:
+                    pipe.close()
+                serve_as_copy(runner, parent, quick, *files)
+            finally:
+                os._exit(1)
+        for file in files:
+            os.close(file)
+
+
+def serve_as_copy(
+    runner: Runner, parent: int, quick: str, reading: int, writing: int, log: int
+) -> None:
+    os.setsid()
+    for stream in (1, 2):
+        os.dup2(log, stream)
+    os.close(log)
+    requests, replies = opened(reading, writing, parent)
+    send(replies, {"facts": runner.facts, "pid": os.getpid()})
+    serve_in_forks(runner, requests, replies, quick)
+
+
+def opened(reading: int, writing: int, parent: int) -> Tuple[BinaryIO, BinaryIO]:
+    """The pipes of a worker, which from now on ends with its parent."""
+    for pipe in (reading, writing):
+        os.set_inheritable(pipe, False)
+    threading.Thread(target=end_with_parent, args=(parent,), daemon=True).start()
+    return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
+
+
 def main() -> None:
     # This folder's modules must not shadow a framework's.
     sys.path[:] = [entry for entry in sys.path if entry != os.path.dirname(__file__)]
-    requests, replies = os.fdopen(int(sys.argv[1]), "rb"), os.fdopen(int(sys.argv[2]), "wb")
+    requests, replies = opened(int(sys.argv[1]), int(sys.argv[2]), os.getppid())
     del sys.argv[1:]
-    for pipe in (requests, replies):
-        os.set_inheritable(pipe.fileno(), False)
-    threading.Thread(target=end_with_parent, args=(os.getppid(),), daemon=True).start()
     first = receive(requests)
     if first is None:
         return
     setup, worker = first[0], os.getpid()
+    if "door" in setup:
+        os.set_inheritable(setup["door"], False)
     gc.disable()  # Importing a framework makes a great many objects, and little garbage.
     try:
         runner = KernelRunner(setup) if setup.get("kernel") else Runner(setup)
@@ -234,7 +275,10 @@ def main() -> None:
         gc.freeze()
     gc.enable()
     send(replies, {"facts": runner.facts})
-    if setup.get("forks"):
+    if "door" in setup:
+        door = socket.socket(socket.AF_UNIX, fileno=setup["door"])
+        serve_copies(runner, door, setup.get("quick", ""), [requests, replies])
+    elif setup.get("forks"):
         serve_in_forks(runner, requests, replies, setup.get("quick", ""))
     else:
         serve(runner, requests, replies)

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from math import inf
+from socket import socket
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -35,9 +36,9 @@ class Plan(NamedTuple):
     shards: int = 0
     """How many there are, if this is one."""
 
-    def session_of(self, name: str) -> Session:
+    def session_of(self, name: str, door: socket | None = None) -> Session:
         backend = next(each for each in self.backends if each.name == name)
-        return Session(deepcopy(backend), self.timeout, quick=True, forking=True)
+        return Session(deepcopy(backend), self.timeout, quick=True, forking=True, door=door)
 
 
 class Check(NamedTuple):

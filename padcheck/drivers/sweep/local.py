@@ -11,7 +11,7 @@ import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from math import inf
 from multiprocessing.connection import Connection, wait
@@ -24,6 +24,7 @@ from padcheck.core.errors import BadInput
 from padcheck.drivers.sweep.checker import Plan
 from padcheck.drivers.sweep.tally import Tally
 from padcheck.drivers.sweep.tasks import Confirmed, Sweeper, Task
+from padcheck.engine.workers.shared_import import SharedImport
 
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
 
@@ -34,19 +35,26 @@ Done = tuple[int, Task, Tally | Confirmed]
 class Lanes:
     """Each lane does one task at a time. A single lane is this process itself."""
 
-    def __init__(self, plan: Plan, count: int) -> None:
+    def __init__(self, plan: Plan, count: int, sharing: bool) -> None:
+        """With `sharing`, several lanes will need each backend, and it is imported once for all."""
         self.plan, self.count = plan, count
         self.tasks: dict[int, Task] = {}
         self._own = Sweeper(plan) if count == 1 else None
         self._children: dict[int, tuple[Connection, subprocess.Popen[bytes]]] = {}
+        self._imports = {
+            each.name: SharedImport(each) for each in plan.backends if sharing and each.forks_safely
+        }
 
     def give(self, lane: int, task: Task) -> None:
         self.tasks[lane] = task
         if self._own:
             return
+        for name in self._imports.keys() & task.backends:
+            self._imports[name].start()
         if lane not in self._children:
-            self._children[lane] = _start()
-            self._children[lane][0].send(self.plan)
+            doors = {name: shared.door.fileno() for name, shared in self._imports.items()}
+            self._children[lane] = _start(doors.values())
+            self._children[lane][0].send((self.plan, doors))
         self._children[lane][0].send(task)
 
     def done(self, seconds: float = inf) -> Iterator[Done]:
@@ -69,9 +77,11 @@ class Lanes:
         for connection, child in self._children.values():
             connection.close()
             child.wait()
+        for shared in self._imports.values():
+            shared.close()
 
 
-def _start() -> tuple[Connection, subprocess.Popen[bytes]]:
+def _start(doors: Iterable[int]) -> tuple[Connection, subprocess.Popen[bytes]]:
     ours, theirs = socket.socketpair()
     home = str(Path(__file__).parents[3])
     # Imports and chunks make many objects, and almost no cycles.
@@ -82,7 +92,7 @@ def _start() -> tuple[Connection, subprocess.Popen[bytes]]:
             [sys.executable, "-P", "-c", start, str(theirs.fileno())],
             env=_ONE_THREAD | dict(os.environ),
             stdin=subprocess.DEVNULL,
-            pass_fds=[theirs.fileno()],
+            pass_fds=[theirs.fileno(), *doors],
             start_new_session=True,
         )
     return Connection(ours.detach()), child
@@ -98,6 +108,10 @@ def _receive(connection: Connection) -> Tally | Confirmed:
     return result
 
 
+def _sweeper(plan: Plan, doors: dict[str, int]) -> Sweeper:
+    return Sweeper(plan, {name: socket.socket(fileno=door) for name, door in doors.items()})
+
+
 def serve() -> None:
     def stop(*_: object) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -105,7 +119,7 @@ def serve() -> None:
 
     signal.signal(signal.SIGTERM, stop)
     connection = Connection(int(sys.argv[1]))
-    with suppress(EOFError, ConnectionError), closing(Sweeper(connection.recv())) as sweeper:
+    with suppress(EOFError, ConnectionError), closing(_sweeper(*connection.recv())) as sweeper:
         while True:
             result: object
             try:

@@ -163,7 +163,7 @@ class _Schedule:
         waiting = deque(campaigns)
         teams = min(self.lanes, len(campaigns))
         current: dict[int, Campaign] = {}
-        with closing(Lanes(self.plan, self.lanes)) as lanes:
+        with closing(Lanes(self.plan, self.lanes, sharing=teams < self.lanes)) as lanes:
             while teams:
                 for lane in sorted(set(range(self.lanes)) - lanes.tasks.keys()):
                     self._employ(lane, lanes, teams, current, waiting)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from math import inf
+from socket import socket
 from time import monotonic
 from typing import NamedTuple
 
@@ -27,6 +29,10 @@ class Confirm(NamedTuple):
     patience: float = inf
     """How long one call may take."""
 
+    @property
+    def backends(self) -> tuple[str, ...]:
+        return (self.subject.backend,)
+
 
 class Confirmed(NamedTuple):
     reduction: Reduction | None = None
@@ -40,8 +46,9 @@ Task = Check | Confirm
 class Sweeper:
     """It keeps its workers from one task to the next, for as long as those may be needed."""
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan, self.space = plan, Space(plan.ranges)
+    def __init__(self, plan: Plan, doors: Mapping[str, socket] | None = None) -> None:
+        """`doors` are those of the backends whose import is shared."""
+        self.plan, self.space, self._doors = plan, Space(plan.ranges), doors or {}
         self._sessions: dict[str, Session] = {}
         self._checker: Checker | None = None
 
@@ -61,7 +68,7 @@ class Sweeper:
 
     def _session(self, name: str, quick: bool) -> Session:
         if name not in self._sessions:
-            self._sessions[name] = self.plan.session_of(name)
+            self._sessions[name] = self.plan.session_of(name, self._doors.get(name))
         self._sessions[name].use_settings(quick)
         self._sessions[name].timeout = self.plan.timeout
         return self._sessions[name]

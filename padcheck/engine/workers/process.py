@@ -8,6 +8,9 @@ with an optional {restart}. The pipes are private, so what a framework prints ca
 
 If its setup has {forks}, it takes calls only after {fork, quick}, which it answers from a new fork
 of itself. {end} ends that fork. However a fork ends, the worker then says {died: status}.
+
+If its setup has a {door}, a socket, it takes no calls at all. For each set of pipes that comes
+through the door, a copy of it serves those as a forking worker, and answers {facts, pid}.
 """
 
 from __future__ import annotations
@@ -26,9 +29,10 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from padcheck.backends.backend import NO_TELEMETRY, Launch
+from padcheck.backends.backend import Launch
 from padcheck.backends.python.python_worker import LENGTHS
 from padcheck.engine.workers.memory import MemoryWatch
+from padcheck.engine.workers.starting import Files, Start, spawned
 
 _LOG_BYTES = 2**20
 _POLL_SECONDS = 0.25
@@ -51,13 +55,15 @@ class Hung(Exception):
     pass
 
 
-def how_it_ended(status: int, words: list[str]) -> str:
+def how_it_ended(status: int | None, words: list[str]) -> str:
+    if status is None:
+        return ": ".join(["the worker ended", *words])
     how = f"exit status {status}" if status >= 0 else signal.strsignal(-status) or "a signal"
     return ": ".join([f"the worker ended ({how})", *words])
 
 
 class Process:
-    def __init__(self, launch: Launch) -> None:
+    def __init__(self, launch: Launch, start: Start = spawned) -> None:
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115  # Closed by close().
         # The mode alone doesn't set this, and the worker would leave a hole after each truncation.
         fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)
@@ -68,16 +74,7 @@ class Process:
         self._killing = threading.Lock()
         self._killed = False
         try:
-            self._child = subprocess.Popen(
-                [*launch.command, str(their_requests), str(their_replies)],
-                env={**os.environ, **launch.env, **NO_TELEMETRY},
-                stdin=subprocess.DEVNULL,
-                stdout=self._log,
-                stderr=self._log,
-                pass_fds=(their_requests, their_replies),
-                # A group of its own, so that its helpers end with it, and Ctrl-C is ours to handle.
-                start_new_session=True,
-            )
+            self._child = start(launch, Files(their_requests, their_replies, self._log.fileno()))
         except OSError as error:
             self._close_files()
             raise Died(f"{launch.command[0]}: {error.strerror}") from None
@@ -88,6 +85,12 @@ class Process:
         self._writable, self._readable = selectors.PollSelector(), selectors.PollSelector()
         self._writable.register(self._requests, selectors.EVENT_WRITE)
         self._readable.register(self._replies, selectors.EVENT_READ)
+
+    def greet(self, setup: Mapping[str, Any], timeout: float) -> dict[str, Any]:
+        self.send(setup, b"", timeout)
+        hello, _ = self.receive(timeout)
+        self._child.pid = hello.get("pid", self._child.pid)
+        return hello
 
     def send(self, message: Mapping[str, Any], payload: bytes, timeout: float) -> None:
         header = json.dumps(message, check_circular=False).encode()
@@ -186,7 +189,7 @@ class Process:
     def kill(self) -> None:
         """Ends the worker and all that it started. Safe from any thread."""
         with self._killing:
-            if not self._killed:
+            if not self._killed and self._child.pid:
                 self._killed = True
                 with suppress(ProcessLookupError, PermissionError):
                     os.killpg(self._child.pid, signal.SIGKILL)

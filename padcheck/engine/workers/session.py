@@ -5,13 +5,15 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from math import inf
+from socket import socket
 from time import monotonic
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from padcheck.backends.backend import Backend
+from padcheck.backends.backend import Backend, Launch
 from padcheck.backends.call import Call, Unsupported
 from padcheck.backends.typed import CHAINS_IN_FLOAT32
 from padcheck.core.case import Case
@@ -21,6 +23,7 @@ from padcheck.core.text import one_line
 from padcheck.engine.workers.memory import allowance
 from padcheck.engine.workers.messages import Reply, outputs_in, refusal_in, remarked, request_for
 from padcheck.engine.workers.process import Died, ForkDied, Hung, Process
+from padcheck.engine.workers.starting import Copy, Start, spawned
 from padcheck.engine.workers.stepwise import step_by_step
 
 DEFAULT_TIMEOUT = 60.0
@@ -34,6 +37,12 @@ Task = tuple[Case, Tensors]
 
 def no_tick() -> None:
     """For work without a progress bar."""
+
+
+def forking_launch(backend: Backend) -> Launch:
+    """A sweep's settings are made in each fork, so the worker itself has the default ones."""
+    launch = backend.launch(False)
+    return launch._replace(setup={**launch.setup, "forks": True})
 
 
 class CannotStart(Exception):
@@ -60,10 +69,15 @@ class Session:
         timeout: float = DEFAULT_TIMEOUT,
         quick: bool = False,
         forking: bool = False,
+        door: socket | None = None,
     ) -> None:
-        """With `forking`, a fresh worker is, where possible, a fork taken after the import."""
+        """With `forking`, a fresh worker is, where possible, a fork taken after the import.
+
+        With the `door` of a `SharedImport`, not even the first worker imports the framework.
+        """
         self.backend, self.timeout, self.quick = backend, timeout, quick
         self._forking = forking and backend.forks_safely
+        self._door = door
         self._process: Process | None = None
         self._beside: Session | None = None
         self._used = False
@@ -99,25 +113,34 @@ class Session:
         return process
 
     def _new_worker(self, timeout: float) -> Process:
-        launch = self.backend.launch(self.quick and not self._forking)
-        if self._forking:
-            launch = launch._replace(setup={**launch.setup, "forks": True})
-        with self._lock:
-            if self._aborted:
-                raise Died("stopped")
-            process = self._process = Process(launch)
-        process.send(launch.setup, b"", timeout)
-        hello, _ = process.receive(timeout)
-        if "error" in hello:
-            raise Died(one_line(hello["error"]))
+        process, facts = self._greeted(timeout)
         if process.forks:
             process.fork(self.quick and self._forking, timeout)
         if trial := self.backend.trial_call():
             process.send(*request_for([self.backend.fuse([trial])], False), timeout)
             if "error" in (reply := process.receive(timeout)[0]):
                 raise _TrialRefused(one_line(reply["error"]))
-        self.backend.facts = hello["facts"]
+        self.backend.facts = facts
         return process
+
+    def _greeted(self, timeout: float) -> tuple[Process, dict[str, Any]]:
+        if self._door:
+            with suppress(Died):
+                return self._started(partial(Copy, self._door), timeout)
+            self.close()
+            self._door = None
+        return self._started(spawned, timeout)
+
+    def _started(self, start: Start, timeout: float) -> tuple[Process, dict[str, Any]]:
+        launch = forking_launch(self.backend) if self._forking else self.backend.launch(self.quick)
+        with self._lock:
+            if self._aborted:
+                raise Died("stopped")
+            process = self._process = Process(launch, start)
+        hello = process.greet(launch.setup, timeout)
+        if "error" in hello:
+            raise Died(one_line(hello["error"]))
+        return process, hello["facts"]
 
     def _within(self, seconds: float) -> float:
         """As much of so long a wait as the deadline leaves."""
