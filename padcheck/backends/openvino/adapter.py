@@ -32,6 +32,20 @@ import functools
 @functools.lru_cache(maxsize=1)
 def compiled(model):
     return core.compile_model(core.read_model(model), "CPU")
+
+def infer(model, inputs):
+    return compiled(model).infer_new_request(inputs)
+"""
+
+# As of 2026.5, on one thread a plain request that fails raises nothing, and returns stray memory.
+_ON_ONE_THREAD = """
+core.set_property("CPU", {"INFERENCE_NUM_THREADS": 1})
+
+def infer(model, inputs):
+    request = compiled(model).create_infer_request()
+    request.start_async(inputs)
+    request.wait()
+    return request.results
 """
 
 _FEW_CELLS = 1000
@@ -45,9 +59,9 @@ class OpenVino(OnnxBackend):
     version = 'openvino.__version__.partition("-")[0]'
     runner = 'outputs = core.compile_model(core.read_model(model), "CPU")(inputs).to_tuple()'
     worker_prelude = _KEEPING_THE_LAST_MODEL
-    worker_runner = "outputs = compiled(model).infer_new_request(inputs).to_tuple()"
+    worker_runner = "outputs = infer(model, inputs).to_tuple()"
     env = {"OPENVINO_TELEMETRY_OPTOUT": "1"}
-    quick_prelude = 'core.set_property("CPU", {"INFERENCE_NUM_THREADS": 1})'
+    quick_prelude = _ON_ONE_THREAD
     forks_safely = takes_dynamic_axes = True
     dtypes = ("int8", "uint8")
     # Sharing tensors is quicker, but changes what the kernels that leave cells unwritten return.

@@ -60,6 +60,17 @@ def test_twins_at_a_rank_that_is_accepted_are_joined_though_the_first_is_refused
     assert_ends_as_alone([job for row in rows for job in row], session_of("onnxruntime"))
 
 
+def test_a_call_that_fails_as_it_runs_is_refused_and_spoils_no_other_on_openvino(session_of):
+    fitting = [case("pool_unpool", [size], filter=2, stride=2) for size in (2, 4, 6, 8)]
+    # The unpool guesses a size of 6, and the last maximum is the seventh cell.
+    outside = case("pool_unpool", [7], filter=1, stride=3, pad=[[0, 1]])
+    with sweeping("openvino") as session:
+        jobs = [job_of(session, made) for made in (*fitting, outside, *fitting)]
+        Batcher(session).run([[job] for job in jobs])
+    assert jobs.pop(len(fitting)).outcome.status == "error"
+    assert_ends_as_alone(jobs, session_of("openvino"))
+
+
 @pytest.mark.parametrize("dtype", ["float32", "uint8"])
 def test_quick_sessions_give_what_default_ones_do(session_of, dtype):
     ranges = {"size": (5, 8), "filter": (2, 3), "stride": (2,), "dilation": (1,), "rank": (2,)}
