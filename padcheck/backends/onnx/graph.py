@@ -126,7 +126,12 @@ def declared_output(suffix: str, dtype: str, axes: int) -> str:
     return f"{TYPES[dtype][0]}[{', '.join('?' * axes)}] y{suffix}"
 
 
-def header_text(opset: int, has_contrib: bool) -> str:
+def header_text(graphs: Sequence[Graph], opset: int) -> str:
+    return _header(graphs[0].opset or opset, any(f"= {CONTRIB}." in each.code for each in graphs))
+
+
+@cache
+def _header(opset: int, has_contrib: bool) -> str:
     imports = f'"" : {opset}' + (f', "{CONTRIB}" : 1' if has_contrib else "")
     return f"<ir_version: {_oldest_ir_version(opset)}, opset_import: [{imports}]>"
 
@@ -138,12 +143,11 @@ def model_text(graphs: Sequence[Graph], opset: int) -> str:
         inputs.append(declared_input(suffix, x.dtype.char, x.shape, each.dynamic))
         outputs.append(declared_output(suffix, x.dtype.char, x.ndim))
         nodes += with_suffix(each.code, suffix).splitlines()
-    header = header_text(graphs[0].opset or opset, any(f"= {CONTRIB}." in line for line in nodes))
+    header = header_text(graphs, opset)
     signature = f"main ({', '.join(inputs)}) => ({', '.join(outputs)})"
     return "\n".join([header, signature + " {", *[f"  {line}" for line in nodes], "}"])
 
 
-@cache
 def _oldest_ir_version(opset: int) -> int:
     """So that old runtimes read the model. Before version 4, an initializer had to be an input."""
     from onnx import helper

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from padcheck.backends.call import suffixes_for
 from padcheck.backends.onnx.graph import (
-    CONTRIB,
     TYPES,
     Graph,
     declared_input,
@@ -28,7 +27,6 @@ from padcheck.core.layer import Array
 if TYPE_CHECKING:
     from onnx import GraphProto
 
-_CONTRIB_OP = f"= {CONTRIB}."
 _KEPT = 2**14
 
 
@@ -49,8 +47,7 @@ def model_of(graphs: Sequence[Graph], opset: int, sharing: bool = False) -> Mode
 
     Longer graphs never share, since an optimiser may fuse only what has a single reader.
     """
-    has_contrib = any(_CONTRIB_OP in each.code for each in graphs)
-    model = _onnx().ModelProto.FromString(_blank_model(graphs[0].opset or opset, has_contrib))
+    model = _onnx().ModelProto.FromString(_blank_model(header_text(graphs, opset)))
     whole, inputs, declared = model.graph, {}, []
     shared: dict[Hashable, str] = {}
     for suffix, each in zip(suffixes_for(graphs), graphs, strict=True):
@@ -114,8 +111,7 @@ def _declaring(inputs: str, outputs: str) -> bytes:
 
 
 @cache
-def _blank_model(opset: int, has_contrib: bool) -> bytes:
-    header = header_text(opset, has_contrib)
+def _blank_model(header: str) -> bytes:
     return bytes(_onnx().parser.parse_model(f"{header}\nmain () => () {{}}").SerializeToString())
 
 
