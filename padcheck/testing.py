@@ -20,7 +20,8 @@ from padcheck.core.run import NOTHING_COMPARED, Run
 from padcheck.drivers.sweep.space import NO_CASE
 from padcheck.drivers.sweep.sweep import run_sweep
 from padcheck.engine.judge import live_result, reference_of
-from padcheck.engine.workers.session import DEFAULT_TIMEOUT, CannotStart, Session
+from padcheck.engine.workers.session import DEFAULT_TIMEOUT, Session
+from padcheck.engine.workers.worker import CannotStart
 from padcheck.formats.cases.write import case_yaml
 from padcheck.formats.ranges import read_ranges
 from padcheck.present.headline import caveats, headline

@@ -172,7 +172,8 @@ def named_exactly(cases: list[Case], keyword: str | None) -> list[Case]:
 
 @contextmanager
 def session_of(selection: Selection, timeout: float) -> Iterator[Session]:
-    from padcheck.engine.workers.session import CannotStart, Session
+    from padcheck.engine.workers.session import Session
+    from padcheck.engine.workers.worker import CannotStart
 
     if len(selection.backends) != 1:
         raise BadInput("this command takes one backend; name it")

@@ -12,7 +12,8 @@ from padcheck.core.errors import BadInput
 from padcheck.core.results import Result
 from padcheck.core.text import quoted
 from padcheck.engine.judge import live_result
-from padcheck.engine.workers.session import CannotStart, Session
+from padcheck.engine.workers.session import Session
+from padcheck.engine.workers.worker import CannotStart
 
 
 class Tried(NamedTuple):

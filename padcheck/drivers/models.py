@@ -16,7 +16,8 @@ from padcheck.backends.model_files import load_model
 from padcheck.backends.registry import function_from
 from padcheck.core.errors import BadInput
 from padcheck.core.outcome import Outcome
-from padcheck.engine.workers.session import DEFAULT_TIMEOUT, START_TIMEOUT, CannotStart, Session
+from padcheck.engine.workers.session import DEFAULT_TIMEOUT, Session
+from padcheck.engine.workers.worker import START_TIMEOUT, CannotStart
 
 _IN_PYTHON = re.compile(r"(.*\.py)(:[^/]*)?", re.DOTALL)
 _PACKAGE = re.escape(str(Path(__file__).parents[1]))

@@ -9,7 +9,8 @@ from padcheck.backends.backend import Backend
 from padcheck.backends.call import Call
 from padcheck.backends.model import Layers, Model, Shape, Unreadable
 from padcheck.core.layer import Array
-from padcheck.engine.workers.session import DEFAULT_TIMEOUT, CannotStart, Session
+from padcheck.engine.workers.session import DEFAULT_TIMEOUT, Session
+from padcheck.engine.workers.worker import CannotStart
 
 
 @contextmanager

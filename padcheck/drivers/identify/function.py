@@ -14,7 +14,8 @@ from padcheck.core.layer import Array
 from padcheck.core.outcome import Outcome
 from padcheck.core.text import shape_text
 from padcheck.engine.workers.memory import FOR_ANY_CALL, FOR_EACH_CELL
-from padcheck.engine.workers.session import CannotStart, Session
+from padcheck.engine.workers.session import Session
+from padcheck.engine.workers.worker import CannotStart
 
 Function = Callable[[Array], Array]
 

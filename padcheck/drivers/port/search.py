@@ -16,7 +16,8 @@ from padcheck.drivers.port.candidates import AS_WRITTEN, candidates
 from padcheck.drivers.port.finding import Checks, Failure, Found, Missing
 from padcheck.drivers.port.printing import printed
 from padcheck.drivers.port.trials import Attempt, Reach, Trials, answer_to
-from padcheck.engine.workers.session import CannotStart, Session
+from padcheck.engine.workers.session import Session
+from padcheck.engine.workers.worker import CannotStart
 
 EVERY_SIZE = 16
 """More than there are sizes to try."""

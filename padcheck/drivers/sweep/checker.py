@@ -22,7 +22,8 @@ from padcheck.drivers.sweep.scoring import Scorer
 from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.drivers.sweep.spelling import Spelled, Speller
 from padcheck.drivers.sweep.tally import Tally
-from padcheck.engine.workers.session import CannotStart, OutOfTime, Session
+from padcheck.engine.workers.session import Session
+from padcheck.engine.workers.worker import CannotStart, OutOfTime
 
 SLICE_SECONDS, FIRST_SLICE_CASES = 0.12, 32
 MOST_CONVERSIONS = 10

@@ -16,7 +16,8 @@ from padcheck.drivers.sweep.reduce import reduce_subject
 from padcheck.drivers.sweep.space import Space
 from padcheck.drivers.sweep.suspicions import every_lead
 from padcheck.drivers.sweep.tally import Subject, Tally
-from padcheck.engine.workers.session import CannotStart, OutOfTime, Session
+from padcheck.engine.workers.session import Session
+from padcheck.engine.workers.worker import CannotStart, OutOfTime
 
 
 class Confirm(NamedTuple):

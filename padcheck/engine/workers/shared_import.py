@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from padcheck.backends.backend import Backend
 from padcheck.engine.workers.process import Died, Hung, Process
-from padcheck.engine.workers.session import START_TIMEOUT, forking_launch
+from padcheck.engine.workers.worker import START_TIMEOUT, forking_launch
 
 
 class SharedImport:

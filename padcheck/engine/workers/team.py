@@ -9,7 +9,8 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from padcheck.backends.backend import Backend
-from padcheck.engine.workers.session import CannotStart, Session
+from padcheck.engine.workers.session import Session
+from padcheck.engine.workers.worker import CannotStart
 
 T = TypeVar("T")
 

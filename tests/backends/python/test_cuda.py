@@ -8,7 +8,8 @@ from fusing import FUSED
 from helpers import CASES, EVERYDAY, needs, padcheck
 
 from padcheck.backends.registry import backend_from, select
-from padcheck.engine.workers.session import CannotStart, Session
+from padcheck.engine.workers.session import Session
+from padcheck.engine.workers.worker import CannotStart
 
 CUDA = ["torch-cuda", "jax-cuda"]
 no_gpu = pytest.mark.skipif(not backend_from("torch-cuda").unavailable(), reason="there is a GPU")

@@ -9,8 +9,9 @@ import pytest
 from helpers import case, write
 
 from padcheck.backends.kernel.adapter import Kernel
-from padcheck.engine.workers.session import CannotStart, Session
+from padcheck.engine.workers.session import Session
 from padcheck.engine.workers.shared_import import SharedImport
+from padcheck.engine.workers.worker import CannotStart
 
 SOURCE = """
 import os, pathlib, time, numpy as np

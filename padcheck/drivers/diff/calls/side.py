@@ -15,7 +15,8 @@ from padcheck.core.layer import Array
 from padcheck.core.layout import shape_in_layout
 from padcheck.drivers.diff.calls.images import Shape
 from padcheck.drivers.identify.views import Normalisation
-from padcheck.engine.workers.session import CannotStart, Session
+from padcheck.engine.workers.session import Session
+from padcheck.engine.workers.worker import CannotStart
 
 
 class NoResult(Exception):

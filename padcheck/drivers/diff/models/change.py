@@ -23,7 +23,8 @@ from padcheck.drivers.port.candidates import in_usual_layout
 from padcheck.drivers.port.finding import Found, Missing
 from padcheck.drivers.port.search import EVERY_SIZE, find_port
 from padcheck.drivers.port.sizes import is_large
-from padcheck.engine.workers.session import CannotStart, Session
+from padcheck.engine.workers.session import Session
+from padcheck.engine.workers.worker import CannotStart
 
 SIZES_OF_A_LARGE_LAYER = 3
 _SIGNATURE = re.compile(r"^main \(.*\) =>", re.MULTILINE)
