@@ -16,9 +16,9 @@ SHARING_WEIGHTS = """
 import contextlib
 
 def numbers_of(value):
-    constant = value.get_const() if isinstance(value, jax.core.Tracer) else value
-    is_known_array = isinstance(value, jax.Array) and not isinstance(constant, jax.core.Tracer)
-    return np.asarray(constant) if is_known_array else value
+    constant = value.get_const() if isinstance(value, jax.core.Tracer) else None
+    is_known = constant is not None and not isinstance(constant, jax.core.Tracer)
+    return np.asarray(constant) if is_known else value
 
 @contextlib.contextmanager
 def sharing_weights():

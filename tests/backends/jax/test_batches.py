@@ -19,6 +19,15 @@ RULES = [
 ]
 
 
+@pytest.fixture
+def session(session_of):
+    session = session_of("jax")
+    session.start()
+    if not session.backend.facts["version"].startswith("0.10."):
+        pytest.skip("only JAX 0.10 shares weights")
+    return session
+
+
 def twins(rule, **more):
     return [
         case("resize", [5], size=3, **rule, **more),
@@ -31,8 +40,7 @@ def calls_for(session, cases):
     return [session.spell_one(made, made.tensors()) for made in cases]
 
 
-def test_shared_weights_change_no_cell(session_of):
-    session = session_of("jax")
+def test_shared_weights_change_no_cell(session):
     calls = calls_for(session, [made for rule in RULES for made in twins(rule)])
     batch = jitted_together(calls)
     code = batch.code.replace("@sharing_weights()\n", "")
@@ -43,9 +51,7 @@ def test_shared_weights_change_no_cell(session_of):
 
 
 @pytest.mark.parametrize("rule", RULES[1:3])
-def test_twins_trace_to_far_fewer_operations_than_each_alone(session_of, rule):
-    session = session_of("jax")
-
+def test_twins_trace_to_far_fewer_operations_than_each_alone(session, rule):
     def operations(cases):
         batch = jitted_together(calls_for(session, cases))
         counting = f"y = [len(layer.trace({', '.join(batch.arrays)}).jaxpr.eqns)]"
@@ -55,8 +61,7 @@ def test_twins_trace_to_far_fewer_operations_than_each_alone(session_of, rule):
     assert operations(twins(rule)) < 0.6 * sum(operations([made]) for made in twins(rule))
 
 
-def test_a_batch_may_hold_a_resize_and_its_gradient(session_of):
-    session = session_of("jax")
+def test_a_batch_may_hold_a_resize_and_its_gradient(session):
     cases = [*twins(RULES[0], grad="input"), *twins(RULES[0])]
     outcomes = session.call_fused(calls_for(session, cases))
     answers = [made.answer(made.tensors()) for made in cases]
