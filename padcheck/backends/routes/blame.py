@@ -131,7 +131,8 @@ class _Search:
         if last.takes != "onnx" or runtime is None or route.converters != self.route.converters:
             return False
         written = script.conversion(self.source, earlier, [self.call])
-        call = script.running(written.code, runtime.runner, [self.call], written)
+        runner = runtime.worker_runner or runtime.runner
+        call = script.running(written.code, runner, [self.call], written)
         return _alike(self.make(replace(call, restore=self.call.result)), self.mismatch)
 
     def _claims(self) -> Sequence[Claim]:
