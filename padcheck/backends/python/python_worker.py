@@ -24,7 +24,7 @@ from typing import Any, BinaryIO, Dict, List, Optional, Tuple
 
 Message = Dict[str, Any]
 LENGTHS = struct.Struct("<IQ")
-FILES = struct.Struct("3i")
+FILES = struct.Struct("4i")
 LARGEST_RESULT = 2**28
 LONGEST_TRACEBACK = 4000
 
@@ -61,6 +61,15 @@ def end_with_parent(parent: int) -> None:
     """A parent that is killed outright can't end a worker that hangs, so the worker watches."""
     while os.getppid() == parent:
         time.sleep(0.5)
+    end_group()
+
+
+def end_with_lifeline(lifeline: int) -> None:
+    os.read(lifeline, 1)
+    end_group()
+
+
+def end_group() -> None:
     os.killpg(0, signal.SIGKILL)
 
 
@@ -211,8 +220,7 @@ def serve_in_forks(runner: Runner, requests: BinaryIO, replies: BinaryIO, quick:
 
 
 def serve_copies(runner: Runner, door: socket.socket, quick: str, own: List[BinaryIO]) -> None:
-    """Each copy is a worker in its own right, with its own pipes, log and process group."""
-    parent = os.getpid()
+    """Each copy is a worker in its own right, and outlives this one if that should die."""
     while True:
         _, attached, _, _ = door.recvmsg(1, socket.CMSG_SPACE(FILES.size))
         if not attached:
@@ -223,7 +231,7 @@ def serve_copies(runner: Runner, door: socket.socket, quick: str, own: List[Bina
                 door.close()
                 for pipe in own:
                     pipe.close()
-                serve_as_copy(runner, parent, quick, *files)
+                serve_as_copy(runner, quick, *files)
             finally:
                 os._exit(1)
         for file in files:
@@ -231,30 +239,33 @@ def serve_copies(runner: Runner, door: socket.socket, quick: str, own: List[Bina
 
 
 def serve_as_copy(
-    runner: Runner, parent: int, quick: str, reading: int, writing: int, log: int
+    runner: Runner, quick: str, reading: int, writing: int, log: int, lifeline: int
 ) -> None:
     os.setsid()
+    threading.Thread(target=end_with_lifeline, args=(lifeline,), daemon=True).start()
     for stream in (1, 2):
         os.dup2(log, stream)
     os.close(log)
-    requests, replies = opened(reading, writing, parent)
-    send(replies, {"facts": runner.facts, "pid": os.getpid()})
-    serve_in_forks(runner, requests, replies, quick)
+    requests, replies = opened(reading, writing)
+    try:
+        send(replies, {"facts": runner.facts, "pid": os.getpid()})
+        serve_in_forks(runner, requests, replies, quick)
+    finally:
+        end_group()
 
 
-def opened(reading: int, writing: int, parent: int) -> Tuple[BinaryIO, BinaryIO]:
-    """The pipes of a worker, which from now on ends with its parent."""
+def opened(reading: int, writing: int) -> Tuple[BinaryIO, BinaryIO]:
     for pipe in (reading, writing):
         os.set_inheritable(pipe, False)
-    threading.Thread(target=end_with_parent, args=(parent,), daemon=True).start()
     return os.fdopen(reading, "rb"), os.fdopen(writing, "wb")
 
 
 def main() -> None:
     # This folder's modules must not shadow a framework's.
     sys.path[:] = [entry for entry in sys.path if entry != os.path.dirname(__file__)]
-    requests, replies = opened(int(sys.argv[1]), int(sys.argv[2]), os.getppid())
+    requests, replies = opened(int(sys.argv[1]), int(sys.argv[2]))
     del sys.argv[1:]
+    threading.Thread(target=end_with_parent, args=(os.getppid(),), daemon=True).start()
     first = receive(requests)
     if first is None:
         return

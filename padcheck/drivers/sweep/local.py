@@ -42,7 +42,9 @@ class Lanes:
         self._own = Sweeper(plan) if count == 1 else None
         self._children: dict[int, tuple[Connection, subprocess.Popen[bytes]]] = {}
         self._imports = {
-            each.name: SharedImport(each) for each in plan.backends if sharing and each.forks_safely
+            each.name: SharedImport(each, _environment())
+            for each in plan.backends
+            if sharing and each.forks_safely
         }
 
     def give(self, lane: int, task: Task) -> None:
@@ -81,6 +83,10 @@ class Lanes:
             shared.close()
 
 
+def _environment() -> dict[str, str]:
+    return _ONE_THREAD | dict(os.environ)
+
+
 def _start(doors: Iterable[int]) -> tuple[Connection, subprocess.Popen[bytes]]:
     ours, theirs = socket.socketpair()
     home = str(Path(__file__).parents[3])
@@ -90,7 +96,7 @@ def _start(doors: Iterable[int]) -> tuple[Connection, subprocess.Popen[bytes]]:
     with theirs:
         child = subprocess.Popen(
             [sys.executable, "-P", "-c", start, str(theirs.fileno())],
-            env=_ONE_THREAD | dict(os.environ),
+            env=_environment(),
             stdin=subprocess.DEVNULL,
             pass_fds=[theirs.fileno(), *doors],
             start_new_session=True,

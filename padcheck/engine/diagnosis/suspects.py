@@ -35,7 +35,7 @@ class Suspects(NamedTuple):
 
 
 def suspect(trial: Trial, ask: Ask, search: bool = True) -> Suspects:
-    """The causes that fit, untested. Without `search`, pairs and measurements are left out."""
+    """The causes that fit, untested. Without `search`, it gives up if no single cause fits."""
     case, _, _, outcome = trial
     if outcome.status == "timeout" or (outcome.status == "crash" and not case.has_output):
         return Suspects()

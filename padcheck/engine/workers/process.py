@@ -9,7 +9,7 @@ with an optional {restart}. The pipes are private, so what a framework prints ca
 If its setup has {forks}, it takes calls only after {fork, quick}, which it answers from a new fork
 of itself. {end} ends that fork. However a fork ends, the worker then says {died: status}.
 
-If its setup has a {door}, a socket, it takes no calls at all. For each set of pipes that comes
+If its setup has a {door}, a socket, it takes no calls at all. For each set of files that comes
 through the door, a copy of it serves those as a forking worker, and answers {facts, pid}.
 """
 
@@ -32,7 +32,7 @@ from typing import Any
 from padcheck.backends.backend import Launch
 from padcheck.backends.python.python_worker import LENGTHS
 from padcheck.engine.workers.memory import MemoryWatch
-from padcheck.engine.workers.starting import Files, Start, spawned
+from padcheck.engine.workers.starting import Files, Spawned, Start
 
 _LOG_BYTES = 2**20
 _POLL_SECONDS = 0.25
@@ -63,7 +63,7 @@ def how_it_ended(status: int | None, words: list[str]) -> str:
 
 
 class Process:
-    def __init__(self, launch: Launch, start: Start = spawned) -> None:
+    def __init__(self, launch: Launch, start: Start = Spawned) -> None:
         self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115  # Closed by close().
         # The mode alone doesn't set this, and the worker would leave a hole after each truncation.
         fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)
@@ -189,10 +189,9 @@ class Process:
     def kill(self) -> None:
         """Ends the worker and all that it started. Safe from any thread."""
         with self._killing:
-            if not self._killed and self._child.pid:
+            if not self._killed:
                 self._killed = True
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(self._child.pid, signal.SIGKILL)
+                self._child.end()
 
     def close(self) -> None:
         self.kill()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import socket
+from collections.abc import Mapping
 from contextlib import suppress
 
 from padcheck.backends.backend import Backend
@@ -11,8 +12,9 @@ from padcheck.engine.workers.worker import START_TIMEOUT, forking_launch
 
 
 class SharedImport:
-    def __init__(self, backend: Backend) -> None:
-        self._backend = backend
+    def __init__(self, backend: Backend, env: Mapping[str, str]) -> None:
+        """`env` is what a session's own worker would inherit."""
+        self._backend, self._env = backend, env
         self.door, self._inside = socket.socketpair()
         """For `Session`, in this process or another."""
         self._process: Process | None = None
@@ -24,7 +26,7 @@ class SharedImport:
         launch = forking_launch(self._backend)
         with self._inside, suppress(Died, Hung):
             setup = {**launch.setup, "door": self._inside.fileno()}
-            self._process = Process(launch._replace(setup=setup))
+            self._process = Process(launch._replace(env={**self._env, **launch.env}, setup=setup))
             self._process.send(setup, b"", START_TIMEOUT)
 
     def close(self) -> None:

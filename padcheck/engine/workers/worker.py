@@ -14,7 +14,7 @@ from padcheck.backends.backend import Backend, Launch
 from padcheck.core.text import one_line
 from padcheck.engine.workers.messages import request_for
 from padcheck.engine.workers.process import Died, Hung, Process
-from padcheck.engine.workers.starting import Copy, Start, spawned
+from padcheck.engine.workers.starting import Copy, Spawned, Start
 
 START_TIMEOUT = 120.0
 ENDING_TIMEOUT = 2.0
@@ -101,7 +101,7 @@ class Worker:
                 return self._started(partial(Copy, self._door), timeout)
             self.close()
             self._door = None
-        return self._started(spawned, timeout)
+        return self._started(Spawned, timeout)
 
     def _started(self, start: Start, timeout: float) -> tuple[Process, dict[str, Any]]:
         launch = forking_launch(self.backend) if self._forking else self.backend.launch(self.quick)

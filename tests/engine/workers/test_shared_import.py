@@ -1,12 +1,13 @@
 """Sessions whose workers are copies of one that imported the framework."""
 
+import sys
 import time
 from contextlib import closing
 
 import numpy as np
 import psutil
 import pytest
-from helpers import case, write
+from helpers import case, needs, padcheck, write
 
 from padcheck.backends.kernel.adapter import Kernel
 from padcheck.engine.workers.session import Session
@@ -34,7 +35,7 @@ class Forking(Kernel):
 
 def shared_in(folder, source=SOURCE):
     backend = Forking("mine", path=write(folder / "k.py", source), function="f")
-    shared = SharedImport(backend)
+    shared = SharedImport(backend, {})
     shared.start()
     return closing(shared), lambda **more: Session(backend, forking=True, door=shared.door, **more)
 
@@ -86,15 +87,33 @@ def test_a_hang_costs_no_second_import(tmp_path):
     assert (tmp_path / "imports").read_text() == "."
 
 
-def test_a_copy_ends_with_the_shared_worker_and_the_session_goes_on_alone(tmp_path):
+def test_a_copy_outlives_the_shared_worker_and_the_next_imports_for_itself(tmp_path):
     sharing, session = shared_in(tmp_path)
-    with session() as one:
-        with sharing:
-            copy, one._door = seen(one), one._door.dup()
-        with one._door:
-            assert soon_ended(copy[:2])
-            assert seen(one)[2] == 1
+    with sharing, session(quick=True) as one:
+        fork, copy, _ = seen(one)
+        shared = psutil.Process(copy).parent()
+        shared.kill()
+        assert soon_ended([shared.pid])
+        assert seen(one) == [fork, copy, 2]
+        one.close()
+        assert soon_ended([fork, copy])
+        assert seen(one)[2] == 1
     assert (tmp_path / "imports").read_text() == ".."
+
+
+@pytest.mark.heavy
+def test_a_sweeps_lanes_share_one_import(tmp_path):
+    needs("onnxruntime")
+    python = write(
+        tmp_path / "python", f'#!/bin/sh\necho >> "$0.starts"\nexec {sys.executable} "$@"\n'
+    )
+    python.chmod(0o755)
+    space = write(
+        tmp_path / "s.yaml", "{op: conv, size: 4..8, dilation: 1, pad: [valid, [1, 1], [0, 1]]}"
+    )
+    done = padcheck("sweep", "-b", f"onnxruntime@{python}", "--space", space, "--jobs", 3)
+    assert "Covered all 1,440 cases" in done.stdout
+    assert (tmp_path / "python.starts").read_text() == "\n"
 
 
 @pytest.mark.parametrize(
