@@ -66,7 +66,7 @@ class OpenVino(OnnxBackend):
     dtypes = ("int8", "uint8")
     # Sharing tensors is quicker, but changes what the kernels that leave cells unwritten return.
     compiles = fuses_alike = True
-    fuses = 512  # Compiling a model takes about as long for one node as for twenty.
+    fuses = 128  # One node takes about as long to compile as twenty, but more are no quicker each.
 
     def spell_in_type(self, case: Case, data: Tensors) -> Call:
         call = super().spell_in_type(case, data)
