@@ -16,7 +16,7 @@ _UNEXPLAINED = {
     "shape": "the output has the wrong shape",
     "error": "a valid call is refused",
     "crash": "the process crashes",
-    "timeout": "the call hangs",
+    "timeout": "the call hangs or is very slow",
 }
 
 

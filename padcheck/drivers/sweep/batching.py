@@ -169,7 +169,9 @@ class Batcher:
         with session.waiting(usual := min(timeout, self.patience)):
             for done, job in enumerate(jobs, 1):
                 session.timeout = usual
-                if job.kind.broadly in self.hung:
+                # A call that is known to be slow is no guide to a hang, nor a hang to it.
+                is_slow = session.backend.runs_long(job.call)
+                if job.kind.broadly in self.hung and not is_slow:
                     session.timeout = min(short_wait(timeout), usual)
                 elif self._given_up and job.cells <= TINY_CELLS:
                     session.timeout = usual * WAIT_FOR_A_TINY_CALL
@@ -177,7 +179,7 @@ class Batcher:
                 if outcome.status == "timeout" and usual < timeout:
                     self._given_up[job.kind.broadly] = job.cells
                     return jobs[done:]
-                if outcome.status == "timeout":
+                if outcome.status == "timeout" and not is_slow:
                     self.hung.add(job.kind.broadly)
                 job.outcome = outcome
         return []

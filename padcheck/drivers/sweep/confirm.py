@@ -60,6 +60,8 @@ class Confirmer:
             with self.session.without_measuring(), self._waiting_for(lead.suspicion):
                 is_sequel = lead.suspicion.cause == EARLIER_CALLS
                 proof = self._sequel(lead.example) if is_sequel else self._proof(lead)
+            if proof and lead.suspicion.verdict == proof.result.verdict == "timeout":
+                proof = proof._replace(result=self._with_both_waits(proof.result))
             is_unexplained = proof and proof.result.cause == UNKNOWN and proof.result.output
             if proof and is_unexplained and self.care is not Care.HASTY:
                 proof = self._measured(lead.suspicion, proof)
@@ -69,6 +71,15 @@ class Confirmer:
     def _waiting_for(self, suspicion: Suspicion) -> AbstractContextManager[None]:
         """The sweep has waited out the whole timeout for a hang already."""
         return self._waiting(briefly=suspicion.verdict == "timeout")
+
+    def _with_both_waits(self, result: Result) -> Result:
+        """The example was waited for briefly, so it may yet answer within the whole timeout."""
+        timeout, explanation = self.session.timeout, result.explanation
+        if explanation is None or short_wait(timeout) == timeout:
+            return result
+        sentence = f"{result.message}; it or a like case gave none in {timeout:g} s"
+        diagnosis = explanation.diagnosis._replace(sentence=sentence)
+        return replace(result, explanation=explanation._replace(diagnosis=diagnosis))
 
     def _waiting(self, briefly: bool) -> AbstractContextManager[None]:
         timeout = self.session.timeout

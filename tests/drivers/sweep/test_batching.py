@@ -71,6 +71,20 @@ def test_a_call_that_fails_as_it_runs_is_refused_and_spoils_no_other_on_openvino
     assert_ends_as_alone(jobs, session_of("openvino"))
 
 
+def test_a_call_that_is_known_to_be_slow_and_a_hang_say_nothing_of_each_other():
+    slow = case("resize", [4, 48, 8], layout="DHW", method="cubic", scale=2)
+    with sweeping("openvino") as session:
+        hurried, patient = job_of(session, slow), job_of(session, slow)
+        batcher = Batcher(session)
+        with session.waiting(0.001):
+            batcher.run([[hurried]])
+        assert (hurried.outcome.status, batcher.hung) == ("timeout", set())
+        batcher.hung.add(patient.kind.broadly)
+        with session.waiting(30):
+            batcher.run([[patient]])
+    assert patient.outcome.status == "output"
+
+
 @pytest.mark.parametrize("dtype", ["float32", "uint8"])
 def test_quick_sessions_give_what_default_ones_do(session_of, dtype):
     ranges = {"size": (5, 8), "filter": (2, 3), "stride": (2,), "dilation": (1,), "rank": (2,)}

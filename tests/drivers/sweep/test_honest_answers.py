@@ -65,7 +65,7 @@ def test_only_the_first_of_like_hangs_gets_the_whole_timeout(tmp_path):
     _, report = sweep(tmp_path, body, "--timeout", 2)
     (finding,) = report["findings"]
     assert (finding["verdict"], finding["count"]) == ("timeout", 3)
-    assert finding["message"] == "no answer in 1 s"
+    assert finding["message"] == "no answer in 1 s; it or a like case gave none in 2 s"
 
 
 @pytest.mark.heavy
