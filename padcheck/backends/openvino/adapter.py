@@ -64,8 +64,7 @@ class OpenVino(OnnxBackend):
     quick_prelude = _ON_ONE_THREAD
     forks_safely = takes_dynamic_axes = True
     dtypes = ("int8", "uint8")
-    # Sharing tensors is quicker, but changes what the kernels that leave cells unwritten return.
-    compiles = fuses_alike = True
+    compiles = fuses_alike = shares_tensors = True
     fuses = 128  # One node takes about as long to compile as twenty, but more are no quicker each.
 
     def spell_in_type(self, case: Case, data: Tensors) -> Call:
