@@ -81,11 +81,22 @@ def published_faults() -> list[tuple[str, str, set[tuple[str, ...]]]]:
     return faults
 
 
+def as_published(report: dict) -> list[dict]:
+    """The page has another name for a backend with oneDNN off, as it is on some processors."""
+    without = {each["name"] for each in report["backends"] if each.get("onednn") is False}
+    renamed = [
+        each | {"backend": f"{each['backend']}-without-onednn"}
+        for each in report["findings"]
+        if each["backend"] in without
+    ]
+    return [*report["findings"], *renamed]
+
+
 def published(folder: Path) -> None:
     """A fault with no named cause counts only where the same verdict has no named cause either."""
     if not (kept := folder / "all.json").exists():
         print(f"-b all took {swept(kept, '-b', 'all', '--budget', ALL_SECONDS)[1]:.0f} s")
-    findings = json.loads(kept.read_bytes())["findings"]
+    findings = as_published(json.loads(kept.read_bytes()))
     named = {(each["backend"], each["op"], each["cause"]) for each in findings}
     unnamed = {
         (each["backend"], each["op"], each["verdict"])
