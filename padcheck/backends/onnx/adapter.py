@@ -90,6 +90,10 @@ class OnnxBackend(OnnxSteps, PythonBackend):
     shares_tensors: ClassVar[bool] = False
     """Whether joined nodes should read one copy of equal inputs, which is quicker."""
 
+    @classmethod
+    def runner_in_worker(cls) -> str:
+        return cls.worker_runner or cls.runner
+
     def own_name(self, spelled: str) -> str:
         return spelled.removeprefix("onnx.")
 
@@ -178,7 +182,7 @@ class OnnxBackend(OnnxSteps, PythonBackend):
         arrays = inputs | {"model": np.frombuffer(model, np.uint8)}
         prepare = "inputs = arrays.copy()\nmodel = inputs.pop('model').tobytes()"
         result = "y = outputs[0]" if len(graphs) == 1 else "y = list(outputs)"
-        return Call(f"{prepare}\n{self.worker_runner or self.runner}\n{result}", arrays)
+        return Call(f"{prepare}\n{self.runner_in_worker()}\n{result}", arrays)
 
     def trial_call(self) -> Call:
         """A runtime that doesn't know the opset would otherwise be blamed on every case."""

@@ -131,8 +131,7 @@ class _Search:
         if last.takes != "onnx" or runtime is None or route.converters != self.route.converters:
             return False
         written = script.conversion(self.source, earlier, [self.call])
-        runner = runtime.worker_runner or runtime.runner
-        call = script.running(written.code, runner, [self.call], written)
+        call = script.running(written.code, runtime.runner_in_worker(), [self.call], written)
         return _alike(self.make(replace(call, restore=self.call.result)), self.mismatch)
 
     def _claims(self) -> Sequence[Claim]:

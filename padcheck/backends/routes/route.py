@@ -186,7 +186,7 @@ class Route(PythonBackend):
         if not own:
             return super().fuse(calls)
         written, runtime = script.conversion(self.source, self.converters, own), self.runtime_kind
-        runner = (runtime and runtime.worker_runner) or self._runner
+        runner = runtime.runner_in_worker() if runtime else self._runner
         converting = script.converting_once(written, self.converters)
         return script.running(converting, runner, own, written)
 
