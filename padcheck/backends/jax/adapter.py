@@ -13,6 +13,7 @@ from padcheck.backends.calls.arrays import outputs_first
 from padcheck.backends.global_pools import GlobalPools, Reduction
 from padcheck.backends.jax.batches import SHARING_WEIGHTS, jitted_together
 from padcheck.backends.jax.port_steps import JaxSteps
+from padcheck.backends.jax.quick import FEW_COLLECTIONS, QUICK_COMPILING
 from padcheck.backends.jax.resizing import resize_call
 from padcheck.backends.notation import Notation
 from padcheck.backends.padding import fill_value, listed_pairs, quoted_mode
@@ -113,13 +114,8 @@ class Jax(JaxSteps, GlobalPools, PythonBackend):
     version = "jax.__version__"
     forks_safely = True
     env = {"JAX_PLATFORMS": "cpu"}
-    quick_env = {
-        "XLA_FLAGS": "--xla_backend_optimization_level=0 --xla_cpu_use_fusion_emitters=false "
-        "--xla_cpu_parallel_codegen_split_count=1"
-    }
     worker_prelude = SHARING_WEIGHTS
-    # Tracing makes a great many objects, and collecting them often would take a third of its time.
-    quick_prelude = "import gc; gc.set_threshold(200_000)"
+    quick_prelude = f"{FEW_COLLECTIONS}\n{QUICK_COMPILING}"
     asks = {
         "area": "hasattr(jax.image.ResizeMethod, 'AREA')",
         "cubic_pytorch": "hasattr(jax.image.ResizeMethod, 'CUBIC_PYTORCH')",

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import ClassVar
-
 from padcheck.backends.jax.adapter import Jax
+from padcheck.backends.jax.quick import FEW_COLLECTIONS
 from padcheck.backends.python.cuda import NO_TF32, OnCuda
 
 
@@ -22,4 +21,4 @@ class JaxCuda(OnCuda, Jax):
         # Otherwise the first worker takes most of the GPU's memory.
         "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
     }
-    quick_env: ClassVar[dict[str, str]] = {}
+    quick_prelude = FEW_COLLECTIONS

@@ -58,7 +58,8 @@ class KerasJax(Keras):
     imports = "import jax\nimport keras"
     asks = _asks(Jax)
     env = Jax.env | _NO_HOME | {"KERAS_BACKEND": "jax"}
-    quick_env = Jax.quick_env
+    worker_prelude = Jax.worker_prelude
+    quick_prelude = Jax.quick_prelude
     fuses = 50
 
     def fuse(self, calls: Sequence[Call]) -> Call:

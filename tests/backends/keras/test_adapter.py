@@ -17,6 +17,11 @@ GRADIENTS = [
     case("conv_transpose", [1, 3, 2], layout="NWC", filter=1, stride=2, bias=[1, 2], grad="input"),
     case("max_pool", [5], filter=2, stride=2, pad="same", grad="input"),
 ]
+FORWARD = [
+    case("max_pool", [5], filter=2, stride=2),
+    case("resize", [3, 5], size=[4, 7], method="linear"),
+    case("resize", [5, 3], size=[7, 4], method="linear"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -83,8 +88,9 @@ def test_a_script_makes_the_same_call(keras):
 
 
 @pytest.mark.parametrize("keras", ["keras-jax"], indirect=True)
-def test_calls_on_jax_fuse(keras):
-    prepared = [Prepared.of(made) for made in GRADIENTS]
+@pytest.mark.parametrize("cases", [GRADIENTS, FORWARD], ids=["gradients", "forward"])
+def test_calls_on_jax_fuse(keras, cases):
+    prepared = [Prepared.of(made) for made in cases]
     _, calls = keras.spell([(each.case, each.data) for each in prepared])
     outcomes = keras.call_fused(list(calls.values()))
     assert {judge(p.answer, outcome) for p, outcome in zip(prepared, outcomes, strict=True)} == {"ok"}  # fmt: skip
