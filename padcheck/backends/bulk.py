@@ -14,8 +14,8 @@ class InBulk:
     """How many calls a sweep may join into one with `fuse`."""
     fuses_alike: ClassVar[bool] = False
     """Whether joined calls run as each would alone, so that a diagnosis may join some too."""
-    fuses_twins: ClassVar[bool] = False
-    """Whether twins should be in one batch, where a compiler does their common work once."""
+    fuses_neighbours: ClassVar[bool] = False
+    """Whether one-axis cases keep their order, so that a compiler does their common work once."""
 
     def ignores_size(self, case: Case) -> bool:
         """Whether a sweep's one-axis case has the same call, but for x, at every size of input."""

@@ -47,6 +47,8 @@ class Part(NamedTuple):
     """
     costs: Callable[[], Sequence[int]] | None = None
     """In a pairwise part: about how many input cells each case has."""
+    same_shapes: int = 1
+    """So many rows in turn have the same shapes. They stay together, which spares compilers."""
 
 
 def complete_part(

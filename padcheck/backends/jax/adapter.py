@@ -124,7 +124,7 @@ class Jax(JaxSteps, GlobalPools, PythonBackend):
     dtypes: ClassVar[tuple[DType, ...]] = FLOATS
     compiles = True
     fuses = 96
-    fuses_twins = True
+    fuses_neighbours = True
     notation = Notation()
     claims = (
         Claim(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -18,7 +19,7 @@ UNSUPPORTED_TO_HALVE = 4
 
 
 class Agenda(Protocol):
-    def next_chunk(self) -> Chunk | None:
+    def next_chunk(self, lane: int = 0) -> Chunk | None:
         """None if none is left, though a chunk that is being checked may yet leave a rest."""
 
     def note(self, chunk: Chunk, tally: Tally) -> None:
@@ -26,13 +27,23 @@ class Agenda(Protocol):
 
 
 class InRounds:
-    """Without a budget, every stream gives a chunk in turn."""
+    """Without a budget, every stream gives a chunk in turn.
+
+    A lane keeps to its own streams while they last, since it has their calls spelled and compiled.
+    """
 
     def __init__(self, space: Space, longest: int, shard: Shard) -> None:
-        self._chunks = space.chunks(longest, shard)
+        self._not_begun = deque(space.chunks_by_stream(longest, shard))
+        self._by_lane: defaultdict[int, deque[Iterator[Chunk]]] = defaultdict(deque)
 
-    def next_chunk(self) -> Chunk | None:
-        return next(self._chunks, None)
+    def next_chunk(self, lane: int = 0) -> Chunk | None:
+        own = self._by_lane[lane]
+        for streams in (self._not_begun, own, *self._by_lane.values()):
+            while streams:
+                if chunk := next(stream := streams.popleft(), None):
+                    own.append(stream)
+                    return chunk
+        return None
 
     def note(self, chunk: Chunk, tally: Tally) -> None:
         pass
@@ -65,7 +76,7 @@ class ByTime:
         self._queues = [_Queue(chunks, stream.worth) for chunks, stream in own]
         self._open = dict(enumerate(self._queues))
 
-    def next_chunk(self) -> Chunk | None:
+    def next_chunk(self, lane: int = 0) -> Chunk | None:
         while self._open:
             number = min(self._open, key=lambda each: self._queues[each].turn())
             queue = self._queues[number]

@@ -91,7 +91,7 @@ class Batcher:
         known = kind if kind in self.tried else kind.broadly
         return known in self.refused and self.refused[known] > RISKY_SHARE * self.tried[known]
 
-    def run(self, rows: Sequence[Sequence[Job]]) -> None:
+    def run(self, rows: Sequence[Sequence[Job]], on_one_axis: bool = False) -> None:
         """Cases with no output can corrupt a runtime's memory, so they go apart, and last."""
         self._calls_left = self.most_calls
         for has_output in (True, False):
@@ -99,7 +99,7 @@ class Batcher:
             jobs, backend = [job for row in some for job in row], self.session.backend
             if backend.fuses == 1:
                 self._alone(jobs)
-            elif backend.fuses_twins and has_output and any(len(row) > 1 for row in some):
+            elif backend.fuses_neighbours and on_one_axis and has_output:
                 self._fused(jobs)
             else:
                 self._first_twins_first(some)

@@ -69,7 +69,7 @@ class Campaign:
 
     def next_task(self, lane: int) -> Task | None:
         """None if there is nothing to do until a running task ends, or nothing more at all."""
-        return self.next_check() or self._next_confirm(lane)
+        return self.next_check(lane) or self._next_confirm(lane)
 
     def take(self, task: Task, result: Tally | Confirmed) -> None:
         self.running -= 1
@@ -92,13 +92,13 @@ class Campaign:
             if is_hasty:
                 self.hasty.add(task.subject)
 
-    def next_check(self) -> Check | None:
+    def next_check(self, lane: int = 0) -> Check | None:
         if self._agenda is None:
             return None
         failed, now = self.tally.not_started.keys(), monotonic()
         seconds = self._checking_ends() - now
         is_over = seconds <= 0 or failed & self._named or len(failed) == len(self.names)
-        if is_over or (chunk := self._agenda.next_chunk()) is None:
+        if is_over or (chunk := self._agenda.next_chunk(lane)) is None:
             self._agenda = self._agenda if self.running and not is_over else None
             return None
         if self.budget.is_limited:

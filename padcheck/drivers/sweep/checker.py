@@ -129,7 +129,7 @@ def _outcomes(rows: list[Row], speller: Speller, batcher: Batcher) -> list[list[
         return [[outcome] for outcome in outcomes]
     planned = [_with_jobs(row, speller.spell(row)) for row in rows]
     jobs = [[each for each in row if isinstance(each, Job)] for row in planned]
-    batcher.run(list(filter(None, jobs)))
+    batcher.run(list(filter(None, jobs)), on_one_axis=bool(rows[0].stream.seats))
     return [[each.outcome if isinstance(each, Job) else each for each in row] for row in planned]
 
 

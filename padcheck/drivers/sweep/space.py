@@ -21,7 +21,7 @@ from padcheck.ops.registry import CASES, OPS
 
 NO_CASE = "the ranges hold no case; widen them (crop_and_resize has only rank 2)"
 MOST_CASES = 10**9
-ORDER = 4
+ORDER = 5
 """Raise it whenever a case may move to another shard."""
 FIRST_CHUNK_CASES = CALLS_IN_A_REPEAT
 """Chunks of layers are multiples of this, so that one worker gets all of a repeat."""

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import accumulate, combinations, count
 from math import gcd
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -88,13 +88,12 @@ def _varied(op: str, parts: Sequence[Part]) -> Stream:
     seats, twins = parts[0].seats, len(parts[0].seats) or 1
     ends = list(accumulate(part.length // twins for part in parts))
     length = ends[-1]
-    # Steps of the golden section leave no long stretch of the stream out for long.
-    step = next(n for n in count(round(length * GOLDEN_SECTION)) if gcd(n, length) == 1)
+    scattered = _scattering(length, gcd(*[part.same_shapes for part in parts]))
     is_sorted = length <= MOST_SORTED and all(part.kinds or part.costs for part in parts)
 
     @cache
     def best_first() -> list[int]:
-        places = np.arange(length) * step % length
+        places = scattered(np.arange(length))
         if seats:
             ranks = _novelty(
                 [kind for part in parts if part.kinds for kind in part.kinds()], places
@@ -107,11 +106,19 @@ def _varied(op: str, parts: Sequence[Part]) -> Stream:
 
     def keys(index: int) -> Keys:
         row, twin = divmod(index, twins)
-        place = best_first()[row] if is_sorted else row * step % length
+        place = best_first()[row] if is_sorted else scattered(row)
         number = bisect_right(ends, place)
         return parts[number].keys((place - ends[number]) * twins + parts[number].length + twin)
 
     return Stream(op, parts[0].order[1], length * twins, keys, seats=seats)
+
+
+def _scattering(length: int, together: int) -> Callable[[Any], Any]:
+    """Gives the place of a row, or of each in an array. Runs of `together` rows stay whole."""
+    runs = length // together
+    # Steps of the golden section leave no long stretch of the stream out for long.
+    step = next(n for n in count(round(runs * GOLDEN_SECTION)) if gcd(n, runs) == 1)
+    return lambda row: row // together * step % runs * together + row % together
 
 
 def _novelty(every: Sequence[Kind], places: Array) -> Array:

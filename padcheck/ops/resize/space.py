@@ -47,7 +47,8 @@ def resize_parts(ranges: Ranges) -> Iterator[Part]:
     # Most frameworks resize only images, so the long run of sizes is on an image's W if it can be.
     last_axis = each_axis([2 if 2 in ranges.rank else ranges.rank[0]])[:1]
     for size in ranges.sample_size:
-        yield to_each_size("resize", COMMON_RESIZES, ranges.sample_size, last_axis, size)
+        part = to_each_size("resize", COMMON_RESIZES, ranges.sample_size, last_axis, size)
+        yield part._replace(same_shapes=len(COMMON_RESIZES))
     small = [size for size in ranges.sample_size if size <= EVERY_RULE_UP_TO]
     every = list(_every_resize())
     for size in small:

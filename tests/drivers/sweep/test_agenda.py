@@ -1,11 +1,12 @@
 """In a budget, streams share the time, and no case is lost or checked twice."""
 
 from collections import Counter
+from itertools import cycle, groupby
 
 import pytest
 
 from padcheck.core.ranges import Ranges
-from padcheck.drivers.sweep.agenda import ByTime
+from padcheck.drivers.sweep.agenda import ByTime, InRounds
 from padcheck.drivers.sweep.space import WHOLE, Shard, Space
 from padcheck.drivers.sweep.tally import Failures, Subject, Symptom, Tally
 
@@ -49,3 +50,19 @@ def test_shards_divide_the_chunks_evenly():
     shards = [list(SPACE.chunks(64, Shard(number, 5))) for number in range(1, 6)]
     assert sorted(chunk for own in shards for chunk in own) == sorted(SPACE.chunks(64))
     assert max(map(len, shards)) - min(map(len, shards)) <= 1
+
+
+def test_a_lane_keeps_to_its_own_streams_and_then_helps_with_the_rest():
+    agenda, taken = InRounds(SPACE, 64, WHOLE), {0: [], 1: []}
+    for lane in cycle(taken):
+        if (chunk := agenda.next_chunk(lane)) is None:
+            break
+        taken[lane].append(chunk)
+    assert sorted(taken[0] + taken[1]) == sorted(SPACE.chunks(64))
+    # The second stream is twice as long as the first.
+    assert [stream for stream, _ in groupby(chunk.stream for chunk in taken[0])] == [0, 1]
+    assert {chunk.stream for chunk in taken[1]} == {1}
+
+
+def test_one_lane_takes_the_streams_in_turn():
+    assert list(iter(InRounds(SPACE, 64, WHOLE).next_chunk, None)) == list(SPACE.chunks(64))

@@ -1,10 +1,10 @@
 """The order of a sweep: every case once, the same each time, and varied from the start."""
 
 from collections import Counter
-from itertools import islice
+from itertools import groupby, islice
 
 from padcheck.core.ranges import Ranges
-from padcheck.drivers.sweep.space import Space
+from padcheck.drivers.sweep.space import Chunk, Space
 from padcheck.formats.ranges import read_ranges
 from padcheck.ops.registry import OPS, traits_of
 
@@ -14,7 +14,7 @@ def cases_of(space, chunks=None):
 
 
 def test_the_order_holds_each_case_of_the_ranges_once():
-    ranges = Ranges(op=("max_pool", "pad"), rank=(1, 2), size=(2, 5), filter=(1, 3))
+    ranges = Ranges(op=("max_pool", "pad", "resize"), rank=(1, 2), size=(2, 5), filter=(1, 3), sample_size=(2, 3, 7))  # fmt: skip
     parts = [part for op in ranges.op for part in OPS[op].space(ranges)]
     listed = Counter(repr(part.keys(index)) for part in parts for index in range(part.length))
     space = Space(ranges)
@@ -51,3 +51,10 @@ def test_ranges_from_a_file_have_no_layers_unless_they_ask(tmp_path):
         totals.append(Space(read_ranges(tmp_path / "s.yaml")).total)
     assert totals[0] == 221_445
     assert totals[1] == Space(read_ranges(None)).total > totals[0]
+
+
+def test_resizes_between_the_same_lengths_stay_together():
+    space = Space(Ranges(op=("resize",), mixed=False))
+    number = max(range(len(space.streams)), key=lambda n: space.streams[n].length)
+    cases = space.cases(Chunk(number, 7000, 7700))
+    assert len(list(groupby((case.shape, case.size) for case in cases))) <= 101
