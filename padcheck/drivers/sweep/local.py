@@ -92,7 +92,7 @@ def _start(doors: Iterable[int]) -> tuple[Connection, subprocess.Popen[bytes]]:
     home = str(Path(__file__).parents[3])
     # Imports and chunks make many objects, and almost no cycles.
     start = f"import gc, sys; gc.set_threshold(50_000); sys.path.append({home!r}); "
-    start += f"from {__name__} import serve; serve()"
+    start += f"from {__name__} import serve; gc.freeze(); serve()"
     with theirs:
         child = subprocess.Popen(
             [sys.executable, "-P", "-c", start, str(theirs.fileno())],

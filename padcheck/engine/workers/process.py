@@ -38,6 +38,7 @@ _LOG_BYTES = 2**20
 _POLL_SECONDS = 0.25
 _QUICKEST_CALL_SECONDS = 5e-5
 _FEWEST_GATHERED, _MOST_GATHERED = 8, 100
+_SHORT_PAYLOAD = 2**16
 _SHORT_HEADER = 48
 """One that gives a single shape comes again and again."""
 _parsed_once = lru_cache(maxsize=1024)(json.loads)
@@ -94,9 +95,14 @@ class Process:
 
     def send(self, message: Mapping[str, Any], payload: bytes, timeout: float) -> None:
         header = json.dumps(message, check_circular=False).encode()
-        rest = memoryview(b"".join([LENGTHS.pack(len(header), len(payload)), header, payload]))
         deadline = time.monotonic() + timeout
         self._log.truncate(0)
+        header = LENGTHS.pack(len(header), len(payload)) + header
+        # Copying a long payload costs more than waking the worker twice.
+        for piece in [header, payload] if len(payload) > _SHORT_PAYLOAD else [header + payload]:
+            self._write(memoryview(piece), deadline)
+
+    def _write(self, rest: memoryview, deadline: float) -> None:
         while rest:
             self._wait(self._writable, deadline)
             try:
