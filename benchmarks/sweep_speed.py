@@ -108,7 +108,8 @@ def own_times(command: psutil.Process) -> dict[int, float]:
     """By process: the CPU time so far of the command, and of the lanes that it started."""
     times = {}
     with suppress(psutil.Error):
-        lanes = [each for each in command.children() if "serve()" in " ".join(each.cmdline())]
+        family = command.children(recursive=True)
+        lanes = [each for each in family if "serve()" in " ".join(each.cmdline())]
         for process in (command, *lanes):
             times[process.pid] = sum(process.cpu_times()[:2])
     return times

@@ -129,5 +129,8 @@ def rescaling_traits(case: Case) -> int:
     """For an op that is told its output's size."""
     traits = _ONE_COLUMN if case.y_shape[-1] == 1 else 0
     for old, new in zip(case.x_shape[2:], case.y_shape[2:], strict=True):
-        traits |= holding({_SHRINKS: new < old, _GROWS: new > old, _TO_ONE: new == 1 < old})
+        if new > old:
+            traits |= _GROWS
+        elif new < old:
+            traits |= _SHRINKS | _TO_ONE if new == 1 else _SHRINKS
     return traits

@@ -1,7 +1,7 @@
 """The processes that do a sweep's tasks on this machine. Each has its own framework workers.
 
-They are plain subprocesses: forking is unsafe in a caller that has threads, and multiprocessing's
-other methods import the caller's main script again.
+The first is a plain subprocess: forking is unsafe in a caller that has threads, and
+multiprocessing's other methods import the caller's main script again. It forks the others.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ import socket
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from math import inf
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -40,7 +40,8 @@ class Lanes:
         self.plan, self.count = plan, count
         self.tasks: dict[int, Task] = {}
         self._own = Sweeper(plan) if count == 1 else None
-        self._children: dict[int, tuple[Connection, subprocess.Popen[bytes]]] = {}
+        self._first: subprocess.Popen[bytes] | None = None
+        self._connections: list[Connection] = []
         self._imports = {
             each.name: SharedImport(each, _environment())
             for each in plan.backends
@@ -53,11 +54,12 @@ class Lanes:
             return
         for name in self._imports.keys() & task.backends:
             self._imports[name].start()
-        if lane not in self._children:
+        if self._first is None:
             doors = {name: shared.door.fileno() for name, shared in self._imports.items()}
-            self._children[lane] = _start(doors.values())
-            self._children[lane][0].send((self.plan, doors))
-        self._children[lane][0].send(task)
+            self._first, self._connections = _start(self.count, doors.values())
+            for connection in self._connections:
+                connection.send((self.plan, doors))
+        self._connections[lane].send(task)
 
     def done(self, seconds: float = inf) -> Iterator[Done]:
         """Waits for at least one task. Another process's is waited for only so long."""
@@ -65,20 +67,21 @@ class Lanes:
             task = self.tasks.pop(0)
             yield 0, task, self._own.do(task)
             return
-        lanes: dict[Any, int] = {self._children[lane][0]: lane for lane in self.tasks}
+        lanes: dict[Any, int] = {self._connections[lane]: lane for lane in self.tasks}
         for lane in [
             lanes[connection] for connection in wait(lanes, None if seconds == inf else seconds)
         ]:
-            yield lane, self.tasks.pop(lane), _receive(self._children[lane][0])
+            yield lane, self.tasks.pop(lane), _receive(self._connections[lane])
 
     def close(self) -> None:
         if self._own:
             self._own.close()
-        for _, child in self._children.values():
-            child.terminate()
-        for connection, child in self._children.values():
-            connection.close()
-            child.wait()
+        if self._first:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._first.pid, signal.SIGTERM)
+            for connection in self._connections:
+                connection.close()
+            self._first.wait()
         for shared in self._imports.values():
             shared.close()
 
@@ -87,21 +90,22 @@ def _environment() -> dict[str, str]:
     return _ONE_THREAD | dict(os.environ)
 
 
-def _start(doors: Iterable[int]) -> tuple[Connection, subprocess.Popen[bytes]]:
-    ours, theirs = socket.socketpair()
+def _start(count: int, doors: Iterable[int]) -> tuple[subprocess.Popen[bytes], list[Connection]]:
+    ours, theirs = zip(*[socket.socketpair() for _ in range(count)], strict=True)
     home = str(Path(__file__).parents[3])
     # Imports and chunks make many objects, and almost no cycles.
-    start = f"import gc, sys; gc.set_threshold(50_000); sys.path.append({home!r}); "
+    start = f"import gc, sys; gc.set_threshold(250_000); sys.path.append({home!r}); "
     start += f"from {__name__} import serve; gc.freeze(); serve()"
-    with theirs:
-        child = subprocess.Popen(
-            [sys.executable, "-P", "-c", start, str(theirs.fileno())],
+    with ExitStack() as stack:
+        files = [stack.enter_context(each).fileno() for each in theirs]
+        first = subprocess.Popen(
+            [sys.executable, "-P", "-c", start, *map(str, files)],
             env=_environment(),
             stdin=subprocess.DEVNULL,
-            pass_fds=[theirs.fileno(), *doors],
+            pass_fds=[*files, *doors],
             start_new_session=True,
         )
-    return Connection(ours.detach()), child
+    return first, [Connection(each.detach()) for each in ours]
 
 
 def _receive(connection: Connection) -> Tally | Confirmed:
@@ -119,12 +123,31 @@ def _sweeper(plan: Plan, doors: dict[str, int]) -> Sweeper:
 
 
 def serve() -> None:
+    """The first lane outlasts the others, so that whoever waits for it has waited for all."""
+    own, *others = map(int, sys.argv[1:])
+    forks = []
+    while others:
+        file = others.pop()
+        if (pid := os.fork()) == 0:
+            for unused in (own, *others):
+                os.close(unused)
+            return _serve_lane(Connection(file))
+        os.close(file)
+        forks.append(pid)
+    try:
+        with Connection(own) as connection:
+            _serve_lane(connection)
+    finally:
+        for pid in forks:
+            os.waitpid(pid, 0)
+
+
+def _serve_lane(connection: Connection) -> None:
     def stop(*_: object) -> None:
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
         sys.exit()
 
     signal.signal(signal.SIGTERM, stop)
-    connection = Connection(int(sys.argv[1]))
     with suppress(EOFError, ConnectionError), closing(_sweeper(*connection.recv())) as sweeper:
         while True:
             result: object

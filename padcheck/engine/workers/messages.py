@@ -15,11 +15,16 @@ from padcheck.core.text import one_line
 
 Reply = tuple[dict[str, Any], bytes]
 _FLOAT32 = np.dtype(np.float32)
+_SHORT_REQUEST = 2**17
+"""Bytes. Each copy of a longer one would be in fresh memory, which is slow to touch."""
 
 
 def request_for(calls: Sequence[Call], fused: bool) -> tuple[dict[str, Any], bytes]:
+    """For as many of the calls as make a short request, and at least for the first."""
     described, payload, offset = [], [], 0
     for call in calls:
+        if offset > _SHORT_REQUEST:
+            break
         arrays = []
         for name, array in call.arrays.items():
             arrays.append((name, array.dtype.char, array.shape, offset))

@@ -37,7 +37,7 @@ from padcheck.engine.workers.starting import Files, Spawned, Start
 _LOG_BYTES = 2**20
 _POLL_SECONDS = 0.25
 _QUICKEST_CALL_SECONDS = 5e-5
-_FEWEST_GATHERED, _MOST_GATHERED = 8, 100
+_FEWEST_GATHERED, _MOST_GATHERED = 8, 400
 _SHORT_PAYLOAD = 2**16
 _SHORT_HEADER = 48
 """One that gives a single shape comes again and again."""

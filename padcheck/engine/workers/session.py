@@ -23,7 +23,7 @@ from padcheck.engine.workers.stepwise import step_by_step
 from padcheck.engine.workers.worker import Worker
 
 DEFAULT_TIMEOUT = 60.0
-CALLS_IN_A_REQUEST = 128
+CALLS_IN_A_REQUEST = 512
 """Those after a call that kills the worker must be sent again."""
 
 Task = tuple[Case, Tensors]
@@ -181,9 +181,10 @@ class Session(Worker):
         done = 0
         while done < len(calls):
             process, patience = self.start(), self._within(self.timeout)
-            stop = min(done + CALLS_IN_A_REQUEST, len(calls))
+            request, payload = request_for(calls[done : done + CALLS_IN_A_REQUEST], fused)
+            stop = done + len(request["calls"])
             try:
-                process.send(*request_for(calls[done:stop], fused), patience)
+                process.send(request, payload, patience)
                 while done < stop and self._process is process:
                     patience = min(self.timeout, self.deadline - monotonic())
                     reply = process.receive(patience, memory[done], stop - done)
