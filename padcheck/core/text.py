@@ -39,19 +39,26 @@ def shape_text(shape: Sequence[int]) -> str:
 MESSAGE_LENGTH = 400
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 """Keras puts these in its errors."""
+_NUMBERS = re.compile(r"[-+]?\d+(?:[\d\s.,x×()\[\]{}-]*\d)?")
 
 
+@lru_cache(maxsize=256)
 def one_line(message: str) -> str:
+    """Numbers hardly count toward the length, or one refusal would be cut in only some cases."""
     text = " ".join(_COLOUR.sub("", message).split())
-    return text if len(text) <= MESSAGE_LENGTH else f"{text[:100]} … {text[103 - MESSAGE_LENGTH :]}"
+    if len(text) <= 2 * MESSAGE_LENGTH and len(_NUMBERS.sub("#", text)) <= MESSAGE_LENGTH:
+        return text
+    return f"{text[:100]} … {text[103 - MESSAGE_LENGTH :]}"
 
 
 @lru_cache(maxsize=1024)
 def without_numbers(message: str) -> str:
     """The same refusal of two cases differs only in numbers, and in lists of them."""
-    pattern = re.sub(r"[-+]?\d+(?:[\d\s.,x×()\[\]{}-]*\d)?", "#", message)
+    pattern = _NUMBERS.sub("#", message)
+    if " … " not in pattern:
+        return pattern
     # Where a long message was cut depends on how many digits its numbers had.
-    return pattern[-120:] if " … " in pattern else pattern
+    return f"{pattern.partition('#')[0][:90]} … {pattern[-120:]}"
 
 
 def file_stem(*names: str) -> str:

@@ -12,7 +12,7 @@ from collections.abc import Iterable
 from padcheck.core.dtypes import DTYPES
 from padcheck.formats.baseline import Entry
 
-GROUPING = 5
+GROUPING = 6
 """Raise it whenever a change to diagnosis can move a failure from one finding to another."""
 HELD_TO_CASES = (
     "An earlier release grouped the baseline's findings, so some were held only to which cases "

@@ -24,7 +24,7 @@ from padcheck.drivers.sweep.suspicions import (
     sequel_suspicion,
     unnamed_suspicion,
 )
-from padcheck.drivers.sweep.tally import Failures, Subject, Symptom, Tally
+from padcheck.drivers.sweep.tally import Failures, Subject, Tally
 
 MOST_SEQUELS = 3
 """How many examples are searched for the earlier calls that make them fail."""
@@ -51,21 +51,22 @@ def reduce_subject(subject: Subject, tally: Tally, examiner: Examiner, words: Wo
     failed = Counter[int]()
     for failures in symptoms.values():
         failed.update(failures.traits)
-    cases, left = Counted(tally.checked[subject], failed), dict(symptoms)
-    taken = [*_named(subject, symptoms, left, examiner), *_unnamed(subject, left, examiner)]
+    cases = Counted(tally.checked[subject], failed)
+    taken = _proven(list(_named(subject, symptoms, examiner)), examiner)
+    taken += _unnamed(subject, _left_by(taken, symptoms), examiner)
     by_heading: defaultdict[_Heading, list[_Taken]] = defaultdict(list)
     for each in sorted(taken, key=lambda each: each.lead):
         by_heading[_heading(each.lead, examiner)].append(each)
     findings: dict[str, Finding] = {}
-    confirmed: set[int] = set()
+    confirmed: list[_Taken] = []
     for heading, parts in by_heading.items():
         name = _baseline_name(subject, heading)
         if name in findings:
             name += f" rank {parts[0].lead.suspicion.rank}"
         if proof := _best_proof([part.lead for part in parts], examiner):
             findings[name] = _finding(name, proof, parts, cases, words)
-            confirmed |= {id(failures) for part in parts for failures in part.failures}
-    left = {symptom: each for symptom, each in symptoms.items() if id(each) not in confirmed}
+            confirmed += parts
+    left = _left_by(confirmed, symptoms)
     for example in sorted(each.smallest[0] for each in left.values())[:MOST_SEQUELS]:
         lead = examiner.lead(sequel_suspicion(subject), [example])
         if lead and (proof := examiner.proof(lead)):
@@ -76,10 +77,23 @@ def reduce_subject(subject: Subject, tally: Tally, examiner: Examiner, words: Wo
     return Reduction(list(findings.values()), +Counter({subject.backend: unconfirmed}), {})
 
 
-def _named(
-    subject: Subject, symptoms: Symptoms, left: dict[Symptom, Failures], examiner: Examiner
-) -> Iterator[_Taken]:
-    """The cause that fits the most failures takes them from `left` if it holds, and so on."""
+def _left_by(taken: Sequence[_Taken], symptoms: Symptoms) -> Symptoms:
+    gone = {id(failures) for each in taken for failures in each.failures}
+    return {symptom: each for symptom, each in symptoms.items() if id(each) not in gone}
+
+
+def _proven(named: Sequence[_Taken], examiner: Examiner) -> list[_Taken]:
+    """An example that loses its cause when it is run alone may still fail there, in another way."""
+    leads: defaultdict[str, list[Lead]] = defaultdict(list)
+    for lead in sorted(each.lead for each in named):
+        leads[lead.suspicion.cause].append(lead)
+    proven = {cause for cause, own in leads.items() if _best_proof(own, examiner)}
+    return [each for each in named if each.lead.suspicion.cause in proven]
+
+
+def _named(subject: Subject, symptoms: Symptoms, examiner: Examiner) -> Iterator[_Taken]:
+    """The cause that fits the most failures takes them if it holds, and so on."""
+    left = dict(symptoms)
     tried: set[Suspicion] = set()
     while True:
         weights: Counter[Suspicion] = Counter()

@@ -104,6 +104,9 @@ def every_lead(subject: Subject, symptoms: Symptoms, examiner: Examiner) -> list
     found = list(filter(None, leads))
     for symptom, failures in sorted(symptoms.items()):
         own = {unnamed_suspicion(subject, symptom), *named_suspicions(subject, symptom)}
-        if not any(examiner.proof(lead) for lead in found if lead.suspicion in own):
+        if any(examiner.proof(lead) for lead in found if lead.suspicion in own):
+            continue
+        leads.append(lead := examiner.lead(unnamed_suspicion(subject, symptom), failures.smallest))
+        if not (lead and examiner.proof(lead)):
             leads.append(examiner.lead(sequel_suspicion(subject), failures.smallest))
     return list(filter(None, leads))

@@ -101,3 +101,20 @@ def test_a_baseline_is_judged_only_on_the_parts_that_it_was_written_for(tmp_path
     done, report = sweep(tmp_path, faulty, *known, "--update-baseline", ranges=layers)
     assert [each["baseline"] for each in report["findings"]] == ["new"]
     assert "mine: [pad]" in (tmp_path / "known.yaml").read_text()
+
+
+PADDED = "{op: max_pool, rank: 1, size: 4..6, filter: 3, stride: 3, dilation: 1, pad: [[1, 1]], ceil: false}"  # fmt: skip
+
+
+def test_a_refusal_is_one_finding_though_its_numbers_take_it_past_the_length_that_is_shown(tmp_path):  # fmt: skip
+    body = ["if case.pad in ('valid', ((0, 0),)): return right(case, x, weights)", "kept['calls'] = kept.get('calls', 0) + 1", "raise ValueError(f'call {100000 ** min(kept[\"calls\"] - 1, 2)} ' + 'no ' * 126)"]  # fmt: skip
+    _, report = sweep(tmp_path, body, ranges=PADDED)
+    found = [(each["cause"], each["count"]) for each in report["findings"]]
+    assert (found, report["unconfirmed"]) == ([("padding-refused", 3)], {})
+
+
+def test_cases_that_fail_in_other_words_alone_still_make_a_finding(tmp_path):
+    body = ["words, kept['warm'] = kept.get('warm', 'cold'), 'warm'", "if case.pad in ('valid', ((0, 0),)): return right(case, x, weights)", "raise ValueError(words)"]  # fmt: skip
+    done, report = sweep(tmp_path, body, ranges=PADDED)
+    assert (sum(each["count"] for each in report["findings"]), report["unconfirmed"]) == (3, {})
+    assert "made no finding" not in done.stdout

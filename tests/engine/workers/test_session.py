@@ -49,3 +49,11 @@ def test_cases_joined_for_a_diagnosis_end_as_they_do_alone():
         for cases in ([unsupported, *pools], [*pools, refused]):
             tasks = [(each, each.tensors()) for each in cases]
             assert endings(session.run_as_one(tasks)) == endings(session.run(tasks))
+
+
+def test_calls_that_take_several_requests_are_each_answered_in_turn():
+    sizes = [3, 50_000, 4, 20_000, 20_001, 5]
+    cases = [case("max_pool", [size], filter=1, stride=1) for size in sizes]
+    with Session(backend_from(kernel("right"))) as session:
+        outcomes = session.run([(made, made.tensors()) for made in cases])
+    assert [outcome.shape[-1] for outcome in outcomes] == sizes
