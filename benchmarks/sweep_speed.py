@@ -157,18 +157,27 @@ def beside_the_earlier_commit(backend: str, name: str, scratch: Path) -> None:
     print(f"  {EARLIER}: {earlier}\n  now: {now}", flush=True)
 
 
-def beside_a_plain_loop(backend: str, scratch: Path) -> None:
-    every, target, with_reference, ranges = TARGETS[backend]
-    report = scratch / f"{backend}.json"
-    timed = sweep(report, backend, ranges)
+def plain_rate(backend: str, space: Path) -> float:
+    every, _, with_reference, ranges = TARGETS[backend]
+    space.write_text(ranges)
     loop = [sys.executable, str(ROOT / "benchmarks/plain_loop.py"), backend, str(every)]
-    loop += [str(report.with_suffix(".yaml")), *["reference"] * with_reference]
+    loop += [str(space), *["reference"] * with_reference]
     done = subprocess.run(loop, capture_output=True, check=True)
-    calls, loop_seconds = map(float, done.stdout.split()[-2:])
-    ours, plain = timed.cases / timed.seconds, calls / loop_seconds
+    calls, seconds = map(float, done.stdout.split()[-2:])
+    return calls / seconds
+
+
+def beside_a_plain_loop(backend: str, scratch: Path) -> None:
+    """The loop runs before and after the sweep, since a shared machine's speed drifts."""
+    report, target = scratch / f"{backend}.json", TARGETS[backend]
+    before = plain_rate(backend, report.with_suffix(".yaml"))
+    timed = sweep(report, backend, target.ranges)
+    after = plain_rate(backend, report.with_suffix(".yaml"))
+    ours = timed.cases / timed.seconds
     print(
-        f"{backend}: {timed.seconds:.0f} s, {ours:,.0f}/s; plain loop {plain:,.0f}/s; "
-        f"ratio {ours / plain:.2f} (target: at least {target})\n  {timed}",
+        f"{backend}: {timed.seconds:.0f} s, {ours:,.0f}/s; plain loop {before:,.1f}/s before and "
+        f"{after:,.1f}/s after; ratio {ours / mean([before, after]):.2f} "
+        f"(target: at least {target.ratio})\n  {timed}",
         flush=True,
     )
 
