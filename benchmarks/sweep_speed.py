@@ -47,7 +47,7 @@ TARGETS = {
 }
 EARLIER, TARGET_OVER_EARLIER = "0ede90b", 3
 BESIDE_EARLIER = [f"{backend}:{name}" for backend in ("torch", "onnxruntime") for name in RANGES]
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.2
 ROUNDS = int(os.environ.get("ROUNDS", "3"))
 
 

@@ -37,9 +37,10 @@ def infer(model, inputs):
     return compiled(model).infer_new_request(inputs)
 """
 
-# As of 2026.5, on one thread a plain request that fails raises nothing, and returns stray memory.
+# Pinned, every worker's thread would be on the same core. As of 2026.5, on one thread a plain
+# request that fails raises nothing, and returns stray memory.
 _ON_ONE_THREAD = """
-core.set_property("CPU", {"INFERENCE_NUM_THREADS": 1})
+core.set_property("CPU", {"INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False})
 
 def infer(model, inputs):
     request = compiled(model).create_infer_request()

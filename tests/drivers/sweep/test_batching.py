@@ -106,3 +106,11 @@ def test_a_quick_session_keeps_the_options_that_its_caller_gives():
         model = session.backend.fuse([session.backend.trial_call()]).arrays["model"]
         (outcome,) = session.call([Call(code, {"model": model})])
     assert outcome.values.tolist() == [2]
+
+
+def test_a_sweep_leaves_openvino_free_to_use_any_core():
+    with sweeping("openvino") as session:
+        model = session.backend.fuse([session.backend.trial_call()]).arrays["model"]
+        code = "y = [compiled(model.tobytes()).get_property('ENABLE_CPU_PINNING')]"
+        (outcome,) = session.call([Call(code, {"model": model})])
+    assert outcome.values.tolist() == [0]
